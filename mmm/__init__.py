@@ -1,0 +1,41 @@
+"""Marketing mix modelling: what each channel returned, how sure that is, and where the budget should go.
+
+Names load on first use, so that `mmm --help` doesn't wait for pandas and numba.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "Config": "mmm.config",
+    "InputError": "mmm.errors",
+    "MMMError": "mmm.errors",
+    "Model": "mmm.model",
+    "Run": "mmm.results",
+    "load": "mmm.results",
+    "run": "mmm.pipeline",
+    "simulate": "mmm.simulation",
+}
+__all__ = list(_HOMES)
+
+if TYPE_CHECKING:
+    from mmm.config import Config as Config
+    from mmm.errors import InputError as InputError
+    from mmm.errors import MMMError as MMMError
+    from mmm.model import Model as Model
+    from mmm.pipeline import run as run
+    from mmm.results import Run as Run
+    from mmm.results import load as load
+    from mmm.simulation import simulate as simulate
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mmm' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

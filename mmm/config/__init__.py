@@ -1,0 +1,6 @@
+"""The config's schema, and loading it from YAML."""
+
+from mmm.config.loading import ConfigSource, load_config
+from mmm.config.schema import Config
+
+__all__ = ["Config", "ConfigSource", "load_config"]

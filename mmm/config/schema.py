@@ -1,0 +1,88 @@
+"""The whole config."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from mmm.config.data import DataConfig, LiftTestConfig
+from mmm.config.fields import Section
+from mmm.config.fitting import BaselineConfig, ConsensusConfig, ObjectivesConfig, RidgeConfig, SearchConfig
+from mmm.config.media import ChannelConfig, ControlConfig, OrganicConfig, PaidConfig
+
+MOST_CHANNELS = 200
+MOST_CONTROLS = 300
+# These head the first columns of contributions.csv.
+_RESERVED_NAMES = ("date", "actual", "predicted", "market")
+
+
+def _names_alone(value: Any) -> Any:
+    """Let `[tv, radio]` stand for `{tv: {}, radio: {}}`."""
+    if isinstance(value, list | tuple) and all(isinstance(name, str | int) for name in value):
+        return {name: {} for name in value}
+    return {} if value is None else value
+
+
+def _baseline_switch(value: Any) -> Any:
+    if value is False or value == "none":
+        return {"trend": False, "season": False}
+    return {} if value is True else value
+
+
+def _consensus_switch(value: Any) -> Any:
+    return {"enabled": value} if isinstance(value, bool) else value
+
+
+NamesAlone = BeforeValidator(_names_alone)
+
+
+class Config(Section):
+    """Everything that defines a run."""
+
+    data: DataConfig
+    """The table of sales and media."""
+    media: Annotated[dict[str, PaidConfig], Field(min_length=1, max_length=MOST_CHANNELS), NamesAlone]
+    """Paid channels, by name."""
+    organic: Annotated[dict[str, OrganicConfig], Field(max_length=MOST_CHANNELS), NamesAlone] = {}
+    """Channels without spend, by name."""
+    controls: Annotated[dict[str, ControlConfig], Field(max_length=MOST_CONTROLS), NamesAlone] = {}
+    """Other drivers, by column."""
+    baseline: Annotated[BaselineConfig, BeforeValidator(_baseline_switch)] = BaselineConfig()
+    """Trend, season and holidays."""
+    lift_tests: Path | tuple[LiftTestConfig, ...] | None = None
+    """A file of lift tests, relative to the config, or a list of them."""
+    ridge: RidgeConfig = RidgeConfig()
+    """The penalised fit."""
+    objectives: ObjectivesConfig = ObjectivesConfig()
+    """What the search minimises."""
+    search: SearchConfig = SearchConfig()
+    """The search's budget and method."""
+    consensus: Annotated[ConsensusConfig, BeforeValidator(_consensus_switch)] = ConsensusConfig()
+    """Sampling and priors."""
+    pooling: Literal["partial", "none"] = "partial"
+    """For a panel: let markets borrow strength from each other, or fit them apart."""
+    select: Literal["consensus", "pareto"] = "consensus"
+    """Which model the headline tables describe."""
+
+    @property
+    def channels(self) -> dict[str, ChannelConfig]:
+        """Paid channels, then organic ones: the order of every channel axis."""
+        return {**self.media, **self.organic}
+
+    def changed(self, **sections: Any) -> "Config":
+        """A copy with some settings replaced: `config.changed(search={"seed": 7}, select="pareto")`."""
+        settings = self.model_dump()
+        for name, change in sections.items():
+            is_section = isinstance(getattr(self, name), Section) and isinstance(change, dict)
+            settings[name] = settings[name] | change if is_section else change
+        return Config.model_validate(settings)
+
+    @model_validator(mode="after")
+    def _names_are_distinct(self) -> Self:
+        names = [*self.media, *self.organic, *self.controls]
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f'"{name}" is listed twice among media, organic and controls: keep one')
+            if name in _RESERVED_NAMES:
+                raise ValueError(f'"{name}" is the name of an output column: give it another')
+        return self

@@ -1,0 +1,79 @@
+"""The periods that a table's rows stand for."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from mmm.arrays import Days, Floats
+
+Frequency = Literal["daily", "weekly", "monthly"]
+DAYS_PER_YEAR = 365.25
+_DAYS_PER_PERIOD = {"daily": 1.0, "weekly": 7.0, "monthly": DAYS_PER_YEAR / 12}
+_PERIOD_NAMES = {"daily": "day", "weekly": "week", "monthly": "month"}
+_ONE_DAY = np.timedelta64(1, "D")
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """Consecutive days, weeks or calendar months."""
+
+    frequency: Frequency
+    first_day: date
+    """The first day of the first period."""
+    length: int
+    marks: Literal["start", "end"] = "start"
+    """Which of its days names a period in the user's table, and so in ours."""
+
+    def __len__(self) -> int:
+        return self.length
+
+    @property
+    def period_days(self) -> float:
+        return _DAYS_PER_PERIOD[self.frequency]
+
+    @property
+    def period_name(self) -> str:
+        return _PERIOD_NAMES[self.frequency]
+
+    @cached_property
+    def edges(self) -> Days:
+        """Each period's first day, then the day after the last period."""
+        steps = np.arange(self.length + 1)
+        if self.frequency == "monthly":
+            return (np.datetime64(self.first_day, "M") + steps).astype("datetime64[D]")
+        return np.datetime64(self.first_day, "D") + steps * int(self.period_days)
+
+    @property
+    def starts(self) -> Days:
+        return self.edges[:-1]
+
+    @property
+    def ends(self) -> Days:
+        return self.edges[1:] - _ONE_DAY
+
+    @property
+    def dates(self) -> Days:
+        """The periods' labels."""
+        return self.starts if self.marks == "start" else self.ends
+
+    def periods_in(self, days: float) -> int:
+        """The whole number of periods, at least 1, that is nearest to so many days."""
+        return max(1, round(days / self.period_days))
+
+    def resized(self, length: int) -> "Calendar":
+        """The same calendar, cut short or carried on into the future."""
+        return replace(self, length=length)
+
+    def rows_between(self, first: date | None, last: date | None) -> slice:
+        """The rows whose labels lie between two dates, both included. None leaves an end open."""
+        start = 0 if first is None else np.searchsorted(self.dates, np.datetime64(first, "D"))
+        stop = self.length if last is None else np.searchsorted(self.dates, np.datetime64(last, "D"), "right")
+        return slice(int(start), int(stop))
+
+    def coverage(self, first: date, last: date) -> Floats:
+        """For each period, the share of its days that lie between two days, both included."""
+        clipped = np.clip(self.edges, np.datetime64(first, "D"), np.datetime64(last, "D") + _ONE_DAY)
+        return np.diff(clipped) / np.diff(self.edges)

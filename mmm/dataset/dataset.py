@@ -1,0 +1,129 @@
+"""Validated inputs, as arrays. A national model is a panel of one market."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from mmm.arrays import Floats, Mask, Texts
+from mmm.dataset.calendar import Calendar
+from mmm.errors import InputError, suggest
+
+NATIONAL = "total"
+DEFAULT_LIFT_ERROR = 0.2
+Status = Literal["pass", "note", "review", "fail"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something the reader should know about the data or the model."""
+
+    status: Status
+    topic: str
+    message: str
+    """What was seen and, unless it passed, what to do."""
+
+
+@dataclass(frozen=True)
+class LiftTest:
+    """An experiment. `config.data.LiftTestConfig` describes the fields."""
+
+    channels: tuple[str, ...]
+    start: date
+    end: date
+    lift: float
+    standard_error: float | None = None
+    spend: float | None = None
+    scope: Literal["immediate", "total"] = "immediate"
+    cooldown: int = 0
+    share: float = 1.0
+    withheld: float = 1.0
+    markets: tuple[str, ...] = ()
+    """Empty means all."""
+
+    @property
+    def error(self) -> float:
+        """The standard error, stated or assumed."""
+        return self.standard_error or DEFAULT_LIFT_ERROR * abs(self.lift)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Every market on one calendar without gaps."""
+
+    calendar: Calendar
+    window: slice
+    """The rows that are modelled and totalled."""
+    markets: tuple[str, ...]
+    paid: tuple[str, ...]
+    organic: tuple[str, ...]
+    target: Floats
+    """(markets, rows); NaN where blank or absent."""
+    present: Mask
+    """(markets, rows); False before a market starts and after it ends."""
+    excluded: Mask
+    """(rows,); left out of the fit by the config."""
+    spend: Floats
+    """(markets, paid channels, rows); 0 where absent."""
+    activity: Floats
+    """(markets, channels, rows): exposure if there is one, else spend, or an organic channel's volume."""
+    controls: dict[str, Floats | Texts] = field(default_factory=dict)
+    """(markets, rows) each. Finite on the window's present rows; elsewhere NaN or "" is allowed."""
+    population: Floats | None = None
+    """(markets,)."""
+    lift_tests: tuple[LiftTest, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    """What reading had to assume."""
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        return self.paid + self.organic
+
+    @property
+    def is_panel(self) -> bool:
+        return self.markets != (NATIONAL,)
+
+    @cached_property
+    def in_window(self) -> Mask:
+        """(markets, rows): the window's rows that each market has."""
+        inside = np.zeros_like(self.present)
+        inside[:, self.window] = self.present[:, self.window]
+        return inside
+
+    @cached_property
+    def fitted(self) -> Mask:
+        """(markets, rows): the rows whose target the model is fitted to."""
+        return self.in_window & ~self.excluded & np.isfinite(self.target)
+
+    @cached_property
+    def window_spend(self) -> Floats:
+        """(markets, paid channels)."""
+        return self.spend[:, :, self.window].sum(axis=2)
+
+    @cached_property
+    def media(self) -> Floats:
+        """(markets, channels, rows): what the adstock is fed. Exposure is scaled into money."""
+        media = self.activity.copy()
+        exposure = self.activity[:, : len(self.paid), self.window].sum(axis=2)
+        cost = np.divide(self.window_spend, exposure, out=np.zeros_like(exposure), where=exposure > 0)
+        media[:, : len(self.paid)] *= cost[:, :, None]
+        return media
+
+    @cached_property
+    def active(self) -> Mask:
+        """(markets, channels): whether the channel ran in the window. One that didn't has no effect."""
+        return self.media[:, :, self.window].any(axis=2)
+
+    def channel_index(self, name: str) -> int:
+        return _index_of(name, self.channels, "channel")
+
+    def market_index(self, name: str) -> int:
+        return _index_of(name, self.markets, "market")
+
+
+def _index_of(name: str, known: tuple[str, ...], kind: str) -> int:
+    if name not in known:
+        raise InputError(f'There is no {kind} "{name}". {suggest(name, known)}')
+    return known.index(name)
