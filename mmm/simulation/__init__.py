@@ -1,0 +1,10 @@
+"""Markets whose true media effects are known, for judging any marketing mix model.
+
+Nothing here uses the model's own transforms: a yardstick that shared them would share their faults.
+"""
+
+from mmm.simulation.generate import simulate
+from mmm.simulation.market import SimulatedMarket
+from mmm.simulation.traits import KINDS, Traits
+
+__all__ = ["KINDS", "SimulatedMarket", "Traits", "simulate"]

@@ -1,0 +1,119 @@
+"""The markets of a panel, each with its spend, effects and sales. A national market is a panel of one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mmm.simulation.channels import Channel
+from mmm.simulation.demand import Demand, draw_demand
+from mmm.simulation.effects import Effect, effect_with_roi, vary_by_market
+from mmm.simulation.periods import Periods
+from mmm.simulation.randomness import Floats, Streams, autoregressive, log_uniform
+from mmm.simulation.spend import local_plan, national_plan
+from mmm.simulation.traits import Traits
+
+_POPULATION = 60_000_000
+_OWN_DEMAND_IN_A_PANEL = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """Arrays span history and future, including the periods before `first_period`, which no table shows."""
+
+    name: str
+    population: int
+    first_period: int
+    demand: Demand
+    spend: Floats  # periods x channels
+    effects: tuple[Effect, ...]
+    baseline: Floats
+    noise: Floats  # relative to expected sales
+
+    def response(self, spend: Floats) -> Floats:
+        return np.column_stack([effect.response(spend[:, i]) for i, effect in enumerate(self.effects)])
+
+    @property
+    def revenue(self) -> Floats:
+        expected = self.baseline + self.response(self.spend).sum(axis=1)
+        revenue: Floats = np.round(expected * np.maximum(1 + self.noise, 0), 2)
+        return revenue
+
+
+def draw_regions(
+    count: int, spread: float, channels: Sequence[Channel], periods: Periods, traits: Traits, streams: Streams
+) -> tuple[Region, ...]:
+    rng = streams.generator("scale")
+    national_sales = log_uniform(rng, 3e5, 5e6) * periods.weeks_each
+    media_share = rng.uniform(*traits.media_share)
+    # Noise averages out over a longer row, though more slowly than independent days would.
+    noise_level = rng.uniform(0.02, 0.06) * periods.weeks_each**-0.25
+    persistence = rng.uniform(*traits.noise_persistence) ** periods.weeks_each
+    budget_per_sale = media_share / sum(channel.budget_share * channel.roi for channel in channels)
+
+    national_demand = draw_demand(periods, traits, streams, streams, own=0.0)
+    plans = [
+        national_plan(each, periods, traits, national_demand.planners_view, streams) for each in channels
+    ]
+    sizes, first_periods, bought = _draw_layout(count, len(channels), periods, streams)
+    regions = []
+    for index in range(count):
+        name = f"region_{index + 1:02d}"
+        local = streams.under(name)
+        local_rng = local.generator("region")
+        sales = national_sales * sizes[index]
+        demand, local_channels, local_plans = national_demand, list(channels), plans
+        if count > 1:
+            sales *= local_rng.lognormal(0, 0.2)
+            demand = draw_demand(periods, traits, streams, local, own=_OWN_DEMAND_IN_A_PANEL)
+            local_channels = [vary_by_market(channel, spread, local_rng) for channel in channels]
+            local_plans = [local_plan(each, plans[i], periods, local) for i, each in enumerate(channels)]
+        budgets = sales * budget_per_sale * bought[index] * [channel.budget_share for channel in channels]
+        if count > 1:
+            budgets *= local_rng.lognormal(0, 0.3, len(channels))
+        first = int(first_periods[index])
+        spend = _in_money(np.column_stack(local_plans), budgets, slice(first, periods.history))
+        running = traits.earlier_spend and first == 0
+        effects = tuple(
+            effect_with_roi(
+                each,
+                spend[:, i],
+                periods,
+                demand.media_multiplier,
+                already_running=running and not each.flighted,
+            )
+            for i, each in enumerate(local_channels)
+        )
+        baseline = sales * (1 - media_share) * demand.baseline + sum(
+            each.earlier_response for each in effects
+        )
+        local_noise_level = noise_level * (sizes[index] / sizes.max()) ** -0.3
+        noise = local_noise_level * autoregressive(local.generator("noise"), len(periods), persistence)
+        population = round(_POPULATION * float(sizes[index]))
+        regions.append(Region(name, population, first, demand, spend, effects, baseline, noise))
+    return tuple(regions)
+
+
+def _draw_layout(
+    count: int, channels: int, periods: Periods, streams: Streams
+) -> tuple[Floats, NDArray[np.int64], NDArray[np.bool_]]:
+    """Each market's share of the population (largest first), first period, and the channels it buys."""
+    rng = streams.generator("layout")
+    sizes = np.sort(rng.lognormal(0, 1.0, count))[::-1]
+    first_periods = (rng.uniform(0.1, 0.4, count) * periods.history).astype(np.int64)
+    first_periods[rng.random(count) > 0.2] = 0
+    bought = rng.random((count, channels)) > 0.08
+    # The largest market is complete, and no market is without media.
+    first_periods[0] = 0
+    bought[0] = True
+    bought[~bought.any(axis=1)] = True
+    return sizes / sizes.sum(), first_periods, bought
+
+
+def _in_money(plans: Floats, budgets: Floats, observed: slice) -> Floats:
+    """Scale each plan (periods x channels) to average its budget over the observed history."""
+    means = plans[observed].mean(axis=0)
+    spend: Floats = np.round(plans * budgets / np.where(means > 0, means, 1), 2)
+    spend[: observed.start] = 0
+    return spend
