@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mmm.simulation.randomness import Floats, Streams, log_uniform
+from mmm.arrays import Floats
+from mmm.simulation.randomness import Streams, log_uniform
 from mmm.simulation.traits import Traits
 
 

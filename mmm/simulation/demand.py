@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mmm.arrays import Floats
 from mmm.simulation.periods import Periods
-from mmm.simulation.randomness import Floats, Streams, autoregressive, bursts
+from mmm.simulation.randomness import Streams, autoregressive, bursts
 from mmm.simulation.traits import Traits
 
 _DECEMBER_PEAK_DAY = 346

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mmm.arrays import Floats
 from mmm.simulation.channels import Channel
 from mmm.simulation.periods import Periods
-from mmm.simulation.randomness import Floats
 
 _LONGEST_LAG_WEEKS = 40
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from mmm.arrays import Floats
 from mmm.simulation.periods import Periods
-from mmm.simulation.randomness import Floats, Streams
+from mmm.simulation.randomness import Streams
 from mmm.simulation.regions import Region
 
 RELATIVE_ERROR = 0.1

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mmm.arrays import Floats
 from mmm.errors import InputError
 from mmm.simulation.files import market_files
 from mmm.simulation.periods import Periods
-from mmm.simulation.randomness import Floats
 from mmm.simulation.regions import Region
 from mmm.simulation.traits import Traits
 

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from mmm.simulation.randomness import Floats
+from mmm.arrays import Days, Floats, Ints
 
 PANDAS_FREQUENCY = {"daily": "D", "weekly": "7D", "monthly": "MS"}
 WEEKS_PER_PERIOD = {"daily": 1 / 7, "weekly": 1.0, "monthly": 365.25 / 12 / 7}
@@ -18,7 +17,7 @@ class Periods:
 
     frequency: str
     history: int
-    edges: NDArray[np.datetime64]
+    edges: Days
 
     @classmethod
     def starting(cls, start: pd.Timestamp, frequency: str, history: int, future: int) -> "Periods":
@@ -37,7 +36,7 @@ class Periods:
         return WEEKS_PER_PERIOD[self.frequency]
 
     @property
-    def day_offsets(self) -> NDArray[np.int64]:
+    def day_offsets(self) -> Ints:
         return (self.edges - self.edges[0]).astype(np.int64)
 
     @property
@@ -46,7 +45,7 @@ class Periods:
         return -(-int(self.day_offsets[-1]) // 7)
 
     @property
-    def days(self) -> NDArray[np.datetime64]:
+    def days(self) -> Days:
         return np.arange(self.edges[0], self.edges[-1])
 
     def mean_of_days(self, daily: Floats) -> Floats:

@@ -7,9 +7,8 @@ import zlib
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from mmm.arrays import Floats
 
 
 @dataclass(frozen=True)

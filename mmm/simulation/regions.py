@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from mmm.arrays import Floats, Ints, Mask
 from mmm.simulation.channels import Channel
 from mmm.simulation.demand import Demand, draw_demand
 from mmm.simulation.effects import Effect, effect_with_roi, vary_by_market
 from mmm.simulation.periods import Periods
-from mmm.simulation.randomness import Floats, Streams, autoregressive, log_uniform
+from mmm.simulation.randomness import Streams, autoregressive, log_uniform
 from mmm.simulation.spend import local_plan, national_plan
 from mmm.simulation.traits import Traits
 
@@ -95,9 +95,7 @@ def draw_regions(
     return tuple(regions)
 
 
-def _draw_layout(
-    count: int, channels: int, periods: Periods, streams: Streams
-) -> tuple[Floats, NDArray[np.int64], NDArray[np.bool_]]:
+def _draw_layout(count: int, channels: int, periods: Periods, streams: Streams) -> tuple[Floats, Ints, Mask]:
     """Each market's share of the population (largest first), first period, and the channels it buys."""
     rng = streams.generator("layout")
     sizes = np.sort(rng.lognormal(0, 1.0, count))[::-1]

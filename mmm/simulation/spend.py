@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from mmm.arrays import Floats
 from mmm.simulation.channels import Channel
 from mmm.simulation.periods import Periods
-from mmm.simulation.randomness import Floats, Streams, autoregressive, bursts
+from mmm.simulation.randomness import Streams, autoregressive, bursts
 from mmm.simulation.traits import Traits
 
 _WEEKS_PER_QUARTER = 13

@@ -1,0 +1,1 @@
+"""Other frameworks, run in environments of their own."""
