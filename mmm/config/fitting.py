@@ -68,7 +68,7 @@ class SearchConfig(Section):
 
     iterations: Annotated[int, Field(ge=1)] = 1000
     """Candidates in each Nevergrad trial."""
-    trials: Annotated[int, Field(ge=1, le=1000)] = 2
+    trials: Annotated[int, Field(ge=1, le=1000)] = 3
     """Independent Nevergrad trials."""
     seed: Annotated[int, Field(ge=0)] = 123
     """Fixes every random choice of the run, the consensus's too."""

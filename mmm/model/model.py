@@ -1,0 +1,144 @@
+"""The one model type: a batch of parameter sets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mmm.arrays import Floats, Ints
+from mmm.dataset import Dataset, LiftTest
+from mmm.kernels.response import unit_response
+from mmm.model.structure import Structure
+
+CONSENSUS = "consensus"
+INTERVAL = (0.05, 0.95)
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A Pareto candidate is a batch of one draw; the consensus has many.
+
+    Markets and channels are addressed by their index in the dataset, and rows count from its first.
+    """
+
+    id: str
+    structure: Structure
+    shapes: Floats
+    """(draws, markets, channels, 4), with the half-saturation in the media's units."""
+    coefficients: Floats
+    """(draws, markets, channels)."""
+    baseline_coefficients: Floats
+    """(draws, markets, baseline terms)."""
+    noise_sd: Floats
+    """(draws, markets): the SD of what the model leaves unexplained in a row."""
+    noise_persistence: Floats
+    """(draws, markets): that noise's correlation from one row to the next."""
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.structure.dataset
+
+    @property
+    def draws(self) -> int:
+        return len(self.shapes)
+
+    def response(
+        self,
+        market: int,
+        channel: int,
+        media: Floats | None = None,
+        rows: slice | None = None,
+        *,
+        carryover_only: bool = False,
+    ) -> Floats:
+        """(draws, rows): a channel's effect on `rows`, by default the window.
+
+        `media` replaces the channel's series in `Dataset.media`. It starts at the data's first row, and may
+        run on into the future.
+        """
+        dataset = self.dataset
+        unit = unit_response(
+            self.structure.kinds[channel],
+            self.shapes[:, market, channel],
+            dataset.media[market, channel] if media is None else media,
+            len(dataset.calendar),
+            dataset.window if rows is None else rows,
+            carryover_only=carryover_only,
+        )
+        unit *= self.coefficients[:, market, channel, None]
+        return unit
+
+    def total_response(
+        self, market: int, channel: int, rows: slice | None = None, multiplier: float = 1.0
+    ) -> Floats:
+        """(draws,): the effect summed over past `rows`, had their spend been `multiplier` times as much."""
+        rows = self.dataset.window if rows is None else rows
+        media = self.dataset.media[market, channel].copy()
+        media[rows] *= multiplier
+        return self.response(market, channel, media, rows) @ self.dataset.present[market, rows].astype(float)
+
+    def totals(self, rows: slice | None = None, multiplier: float = 1.0) -> Floats:
+        """(draws, markets, channels): `total_response` for every market and channel."""
+        totals = np.zeros(self.coefficients.shape)
+        for market, channel in np.argwhere(self.dataset.active):
+            totals[:, market, channel] = self.total_response(market, channel, rows, multiplier)
+        return totals
+
+    @cached_property
+    def window_totals(self) -> Floats:
+        """(draws, markets, channels): each contribution over the window."""
+        return self.totals()
+
+    @cached_property
+    def headline_scale(self) -> Floats:
+        """(markets, channels): what turns the mean over draws into the headline figure.
+
+        Medians are nearer the truth than means, but don't add up. So every headline figure is the mean of
+        the draws times one factor for each market and channel, which makes the channel's window total its
+        median. Rows, markets, curves and plans then all agree.
+        """
+        totals = self.window_totals
+        medians = np.median(totals, axis=0)
+        medians *= _ratio(np.median(totals.sum(axis=1), axis=0), medians.sum(axis=0))
+        return _ratio(medians, totals.mean(axis=0))
+
+    def headline(self, effects: Floats) -> Floats:
+        """The headline figures (markets, channels, ...) for draws (draws, markets, channels, ...)."""
+        mean = effects.mean(axis=0)
+        return mean * self.headline_scale.reshape(mean.shape[:2] + (1,) * (mean.ndim - 2))
+
+    @cached_property
+    def headline_baseline(self) -> Floats:
+        """(markets, baseline terms): the mean draw, its intercept taking up what the headline scale moved."""
+        coefficients = self.baseline_coefficients.mean(axis=0)
+        moved = (self.window_totals.mean(axis=0) * (1 - self.headline_scale)).sum(axis=1)
+        coefficients[:, 0] += moved / self.dataset.in_window.sum(axis=1)
+        return coefficients
+
+    def lifts(self, tests: Sequence[LiftTest] | None = None) -> Floats:
+        """(draws, tests): what each test, by default the dataset's, would measure."""
+        return self.structure.lifts(self.shapes, self.coefficients, tests)
+
+    def take(self, draws: Ints | slice, model_id: str | None = None) -> "Model":
+        """A model of some of the draws. It has its own headline scale."""
+        return replace(
+            self,
+            id=model_id or self.id,
+            shapes=self.shapes[draws],
+            coefficients=self.coefficients[draws],
+            baseline_coefficients=self.baseline_coefficients[draws],
+            noise_sd=self.noise_sd[draws],
+            noise_persistence=self.noise_persistence[draws],
+        )
+
+
+def interval(draws: Floats) -> Floats:
+    """The 90% interval (2, ...) over the first axis. NaN for a single draw, which has none."""
+    if len(draws) == 1:
+        return np.full((2, *draws.shape[1:]), np.nan)
+    return np.quantile(draws, INTERVAL, axis=0)
+
+
+def _ratio(top: Floats, bottom: Floats) -> Floats:
+    return np.divide(top, bottom, out=np.ones_like(top), where=bottom > 0)
