@@ -1,6 +1,6 @@
 """The config's schema, and loading it from YAML."""
 
-from mmm.config.loading import ConfigSource, load_config
+from mmm.config.loading import ConfigSource, load_config, load_settings, load_yaml
 from mmm.config.schema import Config
 
-__all__ = ["Config", "ConfigSource", "load_config"]
+__all__ = ["Config", "ConfigSource", "load_config", "load_settings", "load_yaml"]

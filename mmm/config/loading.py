@@ -2,13 +2,19 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-import yaml
+from pydantic import ValidationError
 
+from mmm.config.explaining import explain
+from mmm.config.fields import Section
 from mmm.config.schema import Config
+from mmm.config.yaml_document import Document, read_document
+from mmm.errors import InputError, refuse
 
 ConfigSource = Config | Mapping[str, Any] | str | Path
+S = TypeVar("S", bound=Section)
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".parquet")
 
 
 def load_config(source: ConfigSource) -> Config:
@@ -16,9 +22,44 @@ def load_config(source: ConfigSource) -> Config:
     if isinstance(source, Config):
         return source
     if isinstance(source, Mapping):
-        return Config.model_validate(source)
-    config = Config.model_validate(yaml.safe_load(Path(source).read_bytes()))
-    folder = Path(source).parent
-    if isinstance(config.lift_tests, Path):
-        config = config.changed(lift_tests=folder / config.lift_tests)
-    return config.changed(data={"path": folder / config.data.path}) if config.data.path else config
+        return load_settings(source, Config)
+    if not isinstance(source, str | Path):
+        raise InputError(
+            f"A config is a YAML file's path, a dict or a Config, not a {type(source).__name__}."
+        )
+    if Path(source).suffix.lower() in _TABLE_SUFFIXES:
+        raise InputError(f"{source} is a table, not a config. `mmm init {source}` proposes a config for it.")
+    return load_yaml(source, Config)
+
+
+def load_yaml(path: Path | str, section_class: type[S]) -> S:
+    """A YAML file as any section, with its paths taken relative to the file."""
+    file = Path(path).expanduser()
+    return _anchored(_validated(read_document(file), section_class), file.parent)
+
+
+def load_settings(settings: Mapping[str, Any], section_class: type[S]) -> S:
+    """A dict as any section."""
+    return _validated(Document("", dict(settings)), section_class)
+
+
+def _validated(document: Document, section_class: type[S]) -> S:
+    try:
+        section = section_class.model_validate(document.content)
+    except ValidationError as error:
+        raise InputError(*document.problems, *explain(error, document, section_class)) from None
+    refuse(document.problems)
+    return section
+
+
+def _anchored(value: Any, folder: Path) -> Any:
+    if isinstance(value, Path):
+        return folder / value.expanduser()
+    if isinstance(value, Section):
+        given = {name: _anchored(getattr(value, name), folder) for name in value.model_fields_set}
+        return value.model_copy(update=given)
+    if isinstance(value, dict):
+        return {key: _anchored(item, folder) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return type(value)(_anchored(item, folder) for item in value)
+    return value
