@@ -58,8 +58,7 @@ def explain(error: ValidationError, document: Document, schema: type[BaseModel])
             sentences[path] = _unknown_key(path, errors[0]["input"], blocks)
         else:
             sentences[path] = _wrong_value(path, errors)
-    in_order = sorted(sentences, key=lambda path: document.lines.get(path, 0))
-    return [f"{document.place(path)}: {sentences[path]}" for path in in_order]
+    return [f"{document.place(path)}: {sentences[path]}" for path in sorted(sentences, key=document.line)]
 
 
 def _path_of(details: ErrorDetails, content: Any) -> KeyPath:

@@ -42,10 +42,13 @@ class Document:
     lines: dict[KeyPath, int] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
 
+    def line(self, path: KeyPath) -> int:
+        """The line of a setting or, if it isn't there, of its block; 0 for none."""
+        return self.lines.get(path) or (self.line(path[:-1]) if path else 0)
+
     def place(self, path: KeyPath) -> str:
         """Such as `demo.yaml, line 7, media.tv.adstock`."""
-        known = (self.lines[path[:end]] for end in range(len(path), 0, -1) if path[:end] in self.lines)
-        line = next(known, None)
+        line = self.line(path)
         parts = [self.name, f"line {line}" if line else "", dotted(path)]
         return ", ".join(filter(None, parts)) or "The config"
 
@@ -88,7 +91,8 @@ class _Builder:
             raise _too_deep(self.document)
         if self.values > MOST_VALUES:
             raise InputError(
-                f"{self.document.name} has over {MOST_VALUES:,} values once its aliases are expanded. Use fewer."
+                f"{self.document.name} has over {MOST_VALUES:,} values once its aliases are "
+                "expanded. Use fewer."
             )
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, path, level + 1)

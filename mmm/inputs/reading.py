@@ -1,86 +1,143 @@
 """From the config and the user's tables to a `Dataset`."""
 
-from pathlib import Path
+from dataclasses import replace
+from datetime import date
 
 import numpy as np
-import pandas as pd
 
-from mmm.arrays import Floats, Texts
+from mmm.arrays import Floats
 from mmm.config import Config
-from mmm.dataset import NATIONAL, Calendar, Dataset, Frequency, LiftTest
+from mmm.dataset import Calendar, Dataset, Finding
+from mmm.dataset.holidays import holiday_counts
 from mmm.errors import InputError, refuse
-from mmm.inputs.table import TableSource, read_table
+from mmm.inputs.columns import Columns, column_roles, exposure_role, organic_role, read_columns, spend_role
+from mmm.inputs.controls import bridged, complete_controls
+from mmm.inputs.grid import Grid, build_grid
+from mmm.inputs.lift_tests import read_lift_tests, resolve_lift_tests
+from mmm.inputs.sources import TableSource
+from mmm.inputs.spend_file import lay_spend, read_spend_file
+from mmm.inputs.table import Table, read_table
+from mmm.inputs.validation import unfit_for_modelling
+from mmm.inputs.week_labels import settle_week_labels
+from mmm.inputs.weekly_sums import sum_into_weeks
+from mmm.inputs.window import apply_window
+from mmm.inputs.wording import counted, listed, spans
 
 
 def read_dataset(
     config: Config, data: TableSource | None = None, lift_tests: TableSource | None = None
 ) -> Dataset:
-    """The validated data. The arguments take the place of the config's paths."""
-    settings = config.data
+    """The validated data, or one error with every problem. The arguments replace the config's paths."""
+    problems = _holiday_problems(config)
+    stated = read_lift_tests(config, lift_tests)
+    try:
+        dataset, media_is_sound = _read_tables(config, data, problems)
+    except InputError as error:
+        problems.extend(error.problems)
+        raise InputError(*dict.fromkeys([*problems, *stated.problems])) from None
+    tests = resolve_lift_tests(stated, dataset, config, media_is_sound)
+    refuse([*problems, *stated.problems])
+    return replace(dataset, lift_tests=tests, findings=(*dataset.findings, *stated.findings))
+
+
+def _read_tables(config: Config, data: TableSource | None, problems: list[str]) -> tuple[Dataset, bool]:
+    """As much of a dataset as there is, and whether its media can be trusted. Raises if there is none."""
+    settings, roles = config.data, column_roles(config)
     source = settings.path if data is None else data
     if source is None:
-        raise InputError("data.path is missing: name the data file.")
-    table = read_table(source)
-    days, row = np.unique(table.dates(settings.date), return_inverse=True)
-    step = np.diff(days).astype(int).min()
-    frequency: Frequency = "daily" if step == 1 else "weekly" if step == 7 else "monthly"
-    calendar = Calendar(frequency, days[0].item(), len(days))
-    names = table.text(settings.market) if settings.market else np.full(len(table), NATIONAL)
-    markets, market = np.unique(names, return_inverse=True)
+        raise InputError("data.path is missing. Name the data file there or, from Python, pass a DataFrame.")
+    table = read_table(source, name="the data", expect=roles.values(), options=settings)
+    grid = build_grid(table, settings)
+    spend_file = settings.spend_file and read_spend_file(settings.spend_file, config, table)
+    columns = read_columns(table, config, set(spend_file.sources) if spend_file else set())
+    spend_problems = spend_file.table.problems if spend_file else []
+    if grid is None:
+        raise InputError(*table.problems, *spend_problems)
+    dataset = _assembled(
+        config, table, grid, columns, *(lay_spend(spend_file, grid) if spend_file else ({}, []))
+    )
+    if settings.sum_into:
+        dataset = sum_into_weeks(dataset, settings)
+    dataset = complete_controls(apply_window(dataset, settings, problems), table)
+    media_is_sound = not spend_problems and all(map(table.is_sound, columns.amounts))
+    problems[:0] = [*table.problems, *spend_problems]
+    problems.extend(unfit_for_modelling(dataset, config, table, media_is_sound))
+    may_move = not problems and (not spend_file or spend_file.is_labelled_like(grid))
+    return settle_week_labels(dataset, config, may_move), media_is_sound
 
-    def laid(values: Floats | Texts, blank: float | str = np.nan):  # type: ignore[no-untyped-def]
-        grid = np.full((len(markets), len(days)), blank, dtype=values.dtype)
-        grid[market, row] = values
-        return grid
 
-    def stacked(columns: list[str]) -> Floats:
-        return np.stack([np.nan_to_num(laid(table.numbers(column))) for column in columns], axis=1)
+def _assembled(
+    config: Config,
+    table: Table,
+    grid: Grid,
+    columns: Columns,
+    summed: dict[str, Floats],
+    notes: list[Finding],
+) -> Dataset:
+    """The columns on the grid, with the whole calendar as the window."""
+    roles = column_roles(config)
 
-    excluded = np.zeros(len(days), bool)
-    for span in settings.exclude:
-        excluded[calendar.rows_between(*(span if isinstance(span, tuple) else (span, span)))] = True
-    dataset = Dataset(
-        calendar=calendar,
-        window=calendar.rows_between(*settings.window),
-        markets=tuple(markets.tolist()),
+    def stacked(wanted: list[str]) -> Floats:
+        laid = [summed[role] if role in summed else grid.lay(columns.amounts[roles[role]]) for role in wanted]
+        return np.nan_to_num(np.stack(laid, axis=1))
+
+    exposures = [
+        exposure_role(name) if paid.exposure else spend_role(name) for name, paid in config.media.items()
+    ]
+    target = grid.lay(columns.target)
+    controls = {
+        name: grid.lay(values, np.nan if values.dtype.kind == "f" else "")
+        for name, values in columns.controls.items()
+    }
+    if config.data.missing_periods == "zero":
+        target[grid.gaps] = 0.0
+    return Dataset(
+        calendar=grid.calendar,
+        window=slice(0, len(grid.calendar)),
+        markets=grid.markets,
         paid=tuple(config.media),
         organic=tuple(config.organic),
-        target=laid(table.numbers(settings.target)),
-        present=laid(np.ones(len(table))) == 1,
-        excluded=excluded,
-        spend=stacked([paid.spend or key for key, paid in config.media.items()]),
-        activity=stacked(
-            [paid.exposure or paid.spend or key for key, paid in config.media.items()]
-            + [organic.column or key for key, organic in config.organic.items()]
-        ),
-        controls={
-            key: laid(table.numbers(key))
-            if pd.api.types.is_numeric_dtype(table.frame[key]) and not control.categorical
-            else laid(table.text(key), "")
-            for key, control in config.controls.items()
-        },
-        population=np.nanmean(laid(table.numbers(settings.population)), 1) if settings.population else None,
-        lift_tests=_lift_tests(config, lift_tests),
+        target=target,
+        present=grid.present,
+        excluded=np.zeros(len(grid.calendar), bool),
+        spend=stacked([spend_role(name) for name in config.media]),
+        activity=stacked(exposures + [organic_role(name) for name in config.organic]),
+        controls={name: bridged(values, grid.gaps) for name, values in controls.items()},
+        population=None if columns.population is None else _mean_by_market(grid.lay(columns.population)),
+        findings=(*table.findings, *_blank_amounts(columns), *_gaps(config, grid), *notes),
     )
-    refuse(table.problems)
-    return dataset
 
 
-def _lift_tests(config: Config, source: TableSource | None) -> tuple[LiftTest, ...]:
-    from mmm.config.data import LiftTestConfig
+def _mean_by_market(values: Floats) -> Floats:
+    return np.nansum(values, axis=1) / np.maximum(np.isfinite(values).sum(axis=1), 1)
 
-    given = config.lift_tests if source is None else source
-    if isinstance(given, pd.DataFrame | Path | str):
-        robyn = {
-            "liftStartDate": "start",
-            "liftEndDate": "end",
-            "liftAbs": "lift",
-            "calibration_scope": "scope",
-        }
-        frame = read_table(given).frame.rename(columns=robyn)
-        frame = frame[[name for name in frame if name in LiftTestConfig.model_fields]]
-        given = tuple(LiftTestConfig.model_validate(row.dropna().to_dict()) for _, row in frame.iterrows())
-    return tuple(
-        LiftTest(tuple(test.channel.split("+")), **test.model_dump(exclude={"channel"}))
-        for test in given or ()
+
+def _blank_amounts(columns: Columns) -> list[Finding]:
+    blanks = {
+        name: count for name, values in columns.amounts.items() if (count := int(np.isnan(values).sum()))
+    }
+    if not blanks:
+        return []
+    each = listed(f"{name} ({count:,})" for name, count in blanks.items())
+    message = f"{counted(sum(blanks.values()), 'blank cell')} read as no spend or activity, in {each}."
+    return [Finding("note", "Blank spend", message)]
+
+
+def _gaps(config: Config, grid: Grid) -> list[Finding]:
+    if not grid.gaps.any():
+        return []
+    target = "a target of 0" if config.data.missing_periods == "zero" else "an unknown target"
+    message = (
+        f"{counted(int(grid.gaps.sum()), 'missing row')} ({spans(grid.calendar, grid.gaps.any(axis=0))}): "
+        f"taken as no spend and {target}."
     )
+    return [Finding("note", "Missing periods", message)]
+
+
+def _holiday_problems(config: Config) -> list[str]:
+    try:
+        if config.baseline.holidays:
+            holiday_counts(config.baseline.holidays, Calendar("daily", date(2024, 1, 1), 1))
+    except InputError as error:
+        return list(error.problems)
+    return []

@@ -1,56 +1,240 @@
 """A user's table, read column by column."""
 
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
-from mmm.arrays import Days, Floats, Texts
-from mmm.errors import suggest
+from mmm.arrays import Days, Floats, Mask, Texts
+from mmm.config.data import DecimalMark, ReadingConfig
+from mmm.dataset import Finding
+from mmm.errors import InputError, suggest
+from mmm.inputs.cells import Cells, as_text
+from mmm.inputs.dates import parse_dates
+from mmm.inputs.layout import Sheet
+from mmm.inputs.numbers import ParsedNumbers, parse_numbers
+from mmm.inputs.sources import TableSource, open_sheet
+from mmm.inputs.wording import counted, listed, loose
 
-TableSource = pd.DataFrame | Path | str
+_MOST_CELLS_NAMED = 3
+_LONGEST_LABEL = 200
+_ERROR_CELLS = ("#REF!", "#N/A", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
+_ERROR_REMEDY = "is a spreadsheet error. Mend the formula, or type the value."
 
 
-def read_table(source: TableSource, *, name: str = "the table", expect: Iterable[str] = ()) -> "Table":
-    """Open a file or a DataFrame. `name` is what messages call a DataFrame; `expect` helps to find the header."""
-    if isinstance(source, pd.DataFrame):
-        return Table(name, source)
-    return Table(Path(source).name, pd.read_csv(source))
+def read_table(
+    source: TableSource,
+    *,
+    name: str = "the table",
+    expect: Iterable[str] = (),
+    options: ReadingConfig | None = None,
+) -> "Table":
+    """Open a file or a DataFrame. `name` is what messages call a DataFrame; `expect` finds the header."""
+    options = options or ReadingConfig()
+    table = Table(open_sheet(source, name, frozenset(map(loose, expect)), options), options)
+    if not len(table):
+        raise InputError(f"{table.name} has no rows below its header. Add the data, or export it again.")
+    return table
 
 
-@dataclass
 class Table:
-    """Columns by loose name. What can't be read comes back blank, and is described in `problems`."""
+    """Columns by loose name. What can't be read comes back blank and is described in `problems`.
 
-    name: str
-    frame: pd.DataFrame
-    problems: list[str] = field(default_factory=list)
+    Read the dates first, so that other columns' problems can name them; finish with `refuse(table.problems)`.
+    """
+
+    def __init__(self, sheet: Sheet, options: ReadingConfig) -> None:
+        self.name = sheet.name
+        self.headers = tuple(filter(None, sheet.headers))
+        self.problems = list(sheet.problems)
+        self._sheet = sheet
+        self._options = options
+        self._loose_headers = [loose(header) for header in sheet.headers]
+        self._damaged: set[str] = set()
+        self._date_columns: set[str | None] = set()
+        self._row_dates: Days | None = None
 
     def __len__(self) -> int:
-        return len(self.frame)
+        return len(self._sheet.lines)
 
     @property
-    def headers(self) -> tuple[str, ...]:
-        return tuple(self.frame.columns)
+    def findings(self) -> tuple[Finding, ...]:
+        """What reading the table had to assume."""
+        if not self._sheet.skipped:
+            return ()
+        lines = f"{self._sheet.line_name} {listed(self._sheet.skipped)}"
+        return (Finding("note", "Skipped rows", f"{self.name}, {lines}: skipped as totals, units or notes."),)
 
     def find(self, *names: str) -> str | None:
-        """The header of the first of these names that the table has."""
-        folded = {header.strip().casefold(): header for header in self.headers}
-        return next((folded[name.casefold()] for name in names if name.casefold() in folded), None)
+        """The header of the first of these names that the table has, whatever its case and spacing."""
+        return next((self._sheet.headers[found[0]] for name in names if (found := self._matches(name))), None)
 
-    def dates(self, column: str) -> Days:
-        return pd.to_datetime(self._cells(column)).to_numpy().astype("datetime64[D]")
+    def is_sound(self, column: str) -> bool:
+        """Whether the column has been free of problems so far."""
+        return column not in self._damaged
+
+    def dates(self, column: str, *, series: bool = False, alike: Iterable[str] = ()) -> Days:
+        """A date in every row. A `series` has regular periods; columns `alike` are written the same way."""
+        cells = self._cells(column)
+        if cells is None:
+            return np.full(len(self), "NaT", "datetime64[D]")
+        others = [self._sheet.columns[index] for other in alike for index in self._matches(other)]
+        pooled = np.concatenate([cells, *others], dtype=object)
+        parsed = parse_dates(pooled, self._options.date_order, self._options.date_format, series=series)
+        days, doubtful = parsed.days[: len(self)], parsed.doubtful[: len(self)]
+        self.complain(
+            column,
+            np.isnat(days),
+            "is not a date in the form of the others. Write it as 2024-01-31, or delete a row "
+            "that isn't data."
+            if not np.isnat(days).all()
+            else "is not a date. Write dates as 2024-01-31, or describe them in data.date_format.",
+        )
+        self.complain(
+            column,
+            doubtful & (doubtful.cumsum() == 1),
+            "could be day first or month first, and no other date settles it. "
+            "Write dates as 2024-01-31, or set data.date_order to day_first or month_first.",
+        )
+        if doubtful.any():
+            days = np.full_like(days, "NaT")
+        self._date_columns.add(self.find(column))
+        if self._row_dates is None:
+            self._row_dates = days
+        return days
 
     def numbers(self, column: str) -> Floats:
-        return self._cells(column).to_numpy(dtype=float, copy=True)
+        """NaN where blank."""
+        cells = self._cells(column)
+        if cells is None:
+            return np.full(len(self), np.nan)
+        parsed = self._parsed(cells)
+        if parsed.unreadable.any():
+            broken = parsed.unreadable & np.array([as_text(cell).startswith("#") for cell in cells])
+            like = "1234,5" if parsed.mark == "comma" else "1234.5"
+            self.complain(column, broken, _ERROR_REMEDY)
+            self.complain(column, parsed.unreadable & ~broken, f"is not a number. Write it like {like}.")
+        self.complain(
+            column,
+            parsed.doubtful & (parsed.doubtful.cumsum() == 1),
+            "could have a decimal mark or a thousands mark, and no other number settles it. "
+            "Remove any thousands marks, or set data.decimal to point or comma.",
+        )
+        if len(parsed.units) > 1:
+            units = listed(unit.upper() or "plain numbers" for unit in parsed.units)
+            self.reject(column, f"it mixes {units}. Convert it to one unit.")
+        return parsed.values
+
+    def amounts(self, column: str) -> Floats:
+        """Spend, exposure or another quantity that can't be negative; NaN where blank."""
+        values = self.numbers(column)
+        self.complain(
+            column,
+            values < 0,
+            "is negative. Spend and volumes must be 0 or more; net a refund against an earlier period.",
+        )
+        return values
 
     def text(self, column: str) -> Texts:
-        return self._cells(column).fillna("").to_numpy().astype(str)
+        """Labels, "" where blank. Spellings that differ only in case become the commonest of them."""
+        cells = self._cells(column)
+        if cells is None:
+            return np.full(len(self), "")
+        labels = [unicodedata.normalize("NFC", as_text(cell)[:_LONGEST_LABEL]) for cell in cells]
+        counts = Counter(labels)
+        usual = {
+            label.casefold(): label for label in sorted(counts, key=lambda label: (counts[label], label))
+        }
+        texts = np.array([usual[label.casefold()] for label in labels], dtype=str)
+        self.complain(column, np.isin(texts, _ERROR_CELLS), _ERROR_REMEDY)
+        return texts
 
-    def _cells(self, column: str) -> pd.Series:
-        if header := self.find(column):
-            return self.frame[header]
-        self.problems.append(f'{self.name} has no column "{column}". {suggest(column, self.headers)}')
-        return pd.Series(np.full(len(self), np.nan))
+    def number_share(self, column: str) -> float:
+        """The share of the column's filled cells that are numbers; 1 if there are none."""
+        if not (found := self._matches(column)):
+            return 1.0
+        parsed = parse_numbers(self._sheet.columns[found[0]], self._options.decimal)
+        numbers = int((np.isfinite(parsed.values) | parsed.doubtful).sum())
+        return numbers / (numbers + int(parsed.unreadable.sum())) if parsed.unreadable.any() else 1.0
+
+    def repeated_rows(self) -> Mask:
+        """The rows that equal an earlier one in every cell."""
+        first: dict[tuple[object, ...], int] = {}
+        rows = enumerate(zip(*self._sheet.columns, strict=True))
+        return np.array([first.setdefault(cells, row) != row for row, cells in rows])
+
+    def complain(self, column: str, rows: Mask, message: str) -> None:
+        """Record a problem with some of a column's cells. The message follows the cell's value."""
+        found = np.flatnonzero(rows)
+        if not len(found) or not (matches := self._matches(column)):
+            return
+        self._damaged.add(column)
+        named = found if len(found) <= _MOST_CELLS_NAMED else found[:1]
+        for row in named:
+            value = as_text(self._sheet.columns[matches[0]][row])[:60]
+            shown = f'"{value}"' if value else "a blank"
+            self.problems.append(
+                f'{self.name}, column "{self.find(column)}", {self.place(row)}: {shown} {message}'
+            )
+        if len(named) < len(found):
+            places = listed(map(self.place, found[1:]), most=3)
+            self.problems[-1] += f" The same goes for {counted(len(found) - 1, 'other cell')}: {places}."
+
+    def reject(self, column: str, message: str) -> None:
+        """Record a problem with a whole column."""
+        self._damaged.add(column)
+        self.problems.append(f'{self.name}, column "{self.find(column) or column}": {message}')
+
+    def place(self, row: int) -> str:
+        """Such as `2024-03-11 (line 12)`."""
+        line = self.line(row)
+        return (
+            line
+            if self._row_dates is None or np.isnat(self._row_dates[row])
+            else f"{self._row_dates[row]} ({line})"
+        )
+
+    def line(self, row: int) -> str:
+        return f"{self._sheet.line_name} {self._sheet.lines[row]}"
+
+    def _matches(self, name: str) -> list[int]:
+        exact = [index for index, header in enumerate(self._sheet.headers) if header and header == name]
+        wanted = loose(name)
+        return exact or [
+            index for index, header in enumerate(self._loose_headers) if header and header == wanted
+        ]
+
+    def _cells(self, column: str) -> Cells | None:
+        found = self._matches(column)
+        if len(found) == 1:
+            return self._sheet.columns[found[0]]
+        self._damaged.add(column)
+        self.problems.append(
+            f'{self.name} has {len(found)} columns named "{column}". Rename or delete all but one.'
+            if found
+            else f'{self.name} has no column "{column}". {suggest(column, self.headers)}'
+        )
+        return None
+
+    def _parsed(self, cells: Cells) -> ParsedNumbers:
+        parsed = parse_numbers(cells, self._options.decimal)
+        if not parsed.doubtful.any():
+            return parsed
+        if len(self._marks_shown) == 1:
+            return parse_numbers(cells, *self._marks_shown)
+        # 1.234 beside 987 hints at a thousands mark even in a format that normally has none.
+        only_points = not any("," in cell for cell in cells[parsed.doubtful])
+        is_plain = self._sheet.prefers_point and only_points and not (np.abs(parsed.values) >= 100).any()
+        return parse_numbers(cells, "point") if is_plain and not self._marks_shown else parsed
+
+    @cached_property
+    def _marks_shown(self) -> set[DecimalMark]:
+        """The decimal marks that the table's columns of numbers leave no doubt about."""
+        parsed = (
+            parse_numbers(cells)
+            for header, cells in zip(self._sheet.headers, self._sheet.columns, strict=True)
+            if header not in self._date_columns
+        )
+        return {column.mark for column in parsed if column.mark and column.unreadable.mean() < 0.1}

@@ -1,0 +1,202 @@
+"""Lift tests from a file, a DataFrame or the config, checked against the data."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+
+from mmm.config import Config, load_settings
+from mmm.config.data import LiftTestConfig
+from mmm.dataset import Dataset, Finding, LiftTest
+from mmm.errors import InputError, suggest
+from mmm.inputs.sources import TableSource
+from mmm.inputs.table import Table, read_table
+from mmm.inputs.wording import listed, loose
+
+MOST_TESTS = 1_000
+# Ours, then Robyn's, then others in common use.
+_HEADERS = {
+    "channel": ("channel", "channels"),
+    "start": ("start", "liftStartDate", "start_date"),
+    "end": ("end", "liftEndDate", "end_date"),
+    "lift": ("lift", "liftAbs"),
+    "standard_error": ("standard_error", "std_error", "std_err", "se", "sigma"),
+    "spend": ("spend",),
+    "scope": ("scope", "calibration_scope"),
+    "cooldown": ("cooldown", "cooldown_days"),
+    "share": ("share",),
+    "withheld": ("withheld",),
+    "markets": ("markets", "market"),
+    "metric": ("metric",),
+    "confidence": ("confidence",),
+}
+_REQUIRED = ("channel", "start", "end", "lift")
+_TEXTS = ("channel", "scope", "markets")
+_LOW_CONFIDENCE = 0.8
+
+
+@dataclass
+class StatedTests:
+    """The tests as the user gave them, each with the place to name in a message."""
+
+    tests: list[tuple[str, LiftTestConfig]] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+
+def read_lift_tests(config: Config, source: TableSource | None) -> StatedTests:
+    """The tests in the argument or, without one, in the config."""
+    given = config.lift_tests if source is None else source
+    if given is None or isinstance(given, tuple):
+        return StatedTests([(f"lift_tests[{number}]", test) for number, test in enumerate(given or (), 1)])
+    try:
+        expect = [header for headers in _HEADERS.values() for header in headers]
+        table = read_table(given, name="the lift tests", expect=expect, options=config.data.for_other_files())
+    except InputError as error:
+        return StatedTests(problems=list(error.problems))
+    if len(table) > MOST_TESTS:
+        return StatedTests(problems=[f"{table.name} has over {MOST_TESTS:,} tests. Keep the most telling."])
+    return _from_table(table, config)
+
+
+def resolve_lift_tests(
+    stated: StatedTests, dataset: Dataset, config: Config, media_is_sound: bool
+) -> tuple[LiftTest, ...]:
+    """The tests with the data's own names. Problems go to `stated`."""
+    channels = {
+        column: name
+        for name, channel in config.channels.items()
+        for column in (getattr(channel, key, None) for key in ("exposure", "spend", "column"))
+        if column
+    } | {name: name for name in config.channels}
+    markets = {name: name for name in dataset.markets}
+    resolved: dict[LiftTest, str] = {}
+    for place, given in stated.tests:
+        problems: list[str] = []
+        if given.markets and not dataset.is_panel:
+            problems.append("it names markets, but the data has none. Remove them, or set data.market.")
+        test = LiftTest(
+            channels=_names([given.channel], channels, "channel", problems),
+            markets=_names(given.markets, markets, "market", problems) if dataset.is_panel else (),
+            **given.model_dump(exclude={"channel", "markets"}),
+        )
+        problems.extend(_impossible(test, dataset))
+        if not problems and media_is_sound:
+            problems.extend(_idle(test, dataset))
+        if resolved.setdefault(test, place) != place:
+            problems.append(f"it repeats {resolved[test]}, and would count twice. Delete it.")
+        stated.problems.extend(f"{place}: {problem}" for problem in problems)
+    return tuple(resolved)
+
+
+def tested_cells(test: LiftTest, dataset: Dataset) -> tuple[Any, ...]:
+    """An index that picks a test's markets and channels from a (markets, channels, rows) array."""
+    markets = [dataset.market_index(name) for name in test.markets or dataset.markets]
+    return np.ix_(markets, [dataset.channel_index(name) for name in test.channels])
+
+
+def _from_table(table: Table, config: Config) -> StatedTests:
+    headers = {key: table.find(*names) for key, names in _HEADERS.items()}
+    found = {key: header or key for key, header in headers.items() if header or key in _REQUIRED}
+    stated = StatedTests(findings=[*table.findings, *_unused_columns(table, set(found.values()))])
+    _check_robyn_columns(table, found.pop("metric", None), found.pop("confidence", None), config, stated)
+    columns = {key: _column(table, key, found) for key in found}
+    for key in _REQUIRED:
+        if table.is_sound(found[key]):
+            blank = np.array([value is None for value in columns[key]])
+            table.complain(found[key], blank, f"is no {key}. Fill it in, or delete the test.")
+    stated.problems.extend(table.problems)
+    for row in range(len(table)):
+        settings = {key: values[row] for key, values in columns.items() if values[row] is not None}
+        if all(key in settings for key in _REQUIRED):
+            place = f"{table.name}, {table.line(row)}"
+            try:
+                stated.tests.append((place, load_settings(settings, LiftTestConfig)))
+            except InputError as error:
+                stated.problems.extend(f"{place}, {problem}" for problem in error.problems)
+    return stated
+
+
+def _column(table: Table, key: str, found: dict[str, str]) -> list[Any]:
+    """A field's values, None where blank."""
+    if key in ("start", "end"):
+        return table.dates(found[key], alike=[found["end" if key == "start" else "start"]]).tolist()
+    if key not in _TEXTS:
+        return [None if np.isnan(value) else float(value) for value in table.numbers(found[key])]
+    texts = table.text(found[key]).tolist()
+    return [None if not text else {"markets": (text,), "scope": loose(text)}.get(key, text) for text in texts]
+
+
+def _unused_columns(table: Table, used: set[str]) -> list[Finding]:
+    if unused := [header for header in table.headers if header not in used]:
+        known = ", ".join(LiftTestConfig.model_fields)
+        return [
+            Finding(
+                "note", "Lift tests", f"{table.name}: ignored {listed(unused)}. The columns read are {known}."
+            )
+        ]
+    return []
+
+
+def _check_robyn_columns(
+    table: Table, metric: str | None, confidence: str | None, config: Config, stated: StatedTests
+) -> None:
+    if metric:
+        allowed = {"", loose(config.data.target), config.data.target_type}
+        table.complain(
+            metric,
+            np.array([loose(name) not in allowed for name in table.text(metric)]),
+            f'is not the target, "{config.data.target}". Give the lift in the target\'s units, and '
+            "name it here.",
+        )
+    if confidence and (weak := table.numbers(confidence) < _LOW_CONFIDENCE).any():
+        message = (
+            f"{table.name}, {listed(map(table.line, np.flatnonzero(weak)))}: the confidence is below "
+            f"{_LOW_CONFIDENCE:.0%}. Only standard_error sets a test's weight: give one, or remove the test."
+        )
+        stated.findings.append(Finding("review", "Lift tests", message))
+
+
+def _names(given: Iterable[str], known: dict[str, str], kind: str, problems: list[str]) -> tuple[str, ...]:
+    """The names in texts such as `a+b`, which is one name only if something is called that."""
+    loosely = {loose(alias): name for alias, name in known.items()}
+    names = []
+    for text in given:
+        parts = [part.strip() for part in text.split("+")]
+        while parts:
+            # The longest run first, so that `canal+ + tv` finds both.
+            runs = (("+".join(parts[:end]), end) for end in range(len(parts), 0, -1))
+            run, end = next(((run, end) for run, end in runs if loose(run) in loosely), (parts[0], 1))
+            if name := known.get(run) or loosely.get(loose(run)):
+                names.append(name)
+            else:
+                problems.append(f'there is no {kind} "{run}". {suggest(run, known.values())}')
+            parts = parts[end:]
+    return tuple(dict.fromkeys(names))
+
+
+def _impossible(test: LiftTest, dataset: Dataset) -> Iterator[str]:
+    first, last = dataset.calendar.first_day, dataset.calendar.ends[-1].item()
+    if test.end < test.start:
+        yield f"it ends on {test.end}, before it starts on {test.start}. Correct the dates."
+    elif test.start < first or test.end > last - timedelta(test.cooldown):
+        cooldown = f" and a cooldown of {test.cooldown} days" if test.cooldown else ""
+        yield (
+            f"{test.start} to {test.end}{cooldown} is not within the data, {first} to {last}. "
+            "Correct the dates, add data, or remove the test."
+        )
+    if test.lift == 0 and test.standard_error is None:
+        yield "a lift of 0 needs a standard_error, to say how small the effect must be. Add one."
+
+
+def _idle(test: LiftTest, dataset: Dataset) -> Iterator[str]:
+    since = test.start if test.scope == "immediate" else dataset.calendar.first_day
+    rows = dataset.calendar.coverage(since, test.end) > 0
+    if not dataset.activity[tested_cells(test, dataset)][..., rows].any():
+        where = f" in {listed(test.markets)}" if test.markets else ""
+        yield (
+            f"the data shows no {listed(test.channels)}{where} from {since} to {test.end}, so no model can "
+            "give it a lift. Check the channel and dates; a test measures spend that the data includes."
+        )

@@ -1,0 +1,168 @@
+"""The cells of a text file, a workbook, a Parquet file or a DataFrame."""
+
+import csv
+import io
+import re
+from importlib.util import find_spec
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mmm.config.data import ReadingConfig
+from mmm.config.files import MEGABYTE, read_bytes, read_text
+from mmm.errors import InputError, suggest
+from mmm.inputs.cells import Cells, as_text
+from mmm.inputs.layout import HEADER_DEPTH, Row, Sheet, check_size, header_score, lay_out
+from mmm.inputs.wording import listed, loose
+
+TableSource = pd.DataFrame | Path | str
+MOST_BYTES = 100 * MEGABYTE
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+# The likeliest to be the separator, when a header has several, comes first.
+_SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|"}
+_ANY_SEPARATOR = re.compile(r"[\t;,|]")
+_LONGEST_HEADER = 100_000
+
+
+def open_sheet(source: TableSource, name: str, expect: frozenset[str], options: ReadingConfig) -> Sheet:
+    """Open any source. `name` is what messages call a DataFrame."""
+    if isinstance(source, pd.DataFrame):
+        return _from_frame(source, name)
+    if not isinstance(source, Path | str):
+        raise InputError(
+            f"Give {name} as a pandas DataFrame or a file's path, not a {type(source).__name__}."
+        )
+    path = Path(source).expanduser()
+    if path.suffix.lower() in _WORKBOOKS:
+        return _from_workbook(path, expect, options.sheet)
+    if path.suffix.lower() in (".parquet", ".pq"):
+        return _from_parquet(path)
+    return _from_text(path, expect, options)
+
+
+def _from_text(path: Path, expect: frozenset[str], options: ReadingConfig) -> Sheet:
+    text = io.StringIO(read_text(path, MOST_BYTES, options.encoding), newline=None)
+    separator = _SEPARATORS[options.separator] if options.separator else _sniff(text, path.name, expect)
+    text.seek(0)
+    # Unless it is strict, the reader lets an unclosed quote swallow the rest of the file.
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
+    rows: list[Row] = []
+    lines = [1]
+    try:
+        for row in reader:
+            rows.append(row)
+            lines.append(reader.line_num + 1)
+            check_size(path.name, len(rows), len(row))
+    except csv.Error as error:
+        raise InputError(
+            f"{path.name}, line {lines[-1]}: this isn't valid CSV ({error}). Check its quotes, or "
+            "export it again."
+        ) from None
+    return lay_out(path.name, rows, lines, expect, "line", prefers_point=separator == ",")
+
+
+def _sniff(text: io.StringIO, name: str, expect: frozenset[str]) -> str:
+    """The header's separator. Titles and decimal commas in other lines would only mislead the sniffer."""
+    lines = [line[:_LONGEST_HEADER] for line in islice(text, HEADER_DEPTH)]
+    header = max(lines, key=lambda line: header_score(_ANY_SEPARATOR.split(line), expect), default="")
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_SEPARATORS.values())
+    try:
+        return sniffer.sniff(re.sub(r'"[^"]*"|\'', "", header), "".join(_SEPARATORS.values())).delimiter
+    except csv.Error:
+        raise InputError(
+            f"{name} has no header with commas, semicolons or tabs between its names. "
+            "Save the table as CSV, Excel or Parquet."
+        ) from None
+
+
+def _from_workbook(path: Path, expect: frozenset[str], wanted: str | None) -> Sheet:
+    import python_calamine as calamine
+
+    content = io.BytesIO(read_bytes(path, MOST_BYTES))
+    try:
+        book = calamine.load_workbook(content)
+        visible = [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.typ == calamine.SheetTypeEnum.WorkSheet
+            and sheet.visible == calamine.SheetVisibleEnum.Visible
+        ]
+        titles = [title for title in book.sheet_names if loose(title) == loose(wanted)] if wanted else visible
+        if not titles:
+            raise InputError(
+                f'{path.name} has no sheet "{wanted}". {suggest(wanted or "", book.sheet_names)}'
+            )
+        sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
+        tops = {title: sheet.to_python(nrows=HEADER_DEPTH) for title, sheet in sheets.items()}
+        title = _sheet_with_table(path.name, tops, expect)
+        check_size(path.name, sheets[title].total_height, sheets[title].total_width)
+        # Without `preserve_errors`, #REF! would pass for a blank, and so for no spend.
+        stored = sheets[title].to_python(skip_empty_area=False, preserve_errors=True)
+    except calamine.CalamineError as error:
+        raise InputError(
+            f"{path.name} can't be read as a workbook ({error}). Save it again as .xlsx, without a password."
+        ) from None
+    rows = [[cell.value if isinstance(cell, calamine.CellError) else cell for cell in row] for row in stored]
+    name = f'{path.name}, sheet "{title}"' if len(book.sheet_names) > 1 else path.name
+    return lay_out(name, rows, range(1, len(rows) + 1), expect)
+
+
+def _sheet_with_table(name: str, tops: dict[str, Any], expect: frozenset[str]) -> str:
+    """The sheet with most of the expected names or, if none is expected, the one that is a table."""
+
+    def fit(rows: list[Row]) -> tuple[int, bool]:
+        found, words = max((header_score(row, expect) for row in rows), default=(0, 0))
+        return found, words > 2 and len(rows) > 10
+
+    fits = {title: fit(rows) for title, rows in tops.items()}
+    best = [title for title in fits if fits[title] == max(fits.values())]
+    if len(best) > 1 and any(fits[best[0]]):
+        raise InputError(
+            f"{name}: the sheets {listed(best)} could each be the table. "
+            "Name one in data.sheet (--sheet for mmm init), or save it as a file of its own."
+        )
+    return best[0]
+
+
+def _from_parquet(path: Path) -> Sheet:
+    if not find_spec("pyarrow"):
+        raise InputError(f"{path.name}: Parquet needs one more package. Run: pip install pyarrow")
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        file = pyarrow.parquet.ParquetFile(io.BytesIO(read_bytes(path, MOST_BYTES)))
+        check_size(path.name, file.metadata.num_rows, file.metadata.num_columns)
+        return _from_frame(file.read().to_pandas(), path.name)
+    except (pyarrow.ArrowException, OSError) as error:
+        raise InputError(f"{path.name} can't be read as Parquet ({error}). Export it again.") from None
+
+
+def _from_frame(frame: pd.DataFrame, name: str) -> Sheet:
+    check_size(name, *frame.shape)
+    filled = frame.notna().any(axis=1).to_numpy()
+    named = [(as_text(header), column) for header, column in frame.items()]
+    for level, header in enumerate(frame.index.names):
+        values = frame.index.get_level_values(level)
+        is_dated = isinstance(values, pd.DatetimeIndex | pd.PeriodIndex)
+        if (header is not None or is_dated) and (header or "date") not in frame.columns:
+            named.insert(level, (as_text(header or "date"), pd.Series(values)))
+    return Sheet(
+        name=name,
+        headers=tuple(header for header, _ in named),
+        columns=tuple(_cells(column)[filled] for _, column in named),
+        lines=np.flatnonzero(filled),
+        prefers_point=True,
+    )
+
+
+def _cells(column: "pd.Series[Any]") -> Cells:
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.start_time
+    if column.dtype.kind in "iuf":
+        return column.to_numpy(dtype=float, na_value=np.nan)
+    return np.where(column.isna(), None, column.astype(object).to_numpy())  # type: ignore[call-overload]

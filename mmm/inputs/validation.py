@@ -1,0 +1,100 @@
+"""Refuse data that no model could be fitted to."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mmm.arrays import Mask
+from mmm.config import Config
+from mmm.dataset import Dataset
+from mmm.inputs.controls import control_width
+from mmm.inputs.table import Table
+from mmm.inputs.wording import counted, listed
+
+FEWEST_PERIODS = {"daily": 56, "weekly": 26, "monthly": 24}
+# Beyond one row for each coefficient: room for the baseline, and something left to measure the noise with.
+SPARE_ROWS = 10
+
+
+def unfit_for_modelling(
+    dataset: Dataset, config: Config, table: Table, media_is_sound: bool
+) -> Iterator[str]:
+    """The problems. Columns that already have one aren't judged again."""
+    if table.is_sound(config.data.target):
+        place = f'{table.name}, column "{table.find(config.data.target)}"'
+        if not np.isfinite(dataset.target).any():
+            yield f"{place}: it is blank in every row. Fill it in, or name another data.target."
+        else:
+            yield from (f"{table.name}: {problem}" for problem in _too_few_rows(dataset, config))
+            yield from (f"{place}: {problem}" for problem in _flat_target(dataset))
+    if media_is_sound:
+        yield from _no_media(dataset, config)
+    if dataset.population is not None and table.is_sound(config.data.population or ""):
+        unknown = dataset.population <= 0
+        if unknown.any():
+            yield (
+                f'{table.name}, column "{config.data.population}": it is blank or 0{_in(dataset, unknown)}. '
+                "Give every market's size, or remove data.population."
+            )
+
+
+def _too_few_rows(dataset: Dataset, config: Config) -> Iterator[str]:
+    rows, period = dataset.fitted.sum(axis=1), dataset.calendar.period_name
+    channels, controls = len(dataset.channels), control_width(dataset)
+    is_pooled = len(rows) > 1 and config.pooling == "partial"
+    fewest = FEWEST_PERIODS[dataset.calendar.frequency]
+    # Pooled markets share their channels' evidence, but each has its own baseline and controls.
+    needed = max(fewest, controls + SPARE_ROWS + (-(-channels // len(rows)) if is_pooled else channels))
+    if rows.max() < needed:
+        drivers = f"{counted(channels, 'channel')} and {counted(controls, 'control column')}"
+        fewer = ", or use fewer columns" if needed > fewest else ""
+        yield (
+            f"the window has {counted(int(rows.max()), period)} with a target, but {drivers} need at least "
+            f"{needed}. Add {counted(needed - int(rows.max()), period)} or more{fewer}."
+        )
+        return
+    each = controls + SPARE_ROWS if is_pooled else needed
+    if (short := rows < each).any():
+        yield (
+            f"the window has fewer than {counted(each, period)} with a target{_in(dataset, short)}. "
+            "Add rows there, or remove those markets."
+        )
+
+
+def _flat_target(dataset: Dataset) -> Iterator[str]:
+    fitted = [values[rows] for values, rows in zip(dataset.target, dataset.fitted, strict=True)]
+    constant = np.array([len(values) > 1 and np.ptp(values) == 0 for values in fitted])
+    negative = np.array([len(values) > 1 and values.sum() <= 0 for values in fitted]) & ~constant
+    remove = ", or remove those markets" if dataset.is_panel else ""
+    if constant.any():
+        yield (
+            f"it is the same throughout the window{_in(dataset, constant)}, so there is nothing to explain. "
+            f"Check data.target{remove}."
+        )
+    if negative.any():
+        yield (
+            f"its total over the window is not above 0{_in(dataset, negative)}. "
+            f"Model revenue or conversions rather than profit or a change{remove}."
+        )
+
+
+def _no_media(dataset: Dataset, config: Config) -> Iterator[str]:
+    if not dataset.window_spend.any():
+        dates = dataset.calendar.dates[dataset.window]
+        yield (
+            f"media: no paid channel has any spend from {dates[0]} to {dates[-1]}. "
+            "Check the spend columns and data.window."
+        )
+    unseen = (dataset.window_spend > 0) & ~dataset.activity[:, : len(dataset.paid), dataset.window].any(
+        axis=2
+    )
+    for index in np.flatnonzero(unseen.any(axis=0)):
+        name = dataset.paid[index]
+        yield (
+            f'media.{name}: there is spend, but "{config.media[name].exposure}" is 0 throughout the window'
+            f"{_in(dataset, unseen[:, index])}. Fill it in, or remove `exposure` to model the spend."
+        )
+
+
+def _in(dataset: Dataset, markets: Mask) -> str:
+    return f" in {listed(np.array(dataset.markets)[markets])}" if dataset.is_panel else ""
