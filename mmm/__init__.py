@@ -14,6 +14,7 @@ _HOMES = {
     "MMMError": "mmm.errors",
     "Model": "mmm.model",
     "Run": "mmm.results",
+    "compute": "mmm.parallel",
     "load": "mmm.results",
     "run": "mmm.pipeline",
     "simulate": "mmm.simulation",
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from mmm.errors import InputError as InputError
     from mmm.errors import MMMError as MMMError
     from mmm.model import Model as Model
+    from mmm.parallel import compute as compute
     from mmm.pipeline import run as run
     from mmm.results import Run as Run
     from mmm.results import load as load

@@ -43,17 +43,6 @@ def adstock(kind: int, shape: Floats, weights: Floats, media: Floats, stock: Flo
 
 
 @step
-def total_weight(kind: int, shape: Floats, weights: Floats) -> float:
-    """The stock that a constant media level of 1 builds up to."""
-    if kind == GEOMETRIC:
-        return 1.0 / (1.0 - shape[0])
-    total = 0.0
-    for lag in range(len(weights)):
-        total += weights[lag]
-    return total
-
-
-@step
 def _weibull_cdf(shape: float, scale: float, weights: Floats) -> int:
     """Each lag keeps the Weibull survival share of the one before."""
     for lag in range(1, len(weights)):

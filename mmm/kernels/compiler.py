@@ -1,6 +1,8 @@
 """How kernels are compiled."""
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
@@ -17,9 +19,13 @@ _OPTIONS = {
     "no_cfunc_wrapper": True,
 }
 
+# numba notices only changes to a kernel's own file, not to those of the functions that it calls.
+_SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
+
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and keep the machine code on disk."""
+    function.__qualname__ += f"_{_SOURCES:08x}"
     try:
         return numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:
@@ -29,5 +35,4 @@ def kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     """Compile a function that only kernels call. It has no Python wrapper, which halves its compile time."""
-    compiled = numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
-    return compiled
+    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)

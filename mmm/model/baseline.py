@@ -1,7 +1,7 @@
 """Everything but media, as columns: intercept, trend, season, holidays and controls."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -56,6 +56,13 @@ class Baseline:
         by_time = self.time_columns[market if len(self.time_columns) > 1 else 0, :, :rows]
         by_control = [_encode(term, controls[term.component][market, :rows]) for term in self._controls]
         return np.vstack([by_time, *by_control])
+
+    def components(self, coefficients: Floats, columns: Floats) -> dict[str, Floats]:
+        """The terms' effects (rows,), added up by component, for one set of coefficients."""
+        parts: dict[str, Floats] = {}
+        for term, coefficient, column in zip(self.terms, coefficients, columns, strict=True):
+            parts[term.component] = parts.get(term.component, 0.0) + coefficient * column
+        return parts
 
     @property
     def _controls(self) -> tuple[Term, ...]:
@@ -120,7 +127,7 @@ def _renamed(term: Term, taken: set[str]) -> Term:
     component = term.component
     while component in taken:
         component = f"baseline_{component}"
-    return Term(term.name, component, term.role, term.cycles, term.levels, term.in_ridge)
+    return replace(term, component=component)
 
 
 def _control_terms(dataset: Dataset) -> list[Term]:

@@ -69,20 +69,18 @@ class Model:
         unit *= self.coefficients[:, market, channel, None]
         return unit
 
-    def total_response(
-        self, market: int, channel: int, rows: slice | None = None, multiplier: float = 1.0
+    def totals(
+        self, rows: slice | None = None, multiplier: float = 1.0, *, carryover_only: bool = False
     ) -> Floats:
-        """(draws,): the effect summed over past `rows`, had their spend been `multiplier` times as much."""
-        rows = self.dataset.window if rows is None else rows
-        media = self.dataset.media[market, channel].copy()
-        media[rows] *= multiplier
-        return self.response(market, channel, media, rows) @ self.dataset.present[market, rows].astype(float)
-
-    def totals(self, rows: slice | None = None, multiplier: float = 1.0) -> Floats:
-        """(draws, markets, channels): `total_response` for every market and channel."""
+        """(draws, markets, channels): effects summed over past `rows`, at `multiplier` times their spend."""
+        dataset = self.dataset
+        rows = dataset.window if rows is None else rows
         totals = np.zeros(self.coefficients.shape)
-        for market, channel in np.argwhere(self.dataset.active):
-            totals[:, market, channel] = self.total_response(market, channel, rows, multiplier)
+        for market, channel in np.argwhere(dataset.active):
+            media = dataset.media[market, channel].copy()
+            media[rows] *= multiplier
+            response = self.response(market, channel, media, rows, carryover_only=carryover_only)
+            totals[:, market, channel] = response @ dataset.present[market, rows].astype(np.float64)
         return totals
 
     @cached_property

@@ -1,0 +1,3 @@
+from mmm.cli import main
+
+main()

@@ -1,0 +1,50 @@
+"""The list of commands, and how errors reach the user."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from mmm import __version__
+from mmm.errors import MMMError
+
+# In the order of a project's life. Each is the function `command` in the module of that name.
+_COMMANDS = (
+    "run",
+    "simulate",
+)
+BAD_INPUT = 2
+
+
+def main() -> None:
+    # Read when numpy loads. Its matrices are small here, and idle BLAS threads spin on cores we need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        build_app()(prog_name="mmm")
+    except MMMError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_options)
+    for name in _COMMANDS:
+        app.command(name)(import_module(f"mmm.cli.{name.replace('-', '_')}").command)
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"mmm {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Marketing mix modelling: what each channel returned, how sure that is, and where the budget should go."""

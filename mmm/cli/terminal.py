@@ -1,0 +1,78 @@
+"""What commands print: progress, tables, findings, and where files went."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.progress import Progress as ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from mmm.progress import Progress
+
+if TYPE_CHECKING:
+    from mmm.dataset import Finding
+
+_STATUS_STYLES = {"pass": "green", "note": "dim", "review": "yellow", "fail": "bold red"}
+
+
+def console() -> Console:
+    """Markup is off, so that users' names print as they are."""
+    return Console(markup=False, highlight=False, emoji=False)
+
+
+def say(message: str = "", style: str | None = None) -> None:
+    console().print(message, style=style, soft_wrap=not console().is_terminal)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """On a terminal, a bar that clears itself; in a log, a line for each stage."""
+    errors = Console(stderr=True, markup=False, highlight=False)
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+    )
+    with ProgressBar(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        task, stages = bar.add_task("Starting", total=1), set()
+
+        def report(stage: str, done: float) -> None:
+            bar.update(task, description=stage, completed=min(done, 0.999))
+            if stage not in stages and not errors.is_terminal:
+                errors.print(f"{stage}...")
+            stages.add(stage)
+
+        yield report
+
+
+def print_table(columns: Mapping[str, Sequence[str]], title: str | None = None) -> None:
+    """Columns of formatted cells by heading: the first to the left, the others to the right."""
+    table = Table(title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD, pad_edge=False)
+    for index, heading in enumerate(columns):
+        table.add_column(Text(heading), justify="right" if index else "left", overflow="fold")
+    for row in zip(*columns.values(), strict=True):
+        table.add_row(*map(Text, row))
+    out = console()
+    if not out.is_terminal:
+        out.width = 200  # a log has no edge to fold at
+    out.print(table)
+
+
+def print_findings(findings: Iterable["Finding"], *, passes: bool = False) -> None:
+    for finding in findings:
+        if passes or finding.status != "pass":
+            status = (f"{finding.status:<7}", _STATUS_STYLES[finding.status])
+            line = Text.assemble(status, (f"{finding.topic}: ", "bold"), finding.message)
+            console().print(line, soft_wrap=not console().is_terminal)
+
+
+def print_written(folder: Path, page: str | None = None, archive: Path | None = None) -> None:
+    say(f"\nWrote {folder}" + (f"; open {folder / page}" if page else ""), "bold")
+    if archive:
+        say(f"The earlier files are now in {archive}", "dim")

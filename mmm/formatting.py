@@ -1,0 +1,37 @@
+"""Numbers as a reader wants them, the same in the terminal and on pages."""
+
+import math
+
+MISSING = "-"
+_UNITS = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
+
+
+def amount(value: float) -> str:
+    """Three significant figures: 1.23M, 45.6k, 2.50, 0.0312."""
+    if math.isnan(value):
+        return MISSING
+    if math.isinf(value):
+        return "no limit"
+    value = float(f"{value:.3g}")
+    size, suffix = next(((size, suffix) for size, suffix in _UNITS if abs(value) >= size), (1.0, ""))
+    scaled = value / size
+    if scaled == 0:
+        return "0"
+    if abs(scaled) < 1e-4:
+        return f"{scaled:.2e}"
+    return f"{scaled:,.{max(0, 2 - math.floor(math.log10(abs(scaled))))}f}{suffix}"
+
+
+def ratio(value: float) -> str:
+    """An ROI or CPA: two decimals at everyday sizes."""
+    return f"{value:.2f}" if 0.1 <= abs(value) < 10 else amount(value)
+
+
+def percent(value: float, *, signed: bool = False) -> str:
+    if not math.isfinite(value):
+        return MISSING
+    return f"{value:{'+' if signed else ''}.{1 if abs(value) < 0.0995 else 0}%}"
+
+
+def span(low: str, high: str) -> str:
+    return MISSING if low == high == MISSING else f"{low} to {high}"

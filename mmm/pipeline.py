@@ -1,0 +1,44 @@
+"""One run, from a config and a table to a finished `Run`."""
+
+from pathlib import Path
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from mmm.config import Config, ConfigSource, load_config
+from mmm.consensus import sample_consensus
+from mmm.dataset import Dataset
+from mmm.inputs import read_dataset, review
+from mmm.model import Structure
+from mmm.progress import Progress, silent
+from mmm.results import PARETO, Run
+from mmm.search import search
+
+TableSource = pd.DataFrame | Path | str
+
+
+def run(
+    config: ConfigSource,
+    data: TableSource | None = None,
+    lift_tests: TableSource | None = None,
+    *,
+    progress: Progress = silent,
+) -> Run:
+    """Fit a config: a YAML file, a dict or a `Config`. `data` and `lift_tests` replace the files it names."""
+    settings = load_config(config)
+    return fit(settings, read_dataset(settings, data, lift_tests), progress=progress)
+
+
+def fit(config: Config, dataset: Dataset, *, progress: Progress = silent, earlier: Run | None = None) -> Run:
+    """Fit data that is already validated. The search tries an `earlier` run's front first."""
+    # The matrices are small: BLAS threads would only spin, and make sums depend on the core count.
+    with threadpool_limits(1):
+        structure = Structure.build(config, dataset)
+        found = search(structure, progress, earlier.search.front if earlier else None)
+        consensus = None
+        if config.consensus.enabled:
+            consensus = sample_consensus(
+                structure, [found.model(winner) for winner in found.winners], progress
+            )
+    findings = dataset.findings + review(dataset, config)
+    return Run(structure, found, consensus, findings, config.select if consensus else PARETO)

@@ -1,0 +1,139 @@
+"""Checks of a fitted model, each with what to do about it."""
+
+import numpy as np
+import pandas as pd
+
+from mmm.consensus import Consensus
+from mmm.dataset import Finding
+from mmm.formatting import amount, percent
+from mmm.model import Model
+from mmm.results.tables import media_share, r_squared
+from mmm.search import SearchResult
+
+LEAST_DATA_WEIGHT = 0.4
+"""Below this, a figure owes more to the prior than a reader would assume."""
+_IMPLAUSIBLE_SHARE = 0.45
+
+
+def model_health(
+    model: Model,
+    contributions: pd.DataFrame,
+    lifts: pd.DataFrame,
+    search: SearchResult,
+    consensus: Consensus | None,
+) -> tuple[Finding, ...]:
+    checks = [
+        _fit(model, contributions),
+        _share(model, consensus),
+        _baseline(model, contributions),
+        _lifts(lifts),
+    ]
+    if consensus:
+        checks += [_evidence(consensus), _sampling(consensus)]
+    if model.draws == 1:
+        checks.append(_search(model, search))
+    return tuple(check for check in checks if check)
+
+
+def _fit(model: Model, contributions: pd.DataFrame) -> Finding:
+    explained = r_squared(contributions, model)
+    message = f"The model explains {percent(explained)} of the target's variation."
+    if not explained < 0.7:
+        return Finding("pass", "Fit", message)
+    remedy = "Add the controls that it lacks, such as price, promotions or holidays."
+    return Finding("review" if explained > 0.3 else "fail", "Fit", f"{message} {remedy}")
+
+
+def _share(model: Model, consensus: Consensus | None) -> Finding:
+    share, low, high = media_share(model)
+    message = f"Paid media drove {percent(share)} of the target"
+    message += "." if np.isnan(low) else f" (90% interval: {percent(low)} to {percent(high)})."
+    calibrated = bool(model.dataset.lift_tests)
+    if share > _IMPLAUSIBLE_SHARE and not calibrated:
+        return Finding(
+            "review",
+            "Media share",
+            f"{message} That is unusually high, and this data can't confirm it: spend that rises with demand "
+            "looks the same as spend that creates it. Don't rely on the level until a lift test backs it, or "
+            "add controls for sales events.",
+        )
+    if consensus and consensus.share_data_weight < LEAST_DATA_WEIGHT:
+        return Finding(
+            "review",
+            "Media share",
+            f"{message} The data can't fix this level; it rests mostly on the prior (consensus.media_share). "
+            "A lift test on a large channel would settle it.",
+        )
+    return Finding("pass", "Media share", message)
+
+
+def _baseline(model: Model, contributions: pd.DataFrame) -> Finding | None:
+    base = contributions["predicted"] - contributions[list(model.dataset.channels)].sum(axis=1)
+    month = model.dataset.calendar.periods_in(28)
+    lowest = base.rolling(month).mean() / contributions["actual"].mean()
+    if not lowest.min() < 0.02:
+        return None
+    return Finding(
+        "review" if lowest.min() > -0.05 else "fail",
+        "Baseline",
+        f"Around {contributions['date'][lowest.idxmin()]:%Y-%m-%d} the model gives media all of the target. If "
+        "sales were disrupted then, list those dates in data.exclude; otherwise media's effect is overstated.",
+    )
+
+
+def _lifts(lifts: pd.DataFrame) -> Finding | None:
+    if lifts.empty:
+        return None
+    missed = lifts[(lifts["modelled"] - lifts["measured"]).abs() > 2 * lifts["standard_error"]]
+    if missed.empty:
+        return Finding("pass", "Lift tests", "The model agrees with every lift test, within its error.")
+    listed = "; ".join(
+        f"{test['channel']} from {test['start']:%Y-%m-%d} measured {amount(test['measured'])}, "
+        f"modelled {amount(test['modelled'])}"
+        for _, test in missed.iterrows()
+    )
+    remedy = "Check each test's dates, scope and market share, and look for a missing control."
+    return Finding("review", "Lift tests", f"The model and the test disagree: {listed}. {remedy}")
+
+
+def _evidence(consensus: Consensus) -> Finding:
+    paid = consensus.model.dataset.paid
+    weak = [
+        name for name, weight in zip(paid, consensus.data_weight, strict=False) if weight < LEAST_DATA_WEIGHT
+    ]
+    if not weak:
+        return Finding("pass", "Evidence", "Every channel's figure comes mainly from the data.")
+    named = ", ".join(weak[:8]) + (f" and {len(weak) - 8} more" if len(weak) > 8 else "")
+    return Finding(
+        "review",
+        "Evidence",
+        f"The data says little about {named}: their figures lean on the prior that channels are alike. "
+        "Vary their spend, or run a lift test (`mmm suggest-test` picks one).",
+    )
+
+
+def _sampling(consensus: Consensus) -> Finding:
+    r_hat, ess = np.nanmax(consensus.r_hat), np.nanmin(consensus.ess)
+    figures = f"(largest R-hat {r_hat:.3f}, smallest effective sample {ess:,.0f})"
+    if consensus.converged:
+        return Finding("pass", "Sampling", f"The chains agree {figures}.")
+    return Finding(
+        "review" if r_hat < 1.1 else "fail",
+        "Sampling",
+        f"The chains don't yet agree {figures}, so another seed may move the figures. "
+        f"Set consensus.sweeps to {4 * consensus.sweeps:d} or more.",
+    )
+
+
+def _search(model: Model, search: SearchResult) -> Finding | None:
+    if not search.convergence:
+        return None
+    if unsettled := [check.objective for check in search.convergence if not check.converged]:
+        polished = " The polish carried on from them." if model.structure.config.search.polish else ""
+        return Finding(
+            "note" if polished else "review",
+            "Search",
+            f"By Robyn's rule the trials had not settled on {' and '.join(unsettled)}.{polished} "
+            "Raise search.iterations to see whether the front moves.",
+        )
+    return Finding("pass", "Search", "The trials settled on every objective.")

@@ -1,0 +1,126 @@
+"""A finished run: its models, and the tables that describe them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mmm.config import Config
+from mmm.consensus import Consensus
+from mmm.dataset import Dataset, Finding
+from mmm.errors import InputError
+from mmm.model import CONSENSUS, Model, Structure
+from mmm.results.health import model_health
+from mmm.results.tables import channel_table, contribution_table, lift_table, per
+from mmm.search import SearchResult
+
+PARETO = "pareto"
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The tables describe the headline model; `using` gives the same run under another."""
+
+    structure: Structure
+    search: SearchResult
+    consensus: Consensus | None
+    findings: tuple[Finding, ...]
+    """About the data."""
+    headline: str
+    """`consensus`, `pareto` or a candidate's id."""
+    history: tuple[dict[str, Any], ...] = ()
+    """For a refreshed run: a record of each model that it descends from, oldest first."""
+
+    @property
+    def config(self) -> Config:
+        return self.structure.config
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.structure.dataset
+
+    def using(self, model: str | None) -> "Run":
+        """This run with another headline: `consensus`, `pareto` or the id of a candidate on the fronts."""
+        if model is None:
+            return self
+        self._find(model)
+        return replace(self, headline=model)
+
+    @cached_property
+    def model(self) -> Model:
+        """The headline model."""
+        return self._find(self.headline)
+
+    @cached_property
+    def channels(self) -> pd.DataFrame:
+        """channels.csv, with the consensus's and the selected ridge model's ROI side by side."""
+        table = channel_table(self.model, doubt=self._doubt)
+        paid, spend = len(table), table["spend"].to_numpy()
+        for name in (CONSENSUS, PARETO) if self.consensus else (PARETO,):
+            model = self._find(name)
+            table[f"{name}_roi"] = per(model.headline(model.window_totals).sum(axis=0)[:paid], spend)
+        table["data_weight"] = self.consensus.data_weight[:paid] if self.consensus else np.nan
+        return table
+
+    @cached_property
+    def markets(self) -> pd.DataFrame:
+        """markets.csv: each market and paid channel."""
+        return channel_table(self.model, by_market=True, doubt=self._doubt)
+
+    @cached_property
+    def contributions(self) -> pd.DataFrame:
+        """contributions.csv: each period's components, over all markets."""
+        return contribution_table(self.model)
+
+    @cached_property
+    def lift_tests(self) -> pd.DataFrame:
+        """lift_tests.csv: measured against modelled."""
+        return lift_table(self.model)
+
+    @property
+    def candidates(self) -> pd.DataFrame:
+        """candidates.csv. A loaded run has only the rows that are on a front."""
+        return self.search.candidates
+
+    @cached_property
+    def health(self) -> tuple[Finding, ...]:
+        """Checks of the headline model, each with what to do."""
+        return model_health(self.model, self.contributions, self.lift_tests, self.search, self.consensus)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table that applies, by its file's stem."""
+        tables = {
+            "channels": self.channels,
+            "contributions": self.contributions,
+            "candidates": self.candidates,
+        }
+        if self.dataset.lift_tests:
+            tables["lift_tests"] = self.lift_tests
+        if self.dataset.is_panel:
+            tables["markets"] = self.markets
+            tables["market_contributions"] = contribution_table(self.model, by_market=True)
+        return tables
+
+    def save(self, folder: str | Path) -> None:
+        """Write what `mmm run` writes."""
+        from mmm.saving import save_run
+
+        save_run(self, folder)
+
+    def __repr__(self) -> str:
+        shown = self.channels[["channel", "spend_share", "effect_share", "roi", "roi_low", "roi_high"]]
+        return f"Run, {self.model.id} model\n{shown.to_string(index=False, float_format='{:.3g}'.format)}"
+
+    @property
+    def _doubt(self) -> Model | None:
+        return self.consensus.model if self.consensus else None
+
+    def _find(self, name: str) -> Model:
+        if name != CONSENSUS:
+            return self.search.model(self.search.selected if name == PARETO else name)
+        if self.consensus is None:
+            raise InputError("This run has no consensus. Use the model `pareto`, or run again with it on.")
+        return self.consensus.model

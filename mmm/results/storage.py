@@ -1,0 +1,203 @@
+"""model.json: all that later commands need, so that loading never refits."""
+
+import base64
+import hashlib
+import json
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import TypeAdapter
+
+from mmm import __version__
+from mmm.config import Config
+from mmm.consensus import Consensus
+from mmm.dataset import Calendar, Dataset, Finding, LiftTest
+from mmm.errors import InputError
+from mmm.model import CONSENSUS, Model, Structure
+from mmm.model.baseline import Baseline, Term
+from mmm.results.run import Run
+from mmm.search import SearchResult
+from mmm.search.convergence import Convergence
+
+MODEL_FILE = "model.json"
+FORMAT_VERSION = 1
+_FORMAT = "mmm model"
+_LARGEST_FILE = 2**31
+_DATASET_ARRAYS = ("target", "present", "excluded", "spend", "activity", "population")
+_MODEL_ARRAYS = tuple(field.name for field in fields(Model) if field.name not in ("id", "structure"))
+_CONSENSUS_ARRAYS = ("r_hat", "ess", "data_weight")
+_FRONT_TYPES = {"front": "Int64", "cluster": "Int64"}
+
+RunSource = Run | str | Path
+"""A run, its folder, or its model file."""
+
+
+def load(source: RunSource, model: str | None = None) -> Run:
+    """Open a saved run. `model` picks another headline: `consensus`, `pareto` or a candidate's id."""
+    if isinstance(source, Run):
+        return source.using(model)
+    path = Path(source) / MODEL_FILE if Path(source).is_dir() else Path(source)
+    stored = _read(path)
+    try:
+        if stored["checksum"] != _checksum(stored["run"]):
+            raise ValueError("its checksum doesn't match")
+        run = _decode_run(stored["run"])
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(
+            f"{path} is damaged or was edited ({error}). Restore it, or run the config again."
+        ) from None
+    return run.using(model)
+
+
+def model_text(run: Run) -> str:
+    content = _encode_run(run)
+    header = {"format": _FORMAT, "format_version": FORMAT_VERSION, "written_by": f"mmm {__version__}"}
+    return json.dumps(header | {"checksum": _checksum(content), "run": content}, allow_nan=False)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > _LARGEST_FILE:
+            raise InputError(f"{path} is over 2 GB, which no model is. Give the folder that `mmm run` wrote.")
+        stored = json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(
+            f"Can't read {path}: {error.strerror}. Give the folder that `mmm run` wrote."
+        ) from None
+    except (ValueError, RecursionError):
+        raise InputError(
+            f"{path} is damaged: it isn't whole JSON. Restore it, or run the config again."
+        ) from None
+    if not isinstance(stored, dict) or stored.get("format") != _FORMAT:
+        raise InputError(f"{path} is not an mmm model. For a Robyn export, use `mmm import-robyn`.")
+    if stored.get("format_version") != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {stored.get('format_version')}, and this mmm reads version "
+            f"{FORMAT_VERSION}. It comes from a newer mmm: upgrade to open it."
+        )
+    return stored
+
+
+def _checksum(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+
+def _encode_run(run: Run) -> dict[str, Any]:
+    search, consensus, baseline = run.search, run.consensus, run.structure.baseline
+    return {
+        "headline": run.headline,
+        "config": run.config.model_dump(mode="json"),
+        "findings": _plain(run.findings),
+        "history": list(run.history),
+        "dataset": _encode_dataset(run.dataset),
+        "baseline": {"terms": _plain(baseline.terms), "time_columns": _encode(baseline.time_columns)},
+        "search": {
+            "selected": search.selected,
+            "reason": search.reason,
+            "evaluated": search.evaluated,
+            "convergence": _plain(search.convergence),
+            "cloud": _encode(search.cloud),
+            "front": {name: _encode_column(column) for name, column in search.front.items()},
+            "models": _encode_arrays(search.models, _MODEL_ARRAYS),
+        },
+        "consensus": consensus
+        and {
+            "sweeps": consensus.sweeps,
+            "share_data_weight": consensus.share_data_weight,
+            **_encode_arrays(consensus, _CONSENSUS_ARRAYS),
+            "draws": _encode_arrays(consensus.model, _MODEL_ARRAYS),
+        },
+    }
+
+
+def _decode_run(stored: dict[str, Any]) -> Run:
+    baseline = Baseline(
+        _typed(stored["baseline"]["terms"], Term), _decode(stored["baseline"]["time_columns"])
+    )
+    structure = Structure(
+        Config.model_validate(stored["config"]), _decode_dataset(stored["dataset"]), baseline
+    )
+    found, weighed = stored["search"], stored["consensus"]
+    search = SearchResult(
+        pd.DataFrame({name: _decode(column) for name, column in found["front"].items()}).astype(_FRONT_TYPES),
+        Model("", structure, **_decode_arrays(found["models"], _MODEL_ARRAYS)),
+        found["selected"],
+        found["reason"],
+        _typed(found["convergence"], Convergence),
+        _decode(found["cloud"]),
+        found["evaluated"],
+    )
+    consensus = weighed and Consensus(
+        Model(CONSENSUS, structure, **_decode_arrays(weighed["draws"], _MODEL_ARRAYS)),
+        share_data_weight=weighed["share_data_weight"],
+        sweeps=weighed["sweeps"],
+        **_decode_arrays(weighed, _CONSENSUS_ARRAYS),
+    )
+    findings = _typed(stored["findings"], Finding)
+    return Run(structure, search, consensus, findings, stored["headline"], tuple(stored["history"]))
+
+
+def _encode_dataset(dataset: Dataset) -> dict[str, Any]:
+    return {
+        "calendar": _plain((dataset.calendar,)),
+        "window": [int(dataset.window.start), int(dataset.window.stop)],
+        "markets": list(dataset.markets),
+        "paid": list(dataset.paid),
+        "organic": list(dataset.organic),
+        "lift_tests": _plain(dataset.lift_tests),
+        "findings": _plain(dataset.findings),
+        "controls": {name: _encode(values) for name, values in dataset.controls.items()},
+        **_encode_arrays(dataset, _DATASET_ARRAYS),
+    }
+
+
+def _decode_dataset(stored: dict[str, Any]) -> Dataset:
+    return Dataset(
+        calendar=_typed(stored["calendar"], Calendar)[0],
+        window=slice(*stored["window"]),
+        markets=tuple(stored["markets"]),
+        paid=tuple(stored["paid"]),
+        organic=tuple(stored["organic"]),
+        lift_tests=_typed(stored["lift_tests"], LiftTest),
+        findings=_typed(stored["findings"], Finding),
+        controls={name: _decode(values) for name, values in stored["controls"].items()},
+        **_decode_arrays(stored, _DATASET_ARRAYS),
+    )
+
+
+def _plain(records: tuple[Any, ...]) -> list[Any]:
+    return TypeAdapter(list[Any]).dump_python(list(records), mode="json")
+
+
+def _typed(records: list[Any], kind: Any) -> tuple[Any, ...]:
+    return tuple(TypeAdapter(list[kind]).validate_python(records))
+
+
+def _encode_arrays(owner: object, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: _encode(getattr(owner, name)) for name in names}
+
+
+def _decode_arrays(stored: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: _decode(stored[name]) for name in names}
+
+
+def _encode_column(column: pd.Series) -> Any:
+    return _encode(column.to_numpy()) if column.dtype.kind == "f" else column.tolist()
+
+
+def _encode(array: Any) -> Any:
+    """Numbers go as base64 of little-endian doubles: exact, compact, and able to hold NaN."""
+    if array is None or array.dtype.kind != "f":
+        return None if array is None else array.tolist()
+    return {"shape": list(array.shape), "float64": base64.b64encode(array.astype("<f8").tobytes()).decode()}
+
+
+def _decode(stored: Any) -> Any:
+    if not isinstance(stored, dict):
+        return None if stored is None else np.array(stored)
+    return (
+        np.frombuffer(base64.b64decode(stored["float64"]), "<f8").astype(np.float64).reshape(stored["shape"])
+    )
