@@ -15,6 +15,8 @@ _HOMES = {
     "Model": "mmm.model",
     "Run": "mmm.results",
     "compute": "mmm.parallel",
+    "check": "mmm.onboarding",
+    "init": "mmm.onboarding",
     "load": "mmm.results",
     "run": "mmm.pipeline",
     "simulate": "mmm.simulation",
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
     from mmm.errors import MMMError as MMMError
     from mmm.model import Model as Model
     from mmm.parallel import compute as compute
+    from mmm.onboarding import check as check
+    from mmm.onboarding import init as init
     from mmm.pipeline import run as run
     from mmm.results import Run as Run
     from mmm.results import load as load

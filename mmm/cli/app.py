@@ -12,6 +12,8 @@ from mmm.errors import MMMError
 
 # In the order of a project's life. Each is the function `command` in the module of that name.
 _COMMANDS = (
+    "init",
+    "check",
     "run",
     "simulate",
 )

@@ -46,7 +46,7 @@ def explain(error: ValidationError, document: Document, schema: type[BaseModel])
     for details in error.errors():
         by_path[_path_of(details, document.content)].append(details)
     unknown = [path for path, errors in by_path.items() if errors[0]["type"] == "extra_forbidden"]
-    sentences = {}
+    sentences: dict[KeyPath, str] = {}
     for path, errors in by_path.items():
         if any(other[: len(path)] == path and other != path for other in by_path):
             continue  # Another arm of a union fitted this value better, and its complaint is the useful one.

@@ -58,7 +58,7 @@ def _refuse_blanks(dataset: Dataset, table: Table, name: str, blank: Mask) -> No
         markets = f" in {listed(np.array(dataset.markets)[blank.any(axis=1)])}" if dataset.is_panel else ""
         table.reject(
             name,
-            f"it is blank on {spans(dataset.calendar, blank.any(axis=0))}{markets}. Fill it in (with 0 if "
+            f"it is blank on {spans(dataset.calendar, blank)}{markets}. Fill it in (with 0 if "
             "nothing happened), or leave those dates out with data.window or data.exclude.",
         )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from mmm.arrays import Floats
+from mmm.arrays import Floats, Mask
 from mmm.config import Config
 from mmm.dataset import DAYS_PER_YEAR, Dataset, Finding
 from mmm.inputs.collinearity import moving_together
@@ -121,7 +121,7 @@ def _unmatched_exposure(dataset: Dataset) -> Iterator[Finding]:
                 yield Finding(
                     "review" if share > _UNMATCHED_SHARE else "note",
                     topic,
-                    f"{name}, {spans(dataset.calendar, unmatched.any(axis=0))} ({share:.1%} of its total). "
+                    f"{name}, {spans(dataset.calendar, unmatched)} ({share:.1%} of its total). "
                     f"{effect}: fill the gaps, or remove `exposure` to model the spend.",
                 )
 
@@ -138,7 +138,7 @@ def _odd_targets(dataset: Dataset, config: Config) -> Iterator[Finding]:
         yield Finding(
             "review",
             "Outliers",
-            f"{name} is far from its neighbours on {spans(calendar, unusual.any(axis=0))}{markets}. Unless a "
+            f"{name} is far from its neighbours on {spans(calendar, unusual)}{markets}. Unless a "
             "holiday, control or campaign explains that, correct it, add a control or list it in "
             "data.exclude.",
         )
@@ -146,7 +146,7 @@ def _odd_targets(dataset: Dataset, config: Config) -> Iterator[Finding]:
         yield Finding(
             "note",
             "Zero target",
-            f"{name} is 0 or less on {spans(calendar, empty.any(axis=0))}, and is fitted as such. "
+            f"{name} is 0 or less on {spans(calendar, empty)}, and is fitted as such. "
             "If it is unknown there, leave the cell blank.",
         )
     ratio = (dataset.spend * dataset.fitted[:, None]).sum() / dataset.target[dataset.fitted].sum()
@@ -159,11 +159,11 @@ def _odd_targets(dataset: Dataset, config: Config) -> Iterator[Finding]:
         )
 
 
-def _stands_out(values: Floats, is_daily: bool) -> Floats:
+def _stands_out(values: Floats, is_daily: bool) -> Mask:
     """Far from the median of the neighbours, which in daily data are the same weekday's."""
     stride = 7 if is_daily else 1
     if len(values) <= 6 * stride:
-        return np.zeros_like(values)
+        return np.zeros(len(values), bool)
     around = sliding_window_view(np.pad(values, 3 * stride, mode="reflect"), 6 * stride + 1)[:, ::stride]
     distance = np.abs(values - np.median(np.delete(around, 3, axis=1), axis=1))
     deviation = max(1.4826 * float(np.median(distance)), 0.02 * float(np.abs(values).mean()))

@@ -181,7 +181,7 @@ def _refuse_repeats(table: Table, settings: DataConfig, grid: Grid) -> None:
 def _refuse_gaps(table: Table, settings: DataConfig, grid: Grid) -> None:
     gaps = grid.gaps
     patterns: dict[bytes, list[int]] = {}
-    for market in np.flatnonzero(gaps.any(axis=1)):
+    for market in np.flatnonzero(gaps.any(axis=1)).tolist():
         patterns.setdefault(gaps[market].tobytes(), []).append(market)
     for markets in patterns.values():
         where = f" in {listed(grid.markets[market] for market in markets)}" if settings.market else ""

@@ -153,7 +153,8 @@ def _check_robyn_columns(
         )
     if confidence and (weak := table.numbers(confidence) < _LOW_CONFIDENCE).any():
         message = (
-            f"{table.name}, {listed(map(table.line, np.flatnonzero(weak)))}: the confidence is below "
+            f"{table.name}, {listed(map(table.line, np.flatnonzero(weak).tolist()))}: the "
+            "confidence is below "
             f"{_LOW_CONFIDENCE:.0%}. Only standard_error sets a test's weight: give one, or remove the test."
         )
         stated.findings.append(Finding("review", "Lift tests", message))

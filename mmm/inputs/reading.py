@@ -128,7 +128,7 @@ def _gaps(config: Config, grid: Grid) -> list[Finding]:
         return []
     target = "a target of 0" if config.data.missing_periods == "zero" else "an unknown target"
     message = (
-        f"{counted(int(grid.gaps.sum()), 'missing row')} ({spans(grid.calendar, grid.gaps.any(axis=0))}): "
+        f"{counted(int(grid.gaps.sum()), 'missing row')} ({spans(grid.calendar, grid.gaps)}): "
         f"taken as no spend and {target}."
     )
     return [Finding("note", "Missing periods", message)]

@@ -149,7 +149,7 @@ def _from_frame(frame: pd.DataFrame, name: str) -> Sheet:
     for level, header in enumerate(frame.index.names):
         values = frame.index.get_level_values(level)
         is_dated = isinstance(values, pd.DatetimeIndex | pd.PeriodIndex)
-        if (header is not None or is_dated) and (header or "date") not in frame.columns:
+        if (header is not None or is_dated) and str(header or "date") not in frame.columns:
             named.insert(level, (as_text(header or "date"), pd.Series(values)))
     return Sheet(
         name=name,

@@ -29,14 +29,14 @@ def sum_into_weeks(daily: Dataset, settings: DataConfig) -> Dataset:
     def by_week(values: NDArray[Any]) -> NDArray[Any]:
         return values[..., skip : skip + 7 * weeks].reshape(*values.shape[:-1], weeks, 7)
 
-    present = by_week(daily.present).all(axis=-1)
+    present = by_week(daily.present).sum(axis=-1) == 7
     message = f"Days were summed into {counted(weeks, 'week')} that start on {settings.week_starts.title()}."
     if dropped := int(daily.present.sum() - 7 * present.sum()):
         message += f" Left out {counted(dropped, 'row')} in incomplete weeks at the ends."
-    marks = "end" if settings.date_marks == "end" else "start"
+    first_day = daily.calendar.starts[skip].item()
     return replace(
         daily,
-        calendar=Calendar("weekly", daily.calendar.starts[skip].item(), weeks, marks),  # type: ignore[arg-type]
+        calendar=Calendar("weekly", first_day, weeks, "end" if settings.date_marks == "end" else "start"),
         window=slice(0, weeks),
         target=by_week(daily.target).sum(axis=-1),
         present=present,

@@ -32,7 +32,7 @@ def apply_window(dataset: Dataset, settings: DataConfig, problems: list[str]) ->
     blank = dataset.in_window & ~dataset.excluded & np.isnan(dataset.target)
     if blank.any():
         message = (
-            f"{counted(int(blank.sum()), 'row')} without a target ({spans(calendar, blank.any(axis=0))}): "
+            f"{counted(int(blank.sum()), 'row')} without a target ({spans(calendar, blank)}): "
             "left out of the fit, but any spend still counts and carries over."
         )
         findings.append(Finding("note", "Blank target", message))

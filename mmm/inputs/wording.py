@@ -35,7 +35,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def spans(calendar: Calendar, rows: Mask) -> str:
-    """The labels of some rows, with runs as `first to last`."""
-    found = np.flatnonzero(rows)
+    """The labels of the rows that are marked in any market, with runs as `first to last`."""
+    found = np.flatnonzero(np.atleast_2d(rows).any(axis=0))
     runs = np.split(calendar.dates[found], np.flatnonzero(np.diff(found) > 1) + 1)
     return listed(f"{run[0]} to {run[-1]}" if len(run) > 1 else run[0] for run in runs)

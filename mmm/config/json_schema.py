@@ -1,0 +1,36 @@
+"""The config's JSON Schema, for editors: `python -m mmm.config.json_schema > docs/config.schema.json`."""
+
+import json
+from typing import Any
+
+from mmm.config.schema import Config
+
+
+def json_schema() -> dict[str, Any]:
+    """Pydantic's schema, widened by the short forms that our validators accept before it looks."""
+    schema = Config.model_json_schema()
+    blocks = schema["$defs"]
+    for block in blocks.values():
+        if "required" not in block:
+            block["type"] = ["object", "null"]
+    for key in ("media", "organic", "controls"):
+        _also(schema, key, {"type": "array", "items": {"type": ["string", "integer"]}})
+    for key in ("organic", "controls"):
+        _also(schema, key, {"type": "null"})
+    _also(schema, "baseline", {"enum": ["none", True, False]})
+    _also(schema, "consensus", {"type": "boolean"})
+    _also(blocks["DataConfig"], "spend_file", {"type": "string"})
+    for channel in ("PaidConfig", "OrganicConfig"):
+        for key, block in (("adstock", "AdstockConfig"), ("saturation", "SaturationConfig")):
+            _also(blocks[channel], key, {"enum": blocks[block]["properties"]["kind"]["enum"]})
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
+def _also(block: dict[str, Any], key: str, short_form: dict[str, Any]) -> None:
+    setting = block["properties"][key]
+    notes = {name: setting.pop(name) for name in ("description", "default", "title") if name in setting}
+    block["properties"][key] = {"anyOf": [*setting.get("anyOf", [setting]), short_form], **notes}
+
+
+if __name__ == "__main__":
+    print(json.dumps(json_schema(), indent=1))
