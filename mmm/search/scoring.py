@@ -68,7 +68,7 @@ class Scorer:
         """The candidates as the draws of one batch, fitted on the training rows."""
         fits = self._fit(self.space.values(points))
         noise = np.empty((2, len(points), len(fits.predicted)))
-        for market, ridge in enumerate(self._ridges):
+        for market, ridge in enumerate(self.ridges):
             residuals = (ridge.target - fits.predicted[market])[:, ridge.train]
             power = np.maximum((residuals**2).sum(axis=1), 1e-300)
             noise[0, :, market] = np.sqrt(power / ridge.train.sum())
@@ -79,7 +79,7 @@ class Scorer:
         config, dataset = self.structure.config, self.structure.dataset
         fits = self._fit(values)
         by_part = np.zeros((3, len(values)))
-        for market, ridge in enumerate(self._ridges):
+        for market, ridge in enumerate(self.ridges):
             for part, rows in enumerate(self._splits[market][: 1 if self.train_size == 1 else 3]):
                 by_part[part] += self._market_weights[market] * nrmse(
                     fits.predicted[market], ridge.target, rows
@@ -112,7 +112,7 @@ class Scorer:
         )
         terms = ridge_terms(structure)
         lambda_shares = self.space.lambda_ceilings / self.space.lambda_ceilings.sum()
-        for market, ridge in enumerate(self._ridges):
+        for market, ridge in enumerate(self.ridges):
             responses = []
             for channel, kinds in enumerate(structure.kinds):
                 response, fits.shapes[:, market, channel] = anchored_response(
@@ -141,7 +141,8 @@ class Scorer:
         return sizes / sizes.sum()
 
     @cached_property
-    def _ridges(self) -> list[Ridge]:
+    def ridges(self) -> list[Ridge]:
+        """Each market's fit. A candidate adds a column for each channel."""
         structure, dataset, settings = self.structure, self.structure.dataset, self.structure.config.ridge
         terms = ridge_terms(structure)
         lower, upper = structure.term_limits[terms].T

@@ -1,0 +1,1 @@
+"""What the ridge penalty is doing, at one model's transforms."""
