@@ -19,11 +19,13 @@ _HOMES = {
     "init": "mmm.onboarding",
     "load": "mmm.results",
     "run": "mmm.pipeline",
+    "run_batch": "mmm.batch",
     "simulate": "mmm.simulation",
 }
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
+    from mmm.batch import run_batch as run_batch
     from mmm.config import Config as Config
     from mmm.errors import InputError as InputError
     from mmm.errors import MMMError as MMMError

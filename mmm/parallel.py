@@ -1,41 +1,72 @@
 """The one parallel call. Trials, chains, folds and batch jobs all go through it."""
 
+import os
+import signal
+import threading
+import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
 
-from mmm.errors import InputError
+from mmm import dask_cluster
+from mmm.errors import InputError, MMMError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 # Starting a process, with its imports and kernels, takes about half as long as this.
 _WORTH_A_PROCESS_SECONDS = 4.0
-_workers: ContextVar[int] = ContextVar("workers", default=-1)
-_on_cluster: ContextVar[bool] = ContextVar("on_cluster", default=False)
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where jobs run."""
+
+    cores: int = -1
+    """joblib's count, in which -1 is all."""
+    client: Any = None
+    inside_job: bool = False
+
+
+_EVERY_CORE = _Place()
+_place: ContextVar[_Place] = ContextVar("place", default=_EVERY_CORE)
 
 
 def parallel_map(
-    function: Callable[[Job], Result], jobs: Iterable[Job], *, python_seconds: float | None = None
+    function: Callable[[Job], Result],
+    jobs: Iterable[Job],
+    *,
+    python_seconds: float | None = None,
+    ordered: bool = True,
 ) -> Iterator[Result]:
-    """Yield `function(job)` for each job, in order. No result depends on the number of workers.
+    """Yield `function(job)` for each job, in order or as they finish. The worker count changes no result.
 
     Compiled work runs in threads. For work that holds the interpreter, give `python_seconds`, a rough
-    total, and it gets processes when they would pay for their start.
+    total, and it gets processes when they would pay for their start. A call inside a job stays in that
+    job's process, on its share of the cores.
     """
-    from joblib import Parallel, delayed, effective_n_jobs
+    from joblib import effective_n_jobs
 
-    jobs = list(jobs)
-    workers = min(effective_n_jobs(_workers.get()), len(jobs))
-    if _on_cluster.get():
-        pool = Parallel(n_jobs=-1, batch_size=1, return_as="generator")
-    elif workers < 2 or (python_seconds is not None and python_seconds < _WORTH_A_PROCESS_SECONDS):
+    jobs, place = list(jobs), _place.get()
+    if place.client is not None:
+        return dask_cluster.map_on(place.client, partial(_in_worker, function, 1), jobs, ordered)
+    cores = effective_n_jobs(place.cores)
+    workers = min(cores, len(jobs))
+    if not jobs or (place.inside_job and workers == 1):
         return map(function, jobs)
-    else:
-        backend = "threading" if python_seconds is None else "loky"
-        pool = Parallel(n_jobs=workers, backend=backend, batch_size=1, max_nbytes=None, return_as="generator")
-    return pool(delayed(_alone)(function, job) for job in jobs)
+    if python_seconds is None:
+        # Even one worker gets a thread: compiled code on the main thread would hold back Ctrl-C.
+        threads = {"backend": "threading", "n_jobs": max(workers, 2), "pre_dispatch": workers}
+        return _map_here(partial(_as_job, function, cores // workers), jobs, ordered, threads)
+    if place.inside_job or workers == 1 or python_seconds < _WORTH_A_PROCESS_SECONDS:
+        return map(function, jobs)
+    processes = {"backend": "loky", "n_jobs": workers, "initializer": _end_with, "initargs": (os.getpid(),)}
+    return _map_here(partial(_in_worker, function, cores // workers), jobs, ordered, processes)
 
 
 @contextmanager
@@ -43,37 +74,67 @@ def compute(workers: int | None = None, scheduler: str | None = None) -> Iterato
     """Within this block, use so many local cores (by default all), or the Dask cluster at an address."""
     if workers is not None and workers < 1:
         raise InputError(f"workers: {workers} is too few. Give 1 or more, or leave it out to use every core.")
-    local, remote = _workers.set(workers or -1), _on_cluster.set(scheduler is not None)
+    if workers is not None and scheduler is not None:
+        raise InputError("workers counts local cores, which a run on a scheduler doesn't use. Give only one.")
+    with ExitStack() as stack:
+        client = None if scheduler is None else stack.enter_context(dask_cluster.connect(scheduler))
+        stack.callback(_place.reset, _place.set(_Place(workers or -1, client)))
+        yield
+
+
+def _map_here(
+    function: Callable[[Job], Result], jobs: list[Job], ordered: bool, options: dict[str, Any]
+) -> Iterator[Result]:
+    from joblib import Parallel, delayed
+
+    return_as = "generator" if ordered else "generator_unordered"
+    pool = Parallel(batch_size=1, max_nbytes=None, return_as=return_as, **options)
+    with _ignoring_ctrl_c(options["backend"] == "loky"):
+        results = pool(delayed(function)(job) for job in jobs)
     try:
-        if scheduler is None:
-            yield
-        else:
-            with _cluster(scheduler):
-                yield
+        for result in results:  # noqa: UP028 (`yield from` would close it before the warning is silenced)
+            yield result
+    except BrokenExecutor:
+        raise MMMError(
+            "A worker process was killed, most likely for want of memory. Use fewer workers."
+        ) from None
     finally:
-        _workers.reset(local)
-        _on_cluster.reset(remote)
+        with warnings.catch_warnings(action="ignore"):  # joblib warns of the jobs that an early stop cancels
+            results.close()
 
 
-def _alone(function: Callable[[Job], Result], job: Job) -> Result:
-    """The cores are taken, so any parallel call inside a job runs in line."""
-    with compute(workers=1):
+def _as_job(function: Callable[[Job], Result], cores: int, job: Job) -> Result:
+    token = _place.set(_Place(cores, inside_job=True))
+    try:
         return function(job)
+    finally:
+        _place.reset(token)
+
+
+def _in_worker(function: Callable[[Job], Result], cores: int, job: Job) -> Result:
+    """In another process the caller's limit on BLAS threads doesn't hold, and sums depend on it."""
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):
+        return _as_job(function, cores, job)
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[None]:
-    from joblib import parallel_config
-
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError('A scheduler needs Dask. In the project folder: pip install ".[dask]"') from None
-    try:
-        client = Client(address, timeout=10)
-    except (OSError, ValueError):
-        raise InputError(
-            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`."
-        ) from None
-    with client, parallel_config(backend="dask"):
+def _ignoring_ctrl_c(starts_processes: bool) -> Iterator[None]:
+    """Processes started now inherit this, and so leave Ctrl-C to us rather than each print a traceback."""
+    with ExitStack() as stack:
+        if starts_processes and threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
         yield
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed can't stop its workers, so each watches for that itself."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    if os.name == "posix":  # Windows keeps reporting a dead parent's id
+        threading.Thread(target=watch, daemon=True).start()

@@ -1,32 +1,115 @@
 """`mmm run`."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from tempfile import mkdtemp
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from mmm.cli.options import ModelId, Scheduler, Workers
+from mmm.errors import InputError, MMMError
+
+if TYPE_CHECKING:
+    from mmm.batch import BatchJob
+    from mmm.results import Run
 
 
 def command(
-    config: Annotated[Path, typer.Argument(help="The YAML config.")],
-    out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("results"),
+    configs: Annotated[
+        list[Path], typer.Argument(metavar="CONFIG...", help="The YAML config. Several make a batch.")
+    ],
+    out: Annotated[
+        Path, typer.Option(help="The folder to write to. In a batch, each config gets a subfolder.")
+    ] = Path("results"),
     model: ModelId = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Fit a model, and write its tables, model file and report."""
-    from mmm.cli.run_summary import print_run
-    from mmm.cli.terminal import print_written, progress_bar
-    from mmm.output import check_folder
     from mmm.parallel import compute
-    from mmm.pipeline import run
-    from mmm.saving import RUN_FILES, save_run
 
+    with compute(workers, scheduler):
+        if len(configs) == 1:
+            _run_one(configs[0], out, model)
+        else:
+            _run_batch(configs, out, model)
+
+
+def _run_one(path: Path, out: Path, model: str | None) -> None:
+    from mmm.cli.run_summary import print_run
+    from mmm.cli.terminal import print_findings, print_written, progress_bar
+    from mmm.config import load_config
+    from mmm.inputs import read_dataset, review
+    from mmm.output import check_folder
+    from mmm.pipeline import fit
+    from mmm.saving import RUN_FILES
+
+    config = load_config(path)
+    dataset = read_dataset(config)
     check_folder(out, "run", RUN_FILES)
-    with progress_bar() as progress, compute(workers, scheduler):
-        result = run(config, progress=progress).using(model)
+    print_findings(dataset.findings + review(dataset, config))
+    unknown = None
+    with progress_bar() as progress:
+        run = fit(config, dataset, progress=progress)
+        try:
+            run = run.using(model)
+        except InputError as error:
+            unknown = error
         progress("Writing", 0)
-        archive = save_run(result, out)
-    print_run(result)
+        archive = _save(run, out)
+    print_run(replace(run, findings=()))  # those about the data are just above
     print_written(out, "report.html", archive)
+    if unknown:
+        raise InputError(
+            f"--model: {unknown} The fit is kept: {out} describes the {run.headline} model, and "
+            "the commands that follow a run take --model too."
+        )
+
+
+def _save(run: "Run", out: Path) -> Path | None:
+    """A folder can turn out to be unusable only now, and a fit may have taken minutes."""
+    from mmm.saving import save_run
+
+    try:
+        return save_run(run, out)
+    except InputError as error:
+        try:
+            save_run(run, spare := mkdtemp(prefix="mmm-"))
+        except (InputError, OSError):
+            raise error from None
+        raise InputError(f"{error} The results are in {spare} instead.") from None
+
+
+def _run_batch(configs: list[Path], out: Path, model: str | None) -> None:
+    from mmm.batch import run_batch
+    from mmm.cli.terminal import print_table, print_written, progress_bar, say
+
+    with progress_bar() as progress:
+        batch = run_batch(configs, out, model=model, progress=progress)
+    print_table(
+        {
+            "Config": [str(job.config) for job in batch.jobs],
+            "Subfolder": [job.folder.name for job in batch.jobs],
+            "Result": [job.status for job in batch.jobs],
+            "Checks": [_checks(job) for job in batch.jobs],
+        }
+    )
+    if any(job.status == "skipped" for job in batch.jobs):
+        say("A skipped config's results were already there, from the same settings and data.")
+    if any(job.status == "fitted" for job in batch.jobs):
+        print_written(out)
+    if batch.failed:
+        errors = "".join(f"\n\n{job.config}: {job.error}" for job in batch.failed)
+        raise MMMError(
+            f"{len(batch.failed)} of {len(batch.jobs)} configs failed. "
+            f"Running the same command again fits only those.{errors}"
+        )
+
+
+def _checks(job: "BatchJob") -> str:
+    if job.status == "failed":
+        return "-"
+    statuses = [finding.status for finding in job.findings]
+    counts = {"failed": statuses.count("fail"), "to review": statuses.count("review")}
+    return ", ".join(f"{count} {label}" for label, count in counts.items() if count) or "passed"
