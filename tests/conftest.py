@@ -10,6 +10,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import mmm
 from mmm.config import load_config
+from tests.browser import open_page as open_page
 
 PROJECT = Path(__file__).resolve().parents[1]
 

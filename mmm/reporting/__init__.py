@@ -1,0 +1,61 @@
+"""Pages: one offline HTML file each, with charts drawn as SVG, so that no script has to run.
+
+    page = Page(
+        "Where the budget should go",
+        "revenue, 2022 to 2025",
+        [
+            Lead("Moving ", strong("1.2M"), " should add 3%."),
+            KeyFigures([KeyFigure("Gain", "+3.0%", "90% range: 1% to 5%")]),
+            Section(
+                "The plan",
+                [
+                    "A plain string is a paragraph.",
+                    Row([bars("Spend", names, [Series("Today", old, color=GREY), Series("Plan", new)]), ...]),
+                    Table([Column("Channel", names), Column("Spend", new, amount)]),
+                ],
+            ),
+        ],
+    )
+    page.html()      # a whole file
+    page.fragment()  # for a result's `_repr_html_`
+
+Every string is escaped. Numbers go in raw, with a function from `mmm.formatting` to show them.
+
+Blocks: `Section`, `Lead`, `Text`, `Note`, `Bullets`, `KeyFigures`, `Table`, `Findings`, `Row` (side by side),
+`Details` (folded), `Picker` (one of several views), and charts.
+
+Charts take a title, labels or x values, and a list of `Series`:
+
+- `intervals`: a row for each label, with a dot and its range for each series
+- `bars`: a row for each label, with a bar for each series
+- `waterfall`: parts that add up to a total
+- `lines`: over dates or numbers; a series is a line with a band, a dashed line, dots or a stacked area
+- `multiples`: several charts as small panels under one title and legend
+
+`mmm.reporting.charts.sheet` lays the same charts out as an SVG or PNG image. Colours are in `palette`.
+In tests, the fixture `open_page` opens a page in Chromium without a network.
+"""
+
+from mmm.reporting.blocks import (
+    Block,
+    Bullets,
+    Details,
+    Findings,
+    KeyFigure,
+    KeyFigures,
+    Lead,
+    Note,
+    Picker,
+    Row,
+    Text,
+    strong,
+)
+from mmm.reporting.charts import Chart, Rule, Series, bars, intervals, lines, multiples, waterfall
+from mmm.reporting.page import Page, Section
+from mmm.reporting.table import Column, Table
+
+__all__ = [
+    "Block", "Bullets", "Chart", "Column", "Details", "Findings", "KeyFigure", "KeyFigures", "Lead", "Note",
+    "Page", "Picker", "Row", "Rule", "Section", "Series", "Table", "Text", "bars", "intervals", "lines",
+    "multiples", "strong", "waterfall",
+]  # fmt: skip

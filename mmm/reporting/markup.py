@@ -1,0 +1,26 @@
+"""HTML and SVG elements. Whatever isn't already `Markup` is escaped."""
+
+import re
+
+from markupsafe import Markup, escape
+
+# XML forbids these even as entities, and they do turn up in exported headers.
+_CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+
+def tag(name: str, /, *children: object, **attributes: object) -> Markup:
+    """`tag("p", "text", class_="note")`. None leaves a child or attribute out; `data_x` becomes `data-x`."""
+    opening = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{escape(value)}"'
+        for key, value in attributes.items()
+        if value is not None
+    )
+    return Markup(f"<{name}{opening}>{joined(*children)}</{name}>")
+
+
+def joined(*parts: object) -> Markup:
+    return Markup("".join([escape(part) for part in parts if part is not None]))
+
+
+def printable(document: str) -> str:
+    return _CONTROL_CHARACTERS.sub(" ", document)

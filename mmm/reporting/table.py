@@ -1,0 +1,80 @@
+"""Tables on a page."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from markupsafe import Markup, escape
+
+from mmm.formatting import MISSING, span
+from mmm.reporting.markup import tag
+from mmm.reporting.palette import BLUE, ORANGE
+
+_DARKEST_SHADE = 0.4
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    values: Iterable[Any]
+    format: Callable[[float], str] | None = None
+    """Given one, the values are numbers and align right; otherwise they are text."""
+    low: Iterable[float] | None = None
+    """With `high`: a range, in small type under each value."""
+    high: Iterable[float] | None = None
+    shade: Iterable[float] | None = None
+    """Tints each cell: blue up to 1, orange down to -1."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first column heads the rows, and stays in view when a wide table scrolls."""
+
+    columns: Sequence[Column]
+    title: str = ""
+    note: str = ""
+    total: bool = False
+    """Whether the last row is a total."""
+
+    def __html__(self) -> str:
+        headings = (
+            tag("th", column.heading, scope="col", class_=None if column.format else "text")
+            for column in self.columns
+        )
+        cells = (_cells(column, "td" if index else "th") for index, column in enumerate(self.columns))
+        body = Markup("".join(f"<tr>{''.join(row)}</tr>" for row in zip(*cells, strict=True)))
+        table = tag(
+            "table",
+            tag("thead", tag("tr", *headings)),
+            tag("tbody", body),
+            class_="totalled" if self.total else None,
+        )
+        return tag("figure", caption(self.title, self.note), tag("div", table, class_="scroll", tabindex=0))
+
+
+def caption(title: str, note: str) -> Markup | None:
+    if not title and not note:
+        return None
+    return tag("figcaption", tag("h3", title) if title else None, tag("p", note) if note else None)
+
+
+def _cells(column: Column, element: str) -> list[str]:
+    show = column.format or str
+    texts = [str(escape(show(value))) for value in column.values]
+    if column.low is not None and column.high is not None:
+        ranges = (span(show(low), show(high)) for low, high in zip(column.low, column.high, strict=True))
+        texts = [
+            text if ends == MISSING else f"{text}<small>{escape(ends)}</small>"
+            for text, ends in zip(texts, ranges, strict=True)
+        ]
+    opening = element if column.format or element == "th" else 'td class="text"'
+    tints = [""] * len(texts) if column.shade is None else map(_tint, column.shade)
+    return [f"<{opening}{tint}>{text}</{element}>" for text, tint in zip(texts, tints, strict=True)]
+
+
+def _tint(strength: float) -> str:
+    if math.isnan(strength):
+        return ""
+    opacity = round(255 * _DARKEST_SHADE * min(abs(strength), 1))
+    return f' style="background:{BLUE if strength > 0 else ORANGE}{opacity:02x}"'
