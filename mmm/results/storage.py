@@ -40,15 +40,17 @@ def load(source: RunSource, model: str | None = None) -> Run:
     if isinstance(source, Run):
         return source.using(model)
     path = Path(source) / MODEL_FILE if Path(source).is_dir() else Path(source)
+    if not path.exists() and (inside := sorted(path.parent.glob(f"*/{MODEL_FILE}"))):
+        raise InputError(f"There is no {path}. Give one run's folder, such as {inside[0].parent}.")
     stored = _read(path)
     try:
-        if stored["checksum"] != _checksum(stored["run"]):
-            raise ValueError("its checksum doesn't match")
         run = _decode_run(stored["run"])
     except (KeyError, TypeError, ValueError) as error:
+        # The checksum held, so this is how some version of mmm wrote it.
         raise InputError(
-            f"{path} is damaged or was edited ({error}). Restore it, or run the config again."
-        ) from None
+            f"{path} holds something that mmm {__version__} doesn't know. It was written by "
+            f"{stored.get('written_by')}: open it with that version or a later one."
+        ) from error
     return run.using(model)
 
 
@@ -73,11 +75,14 @@ def _read(path: Path) -> dict[str, Any]:
         ) from None
     if not isinstance(stored, dict) or stored.get("format") != _FORMAT:
         raise InputError(f"{path} is not an mmm model. For a Robyn export, use `mmm import-robyn`.")
-    if stored.get("format_version") != FORMAT_VERSION:
+    version = stored.get("format_version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
         raise InputError(
-            f"{path} has format version {stored.get('format_version')}, and this mmm reads version "
-            f"{FORMAT_VERSION}. It comes from a newer mmm: upgrade to open it."
+            f"{path} has format version {version}, and this mmm reads version {FORMAT_VERSION}. "
+            "It comes from a newer mmm: upgrade to open it."
         )
+    if version != FORMAT_VERSION or stored.get("checksum") != _checksum(stored.get("run")):
+        raise InputError(f"{path} is damaged or was edited. Restore it, or run the config again.")
     return stored
 
 
