@@ -16,6 +16,7 @@ _HOMES = {
     "Run": "mmm.results",
     "compute": "mmm.parallel",
     "check": "mmm.onboarding",
+    "import_robyn": "mmm.onboarding.robyn",
     "init": "mmm.onboarding",
     "load": "mmm.results",
     "run": "mmm.pipeline",
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from mmm.parallel import compute as compute
     from mmm.onboarding import check as check
     from mmm.onboarding import init as init
+    from mmm.onboarding.robyn import import_robyn as import_robyn
     from mmm.pipeline import run as run
     from mmm.results import Run as Run
     from mmm.results import load as load

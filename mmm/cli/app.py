@@ -16,6 +16,7 @@ _COMMANDS = (
     "check",
     "run",
     "simulate",
+    "import-robyn",
 )
 BAD_INPUT = 2
 

@@ -63,6 +63,13 @@ def largest_lambda(columns: Floats, target: Floats, l1_ratio: float = 0.0) -> fl
     return float(pulls.max(initial=0.0)) / max(l1_ratio, 0.001)
 
 
+def residual_noise(residuals: Floats) -> Floats:
+    """(2, fits) for residuals (fits, rows): their SD, and their correlation from one row to the next."""
+    power = np.maximum((residuals**2).sum(axis=1), 1e-300)
+    persistence = (residuals[:, 1:] * residuals[:, :-1]).sum(axis=1) / power
+    return np.stack([np.sqrt(power / residuals.shape[1]), np.clip(persistence, 0, 0.95)])
+
+
 @dataclass(frozen=True, eq=False)
 class Ridge:
     """Many fits that share the target and the `fixed` columns. Each fit adds its own columns after those."""
@@ -146,7 +153,7 @@ class Ridge:
             from glmnetpp import fit_gaussian_ridge
         except ImportError:
             raise InputError(
-                'ridge.solver: glmnet needs the glmnet library. In the project folder: pip install ".[glmnet]"'
+                'ridge.solver: glmnet needs that library. In the project folder: pip install ".[glmnet]"'
             ) from None
         if (self.lower > 0).any() or (self.upper < 0).any():
             raise InputError("ridge.solver: glmnet only takes limits that include 0. Use the builtin solver.")

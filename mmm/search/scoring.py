@@ -8,7 +8,7 @@ import numpy as np
 from mmm.arrays import Floats, Mask
 from mmm.kernels.response import anchored_response
 from mmm.model import Model, Structure
-from mmm.model.ridge import Ridge
+from mmm.model.ridge import Ridge, residual_noise
 from mmm.search.objectives import OBJECTIVES, decomp_rssd, mape_lift, nrmse, objective_weights, time_split
 from mmm.search.space import Space, ridge_terms
 
@@ -69,10 +69,7 @@ class Scorer:
         fits = self._fit(self.space.values(points))
         noise = np.empty((2, len(points), len(fits.predicted)))
         for market, ridge in enumerate(self.ridges):
-            residuals = (ridge.target - fits.predicted[market])[:, ridge.train]
-            power = np.maximum((residuals**2).sum(axis=1), 1e-300)
-            noise[0, :, market] = np.sqrt(power / ridge.train.sum())
-            noise[1, :, market] = np.clip((residuals[:, 1:] * residuals[:, :-1]).sum(axis=1) / power, 0, 0.95)
+            noise[:, :, market] = residual_noise((ridge.target - fits.predicted[market])[:, ridge.train])
         return Model("", self.structure, fits.shapes, fits.coefficients, fits.baseline_coefficients, *noise)
 
     def _errors(self, values: Floats) -> Floats:

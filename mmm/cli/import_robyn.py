@@ -1,0 +1,62 @@
+"""`mmm import-robyn`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from mmm.onboarding.robyn import RobynImport
+
+_COMMAND = "import-robyn"
+_CONFIG_FILE, _DATA_FILE = "config.yaml", "robyn_data.csv"
+
+
+def command(
+    export: Annotated[Path, typer.Argument(metavar="MODEL.json", help="The file that robyn_write() wrote.")],
+    data: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The table that Robyn was fitted to.", show_default="the export's"),
+    ] = None,
+    out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("imported"),
+) -> None:
+    """Turn a Robyn export into a config and a run folder, without refitting it."""
+    import pandas as pd
+
+    from mmm.cli.terminal import print_findings, print_written, say
+    from mmm.onboarding.robyn import import_robyn
+    from mmm.output import check_folder, csv_text, write_files
+    from mmm.saving import RUN_FILES, save_run
+
+    imported = import_robyn(export, data)
+    files = {_CONFIG_FILE: imported.config_text(data or out / _DATA_FILE, out)}
+    if isinstance(imported.data, pd.DataFrame):
+        files[_DATA_FILE] = csv_text(imported.data)
+    # Apart from the run's files, so that a later run into this folder leaves its config in place.
+    check_folder(out, _COMMAND, files)
+    check_folder(out, "run", RUN_FILES)
+    archives = [save_run(imported.run, out), write_files(out, _COMMAND, files)]
+    _print_channels(imported)
+    print_findings(imported.run.findings + imported.run.health)
+    print_written(out, "report.html", next((archive.parent for archive in archives if archive), None))
+    say(f"To fit it afresh: mmm run {out / _CONFIG_FILE}")
+
+
+def _print_channels(imported: "RobynImport") -> None:
+    from mmm.cli.terminal import print_table, say
+    from mmm.formatting import amount, percent, ratio
+
+    run, table = imported.run, imported.run.channels
+    measure = "cpa" if "cpa" in table else "roi"
+    columns = {
+        "Channel": list(table["channel"]),
+        "Spend": [amount(value) for value in table["spend"]],
+        "Contribution": [amount(value) for value in table["contribution"]],
+        "Spend\nshare": [percent(value) for value in table["spend_share"]],
+        "Effect\nshare": [percent(value) for value in table["effect_share"]],
+        measure.upper(): [ratio(value) for value in table[measure]],
+    }
+    print_table(columns, f"Robyn model {run.model.id}")
+    difference = imported.agreement["difference"].max()
+    say(f"Every contribution matches the export's, to a relative difference of {difference:.0e} or less.")
+    say(f"{measure.upper()} here uses the window's spend; the export's uses all rows' spend.\n")

@@ -1,0 +1,77 @@
+"""An imported model's baseline. An export has the coefficients of Prophet's columns, but not the columns."""
+
+import numpy as np
+
+from mmm.arrays import Floats
+from mmm.config.fitting import BaselineConfig
+from mmm.model import Structure
+from mmm.model.baseline import Baseline, Term
+from mmm.model.prophet import Decomposition, decompose, has_prophet
+from mmm.model.ridge import fit_ridge
+from mmm.onboarding.robyn_export import INTERCEPT, Export
+
+_OUR_NAMES = {"trend": "trend", "season": "season", "holiday": "holidays", "weekday": "weekday"}
+# As a share of the target's SD: just enough to settle terms that coincide.
+_SLIGHT_LAMBDA = 1e-3
+# As a share of the target. Other holidays, or other settings for Prophet, miss by more.
+_CLOSE_ENOUGH = 1e-3
+
+
+def can_rebuild(export: Export) -> bool:
+    """Whether Prophet is installed, and Robyn used only the parts of it that we do."""
+    parts = set(export.inputs.prophet_vars)
+    return bool(parts) and parts <= _OUR_NAMES.keys() and has_prophet()
+
+
+def rebuilt_baseline(export: Export, joint: Structure) -> tuple[Baseline, Floats] | None:
+    """Robyn's own baseline, with Prophet's columns made again. None unless that gives Robyn's totals.
+
+    `joint` gives the data, the holidays and the horizon.
+    """
+    dataset, effects = joint.dataset, export.model.effects
+    calendar = dataset.calendar.resized(joint.baseline.last_row)
+    parts = {_OUR_NAMES.get(name, name): name for name in export.inputs.prophet_vars}
+    settings = BaselineConfig(holidays=joint.config.baseline.holidays)
+    variables = [INTERCEPT, *parts.values(), *dataset.controls]
+    if not effects.keys() >= set(variables):
+        return None
+    found = Decomposition({}, {})
+    if can_rebuild(export) and (settings.holidays or "holidays" not in parts):
+        found = decompose(dataset, 0, list(parts), settings, calendar)
+    elif parts or export.inputs.factor_vars:
+        return None
+    taken = {*dataset.channels, *dataset.controls}
+    terms = [joint.baseline.terms[0]]
+    terms += [Term(name, f"baseline_{name}" if name in taken else name, "prophet") for name in parts]
+    terms += [
+        Term(
+            name, name, "control", levels=None if values.dtype.kind == "f" else found.categories.get(name, {})
+        )
+        for name, values in dataset.controls.items()
+    ]
+    baseline = Baseline(tuple(terms), np.vstack([np.ones(len(calendar)), *found.columns.values()])[None])
+    coefficients, totals = np.transpose(
+        [(effects[name].coefficient, effects[name].total) for name in variables]
+    )
+    columns = np.nan_to_num(baseline.columns(0, dataset.controls, len(dataset.calendar)))
+    misses = [
+        np.abs(coefficients * columns[:, rows].sum(axis=1) - totals).sum()
+        / np.nansum(dataset.target[0, rows])
+        for rows in export.inputs.totalled_rows(dataset.calendar)
+    ]
+    return (baseline, coefficients) if min(misses) < _CLOSE_ENOUGH else None
+
+
+def estimated_baseline(export: Export, joint: Structure, media_effect: Floats) -> tuple[Baseline, Floats]:
+    """Our own terms, fitted to what Robyn's media (window rows,) and numeric controls leave unexplained."""
+    dataset, terms, effects = joint.dataset, joint.baseline.terms, export.model.effects
+    columns = np.nan_to_num(joint.baseline_columns(0)[:, dataset.window])
+    given = np.array([term.role == "control" and not term.levels and term.name in effects for term in terms])
+    coefficients = np.zeros(len(terms))
+    coefficients[given] = [effects[terms[index].name].coefficient for index in np.flatnonzero(given)]
+    remainder = np.nan_to_num(dataset.target[0, dataset.window]) - media_effect - coefficients @ columns
+    free = np.flatnonzero(~given & [term.in_ridge for term in terms])[1:]
+    rows = dataset.fitted[0, dataset.window]
+    fits = fit_ridge(columns[free], remainder, np.array([_SLIGHT_LAMBDA * remainder[rows].std()]), train=rows)
+    coefficients[0], coefficients[free] = fits.intercepts[0], fits.coefficients[0]
+    return joint.baseline, coefficients
