@@ -94,7 +94,7 @@ def _encode_run(run: Run) -> dict[str, Any]:
     search, consensus, baseline = run.search, run.consensus, run.structure.baseline
     return {
         "headline": run.headline,
-        "config": run.config.model_dump(mode="json"),
+        "config": _without_infinities(run.config.model_dump(mode="json")),
         "findings": _plain(run.findings),
         "history": list(run.history),
         "dataset": _encode_dataset(run.dataset),
@@ -171,6 +171,11 @@ def _decode_dataset(stored: dict[str, Any]) -> Dataset:
         controls={name: _decode(values) for name, values in stored["controls"].items()},
         **_decode_arrays(stored, _DATASET_ARRAYS),
     )
+
+
+def _without_infinities(settings: dict[str, Any]) -> dict[str, Any]:
+    """JSON has no number for an open limit. As text, the schema reads it back."""
+    return json.loads(json.dumps(settings), parse_constant=str)
 
 
 def _plain(records: tuple[Any, ...]) -> list[Any]:
