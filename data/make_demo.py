@@ -82,8 +82,8 @@ def _holiday_effects(mondays: pd.Series) -> pd.Series:
 def _lift_tests(market: SimulatedMarket, data: pd.DataFrame) -> pd.DataFrame:
     tests = market.lift_tests.sort_values("start")
     tests["spend"] = [
-        data.loc[data["date"].between(test.start, test.end), test.channel].sum()
-        for test in tests.itertuples()
+        data.loc[data["date"].between(start, end), channel].sum()
+        for channel, start, end in tests[["channel", "start", "end"]].to_numpy()
     ]
     tests[["lift", "standard_error"]] = tests[["lift", "standard_error"]].round(-2).astype(int)
     return tests
