@@ -21,6 +21,8 @@ class BaselineConfig(Section):
     """A country code such as DE, or one with a subdivision such as GB-ENG."""
     method: Literal["joint", "prophet"] = "joint"
     """`joint` fits the baseline with the media; `prophet` fits it first, as Robyn does."""
+    hidden_demand: bool = True
+    """Where budgets follow the season, allow for their following other swings in demand too."""
     flexibility: Annotated[float, Field(ge=0.1, le=10)] = 1.0
     """Above 1 the drift and season may bend more; below 1, less."""
 
@@ -101,7 +103,7 @@ class ConsensusConfig(Section):
     """Sweeps in each chain. By default, sampling goes on until the convergence checks pass."""
     draws: Annotated[int, Field(ge=50, le=20_000)] | None = None
     """Draws to keep. By default 1,000, and fewer in a large panel."""
-    media_share: Annotated[tuple[Share, Share], Ordered] = (0.04, 0.45)
+    media_share: Annotated[tuple[Share, Share], Ordered] = (0.05, 0.5)
     """A range that you are 90% sure holds paid media's share of the target."""
 
     @model_validator(mode="after")

@@ -18,12 +18,14 @@ UNEVENNESSES = np.array([0.0, 0.5, 1.0])
 DRIFT_SIZE = (0.3, 1.0)
 SEASON_SIZE = (0.3, 1.0)
 HOLIDAY_SIZE = (0.5, 1.0)
+GROWTH_SIZE = (0.03, 1.2)
+RUN_IN_SIZE = (0.2, 1.5)
 LINEAR_SIZE = 2.0
 # A wave's variance falls with its frequency to this power: the mean and the SD.
 DRIFT_ROUGHNESS = (4.0, 0.8)
 SEASON_ROUGHNESS = (2.5, 1.2)
 DRIFT_CORNER = 0.37  # cycles a year; a Matern-3/2 with a length of nine months
-_STRENGTHS = 5
+_STRENGTHS = 7
 _BLOCK_DAYS = 28
 _INTERCEPT_LOG_VARIANCE = 40.0
 
@@ -63,6 +65,7 @@ def background(structure: Structure, market: int) -> Background:
     offsets = np.where(roles == "intercept", 0.0, raw.mean(axis=1))
     spreads = raw.std(axis=1)
     units = np.where(np.isin(roles, ["slope", "control", "prophet"]), spreads, 1.0)
+    units[roles == "demand"] = scale
     # An infinite unit zeroes a constant column, and its coefficient with it.
     units[(spreads <= CONSTANT * np.abs(offsets)) & (roles != "intercept")] = np.inf
     columns = (raw - offsets[:, None]) / units[:, None]
@@ -93,7 +96,7 @@ def background(structure: Structure, market: int) -> Background:
 
 
 def _term_priors(structure: Structure, target_sd: float) -> tuple[Floats, Floats]:
-    """Each term's log prior variance, and how five standard normal strengths move it."""
+    """Each term's log prior variance, and how seven standard normal strengths move it."""
     terms, flexibility = structure.baseline.terms, structure.config.baseline.flexibility
     roles, cycles = np.array([term.role for term in terms]), np.array([term.cycles for term in terms])
     log_variances = np.full(len(terms), 2 * math.log(LINEAR_SIZE * target_sd))
@@ -111,13 +114,14 @@ def _term_priors(structure: Structure, target_sd: float) -> tuple[Floats, Floats
             loadings[members, at] = 2 * size[1]
             loadings[members, at + 1] = -roughness[1] * (pace - pace @ weights / weights.sum())
 
-    drift, season, holiday = roles == "drift", roles == "season", roles == "holiday"
+    drift, season = roles == "drift", roles == "season"
     waves(drift, DRIFT_SIZE, DRIFT_ROUGHNESS, 0.5 * np.log1p((cycles[drift] / DRIFT_CORNER) ** 2), 0)
     waves(season, SEASON_SIZE, SEASON_ROUGHNESS, np.log(cycles[season]), 2)
-    log_variances[holiday], loadings[holiday, 4] = (
-        2 * math.log(HOLIDAY_SIZE[0] * target_sd),
-        2 * HOLIDAY_SIZE[1],
-    )
+    families = {"holiday": HOLIDAY_SIZE, "growth": GROWTH_SIZE, "run_in": RUN_IN_SIZE}
+    for at, (role, (size, doubt)) in enumerate(families.items(), start=4):
+        log_variances[roles == role], loadings[roles == role, at] = 2 * math.log(size * target_sd), 2 * doubt
+    # It is already in the target's units, so its coefficient is about 1 where there is such demand.
+    log_variances[roles == "demand"] = 0.0
     return log_variances, loadings
 
 

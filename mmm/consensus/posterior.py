@@ -37,7 +37,7 @@ class Posterior:
     @classmethod
     def build(cls, structure: Structure, markets: Ints) -> "Posterior":
         dataset = structure.dataset
-        ran = dataset.active[markets].any(axis=0)
+        ran = dataset.active[markets].sum(axis=0) > 0
         channels = structure.channel_order[ran[structure.channel_order]]
         backgrounds = [background(structure, market) for market in markets]
         is_control = np.array([term.role == "control" for term in structure.baseline.terms])
@@ -77,6 +77,7 @@ class Posterior:
     def write_into(self, model: Model, draws: Draws) -> None:
         """Fill in these markets' part of a model's arrays."""
         count = len(self.channels)
+        is_demand = np.array([term.role == "demand" for term in model.structure.baseline.terms])
         for index, (market, each) in enumerate(zip(self.markets, self.backgrounds, strict=True)):
             ran = self.media.sizes[index] > 0
             shapes, amounts = draws.shapes[:, index, ran], draws.amounts[:, index]
@@ -89,7 +90,10 @@ class Posterior:
             baseline[:] = np.clip(baseline * each.scale / each.units, *model.structure.term_limits.T)
             baseline[:, 0] -= baseline @ each.offsets
             sd, persistence, unevenness = draws.noise[:, index].T
-            model.noise_sd[:, market] = sd * each.scale * each.noise_sizes[unevenness.astype(int)]
+            # Hidden demand is only estimated for the past; to a forecast it is more noise.
+            hidden = baseline[:, is_demand] @ (each.columns.std(axis=1)[is_demand] * each.scale)
+            noise = sd * each.scale * each.noise_sizes[unevenness.astype(int)]
+            model.noise_sd[:, market] = np.hypot(noise, hidden)
             model.noise_persistence[:, market] = PERSISTENCES[persistence.astype(int)]
 
 

@@ -14,16 +14,19 @@ from mmm.model.transforms import Parameter, parameters_of
 _Z90 = NormalDist().inv_cdf(0.95)
 
 # Means and SDs, on a log scale.
-MEAN_LAG_DAYS = (math.log(3.5), 1.1)
+MEAN_LAG_DAYS = (math.log(4.5), 1.0)
 WEIBULL_SHAPE = {"weibull_cdf": (0.0, 0.6), "weibull_pdf": (0.6, 0.5)}
 WEIBULL_SCALE_DAYS = (math.log(14.0), 0.8)
-HILL_SLOPE = (0.1, 0.3)
-HALF_SATURATION = (0.5, 0.9)
+HILL_SLOPE = (0.1, 0.25)
+HALF_SATURATION = (0.5, 0.7)
 ROI_SPREAD = (math.log(0.6), 0.35)
 ORDINARY_ROI = (math.log(2.0), 0.9)
 ORGANIC_SHARE = (math.log(0.025), 1.0)
 MARKET_SPREAD = (math.log(0.25), 0.8)
 
+# A market's channels tend to be alike in how long they linger and how soon they flatten. These are the SDs of
+# a shift that they all share, in each of the shape's four places, on top of the SDs above.
+SHARED_SHIFTS = (0.5, 0.4, 0.18, 0.6)
 LONGEST_MEAN_LAG_DAYS = 90.0
 # The typical stock is about this share of the peak, which the user's gamma refers to.
 TYPICAL_OVER_PEAK = 0.6
@@ -63,7 +66,9 @@ def build_prior(structure: Structure, channels: Ints, spend_share: float) -> Pri
         normals=normals,
         bounds=bounds,
         log_odds_on=log_odds_on,
-        hypers=np.array([(0.0, _FLAT), ROI_SPREAD, *[MARKET_SPREAD] * VALUES]),
+        hypers=np.array(
+            [*((0.0, sd) for sd in SHARED_SHIFTS), (0.0, _FLAT), ROI_SPREAD, *[MARKET_SPREAD] * VALUES]
+        ),
         # When every ROI has the user's prior, they settle the share.
         share=np.array(share if has_typical_roi else (0.0, _FLAT)),
         overall_roi=np.array(

@@ -114,7 +114,7 @@ class Dataset:
     @cached_property
     def active(self) -> Mask:
         """(markets, channels): whether the channel ran in the window. One that didn't has no effect."""
-        return self.media[:, :, self.window].any(axis=2)
+        return self.media[:, :, self.window].sum(axis=2) > 0
 
     def channel_index(self, name: str) -> int:
         return _index_of(name, self.channels, "channel")

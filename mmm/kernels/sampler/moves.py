@@ -102,7 +102,7 @@ def move_value(
     markets = len(now.values)
     kind = scope - markets
     first, stop = (scope, scope + 1) if kind < 0 else (0, markets)
-    touches_markets = kind != SHIFT_CENTRE and kind != SHIFT_SPREAD
+    touches_markets = _touches_markets(kind)
     before = score(media, fit, prior, now, chain, channel, place, first, stop)
     _exchange_values(now, channel, first, stop, scratch.values, False)
     log_jacobian = _propose(
@@ -134,6 +134,11 @@ def move_value(
 
 
 @step
+def _touches_markets(kind: int) -> bool:
+    return kind != SHIFT_CENTRE and kind != SHIFT_SPREAD
+
+
+@step
 def _exchange_values(
     now: Parameters, channel: int, first: int, stop: int, saved: Floats, restore: bool
 ) -> None:
@@ -157,13 +162,13 @@ def _propose(
 ) -> float:
     """Change the parameters. Returns the log Jacobian, or minus infinity outside the user's range."""
     low, high = prior.bounds[channel, place, 0], prior.bounds[channel, place, 1]
-    if kind == SHIFT_ALL or kind == SHIFT_CENTRE:
-        now.centres[channel, place] += change
-    if kind == STRETCH or kind == SHIFT_SPREAD:
+    if kind >= STRETCH:
         now.log_spreads[channel, place] += change
+    elif kind >= SHIFT_ALL:
+        now.centres[channel, place] += change
     centre = now.centres[channel, place]
     log_jacobian = 0.0 if low <= centre <= high else -math.inf
-    if kind == SHIFT_CENTRE or kind == SHIFT_SPREAD:
+    if not _touches_markets(kind):
         return log_jacobian
     for market in range(first, stop):
         if media.sizes[market, channel] > 0.0:
@@ -305,9 +310,10 @@ def move_control(
 
 @step
 def move_hyper(prior: Prior, now: Parameters, rng: Generator, hyper: int) -> None:
-    place = ROI if hyper < TYPICAL_SPREADS else hyper - TYPICAL_SPREADS
+    place = min(hyper, ROI) if hyper < TYPICAL_SPREADS else hyper - TYPICAL_SPREADS
+    size = min(1.2 / math.sqrt(len(now.centres)), 2.0 * prior.hypers[hyper, 1])
     old, log_ratio = now.hypers[hyper], 0.0
-    for sign, value in ((-1.0, old), (1.0, old + jump(rng) * 1.2 / math.sqrt(len(now.centres)))):
+    for sign, value in ((-1.0, old), (1.0, old + jump(rng) * size)):
         now.hypers[hyper] = value
         log_ratio += sign * normal(value, prior.hypers[hyper, 0], prior.hypers[hyper, 1])
         for channel in range(len(now.centres)):

@@ -19,7 +19,8 @@ def centre_score(prior: Prior, now: Parameters, channel: int, place: int) -> flo
     if place == ROI and now.on[channel]:
         score += prior.log_odds_on[channel] if prior.log_odds_on[channel] < math.inf else 0.0
     if sd > 0.0:
-        return score + normal(centre, prior.normals[channel, place, 0], sd)
+        shift = 0.0 if place == ROI else now.hypers[place]
+        return score + normal(centre, prior.normals[channel, place, 0] + shift, sd)
     log_spread = now.hypers[LOG_ROI_SPREAD]
     distance = (centre - now.hypers[TYPICAL_ROI]) * math.exp(-log_spread)
     return (

@@ -14,8 +14,9 @@ from mmm.arrays import Floats, Ints
 ROI, VALUES = 4, 5
 # Moves that aren't about one market. Their step sizes are stored after the markets'.
 SHIFT_ALL, SHIFT_CENTRE, STRETCH, SHIFT_SPREAD, SHARED_MOVES = range(5)
-# Places in `Chain.hypers`. The typical log spread between markets of each value follows.
-TYPICAL_ROI, LOG_ROI_SPREAD, TYPICAL_SPREADS = range(3)
+# `Parameters.hypers` holds what all channels share: a shift of each of the five values (for ROI, the typical
+# ROI), the log spread of ROIs between channels, then each value's typical log spread between markets.
+TYPICAL_ROI, LOG_ROI_SPREAD, TYPICAL_SPREADS = ROI, VALUES, VALUES + 1
 
 
 class Media(NamedTuple):
