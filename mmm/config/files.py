@@ -1,5 +1,6 @@
 """Open a user's file, with plain errors."""
 
+import os
 from pathlib import Path
 
 from mmm.errors import InputError, suggest
@@ -7,6 +8,11 @@ from mmm.errors import InputError, suggest
 MEGABYTE = 1_000_000
 # Mostly-numeric text gives a detector too little to tell the single-byte code pages apart.
 _USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def user_path(path: Path | str) -> Path:
+    """With `~` expanded. Unlike pathlib's way, this leaves a name such as `~old.csv` alone."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -34,17 +40,18 @@ def read_text(path: Path, limit: int, encoding: str | None = None) -> str:
     from charset_normalizer import from_bytes
 
     # The threshold is off: emoji or control codes in one cell are no reason to reject an encoding.
-    match = from_bytes(
+    matches = from_bytes(
         read_bytes(path, limit),
         cp_isolation=[encoding] if encoding else _USUAL_ENCODINGS,
         threshold=float("inf"),
         preemptive_behaviour=False,
         enable_fallback=False,
-    ).best()
-    if match is None:
+    )
+    if not matches:
         tried = encoding or "UTF-8, UTF-16 or Windows-1252"
         raise InputError(
             f"{path.name} is not text in {tried}. Save it as UTF-8 or, for data, set data.encoding to "
             "its encoding, such as cp1251 or shift_jis."
         )
-    return str(match)
+    # Windows-1252 can decode almost anything, whereas text is never valid UTF-8 by accident.
+    return str(min(matches, key=lambda match: match.encoding != "utf_8"))

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from mmm.config.explaining import explain
 from mmm.config.fields import Section
+from mmm.config.files import user_path
 from mmm.config.schema import Config
 from mmm.config.yaml_document import Document, read_document
 from mmm.errors import InputError, refuse
@@ -34,7 +35,7 @@ def load_config(source: ConfigSource) -> Config:
 
 def load_yaml(path: Path | str, section_class: type[S]) -> S:
     """A YAML file as any section, with its paths taken relative to the file."""
-    file = Path(path).expanduser()
+    file = user_path(path)
     return _anchored(_validated(read_document(file), section_class), file.parent)
 
 
@@ -54,7 +55,7 @@ def _validated(document: Document, section_class: type[S]) -> S:
 
 def _anchored(value: Any, folder: Path) -> Any:
     if isinstance(value, Path):
-        return folder / value.expanduser()
+        return folder / user_path(value)
     if isinstance(value, Section):
         given = {name: _anchored(getattr(value, name), folder) for name in value.model_fields_set}
         return value.model_copy(update=given)

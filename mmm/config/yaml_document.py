@@ -55,8 +55,7 @@ class Document:
 
 def read_document(path: Path) -> Document:
     """Parse a file. Keys are always text, and dates are left for the schema to read."""
-    # YAML forbids the tabs that editors insert, and misreads the no-break spaces that web pages do.
-    text = read_text(path, MOST_BYTES).replace("\xa0", " ").expandtabs(4)
+    text = _with_spaces(read_text(path, MOST_BYTES))
     document = Document(path.name)
     try:
         root = yaml.compose(text, Loader=yaml.BaseLoader)
@@ -132,6 +131,13 @@ class _Builder:
 
     def _complain(self, line: int, message: str) -> None:
         self.document.problems.append(f"{self.document.name}, line {line}: {message}")
+
+
+def _with_spaces(text: str) -> str:
+    """YAML forbids the tabs that editors insert, and misreads the no-break spaces that web pages do."""
+    text = text.replace("\xa0", " ")
+    one_level = min(re.findall(r"^ +(?=[^\s#])", text, re.MULTILINE), default="  ")
+    return text.replace("\t", one_level[:8])
 
 
 def _typed(text: str, in_list: bool) -> Any:

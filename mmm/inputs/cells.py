@@ -1,11 +1,14 @@
 """A column's cells as they were stored."""
 
+import re
 from typing import Any
 
 from numpy.typing import NDArray
 
 Cells = NDArray[Any]
 """Floats with NaN for a blank, or objects (text, numbers, dates) with None or "" for one."""
+# Labels end up in terminals, which would obey these.
+_CONTROL_CODES = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 
 
 def as_text(cell: Any) -> str:
@@ -14,4 +17,4 @@ def as_text(cell: Any) -> str:
         return ""
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return " ".join(str(cell).replace("\0", "").split())
+    return " ".join(_CONTROL_CODES.sub("", str(cell)).split())

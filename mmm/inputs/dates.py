@@ -43,11 +43,12 @@ def parse_dates(
     cells: Cells, order: DateOrder | None = None, pattern: str | None = None, *, series: bool = False
 ) -> ParsedDates:
     """Read a column. In a series, a reading that gives regular periods beats one that doesn't."""
-    distinct = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
+    written = [cell if isinstance(cell, str | date) else str(cell) for cell in cells]
+    distinct = {cell: index for index, cell in enumerate(dict.fromkeys(written))}
     readings = np.array([_readings(cell, pattern) for cell in distinct], "datetime64[D]").reshape(
         -1, len(_ORDERS)
     )
-    spread = np.array([distinct[cell] for cell in cells], dtype=int)
+    spread = np.array([distinct[cell] for cell in written], dtype=int)
     by_order = dict(zip(_ORDERS, readings.T, strict=True))
     best, *rivals = [by_order[order]] if order else _likeliest(by_order, series)
     doubtful = ~np.isnat(best) & (best != (rivals[0] if rivals else best))

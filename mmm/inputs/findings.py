@@ -20,7 +20,7 @@ _FEW_PERIODS = 5
 _TINY_SHARE = 0.005
 _OUTLIER_DEVIATIONS = 8
 _SPIKE = 10
-_UNMATCHED_SHARE = 0.02
+UNMATCHED_SHARE = 0.02
 _LIFT_SPEND_TOLERANCE = 0.1
 _TOTALS = ("total", "all", "national", "grandtotal", "allmarkets", "allregions")
 
@@ -35,6 +35,7 @@ def review(dataset: Dataset, config: Config) -> tuple[Finding, ...]:
         *_odd_targets(dataset, config),
         *_spend_spikes(dataset),
         *_lift_spend(dataset),
+        *_lift_dates(dataset),
         *_total_as_market(dataset),
     ]
     return tuple(sorted(findings, key=lambda finding: _GRAVITY.index(finding.status)))
@@ -119,7 +120,7 @@ def _unmatched_exposure(dataset: Dataset) -> Iterator[Finding]:
             if unmatched.any() and spend.any():
                 share = amount[unmatched].sum() / amount.sum()
                 yield Finding(
-                    "review" if share > _UNMATCHED_SHARE else "note",
+                    "review" if share > UNMATCHED_SHARE else "note",
                     topic,
                     f"{name}, {spans(dataset.calendar, unmatched)} ({share:.1%} of its total). "
                     f"{effect}: fill the gaps, or remove `exposure` to model the spend.",
@@ -164,8 +165,9 @@ def _stands_out(values: Floats, is_daily: bool) -> Mask:
     stride = 7 if is_daily else 1
     if len(values) <= 6 * stride:
         return np.zeros(len(values), bool)
-    around = sliding_window_view(np.pad(values, 3 * stride, mode="reflect"), 6 * stride + 1)[:, ::stride]
-    distance = np.abs(values - np.median(np.delete(around, 3, axis=1), axis=1))
+    padded = np.pad(values, 3 * stride, constant_values=np.nan)
+    around = sliding_window_view(padded, 6 * stride + 1)[:, ::stride]
+    distance = np.abs(values - np.nanmedian(np.delete(around, 3, axis=1), axis=1))
     deviation = max(1.4826 * float(np.median(distance)), 0.02 * float(np.abs(values).mean()))
     return distance > _OUTLIER_DEVIATIONS * deviation
 
@@ -203,6 +205,23 @@ def _lift_spend(dataset: Dataset) -> Iterator[Finding]:
                 f"data has {spend @ coverage:,.0f}. Check its dates or, if it covered part of the "
                 "market or of "
                 "the spend, set its share or withheld.",
+            )
+
+
+def _lift_dates(dataset: Dataset) -> Iterator[Finding]:
+    """A test that is dated by its rows' labels loses all but one day of a period."""
+    calendar = dataset.calendar
+    labels = set() if calendar.frequency == "daily" else set(calendar.dates.tolist())
+    for test in dataset.lift_tests:
+        if {test.start, test.end} <= labels:
+            rows = calendar.rows_between(test.start, test.end)
+            yield Finding(
+                "review",
+                "Lift test dates",
+                f"The {'+'.join(test.channels)} test is read as the days {test.start} to "
+                f"{test.end}. If it ran "
+                f"for whole {calendar.period_name}s, write {calendar.starts[rows][0]} to "
+                f"{calendar.ends[rows][-1]}.",
             )
 
 

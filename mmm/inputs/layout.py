@@ -38,8 +38,7 @@ class Sheet:
     lines: Ints
     """Where the user finds each row."""
     line_name: str = "row"
-    prefers_point: bool = False
-    """Whether the format is one in which 1.234 is normally a little over one."""
+    is_comma_separated: bool = False
     skipped: tuple[int, ...] = ()
     """The lines below the header that aren't data."""
     problems: tuple[str, ...] = ()
@@ -51,7 +50,7 @@ def lay_out(
     lines: Sequence[int],
     expect: frozenset[str],
     line_name: str = "row",
-    prefers_point: bool = False,
+    is_comma_separated: bool = False,
 ) -> Sheet:
     """The header and the data rows. `expect` holds loose names that the header is likely to have."""
     filled = [index for index, row in enumerate(rows) if any(map(_is_filled, row))]
@@ -78,7 +77,7 @@ def lay_out(
         columns=tuple(cells.T),
         lines=np.array([lines[index] for index in kept], dtype=int),
         line_name=line_name,
-        prefers_point=prefers_point,
+        is_comma_separated=is_comma_separated,
         skipped=tuple(lines[below[position]] for position in sorted(asides)),
         problems=(problem,) if ragged else (),
     )

@@ -100,14 +100,20 @@ def tested_cells(test: LiftTest, dataset: Dataset) -> tuple[Any, ...]:
 def _from_table(table: Table, config: Config) -> StatedTests:
     headers = {key: table.find(*names) for key, names in _HEADERS.items()}
     found = {key: header or key for key, header in headers.items() if header or key in _REQUIRED}
-    stated = StatedTests(findings=[*table.findings, *_unused_columns(table, set(found.values()))])
+    stated = StatedTests(findings=_unused_columns(table, set(found.values())))
     _check_robyn_columns(table, found.pop("metric", None), found.pop("confidence", None), config, stated)
     columns = {key: _column(table, key, found) for key in found}
     for key in _REQUIRED:
         if table.is_sound(found[key]):
             blank = np.array([value is None for value in columns[key]])
-            table.complain(found[key], blank, f"is no {key}. Fill it in, or delete the test.")
+            table.complain(
+                found[key], blank, f"leaves the test without its {key}. Fill it in, or delete the test."
+            )
+    for header in filter(None, (headers["lift"], headers["standard_error"])):
+        relative = np.char.endswith(table.text(header), "%")
+        table.complain(header, relative, "must be in the target's units, not a percentage. Convert it.")
     stated.problems.extend(table.problems)
+    stated.findings.extend(table.findings)
     for row in range(len(table)):
         settings = {key: values[row] for key, values in columns.items() if values[row] is not None}
         if all(key in settings for key in _REQUIRED):

@@ -36,6 +36,8 @@ _WITH_COMMA = re.compile(f"(?:{_GROUPED.format(group='.')}){_FRACTION.format(mar
 _MAY_BE_THOUSANDS = re.compile(r"\s*[-+]?[1-9][0-9]{0,2}\.[0-9]{3}\s*")
 _UNREADABLE = (math.nan, math.nan, "")
 _LONGEST = 80
+# Above any real amount, and below the fill values that some systems write for "missing".
+_LARGEST = 1e20
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def parse_numbers(cells: Cells, mark: DecimalMark | None = None) -> ParsedNumber
     if mark is None and (by_point != by_comma).any():
         mark = "point" if lead >= 0 else "comma"
     values = with_comma if mark == "comma" else with_point
-    readable = np.isfinite(values)
+    readable = np.abs(values) <= _LARGEST
     doubtful = readable & (with_point != with_comma) & (mark is None)
     units = {
         unit for (_, _, unit), value in zip(readings, values, strict=True) if math.isfinite(value) and value
@@ -99,15 +101,15 @@ def _plain(cells: Cells, mark: DecimalMark | None) -> ParsedNumbers | None:
             if mark == "comma" or not (mark or settled):
                 return None
             shown = "point"
-    endless = np.isinf(values)
-    return ParsedNumbers(np.where(endless, np.nan, values), endless, np.zeros(len(cells), bool), shown)
+    huge = np.abs(values) > _LARGEST
+    return ParsedNumbers(np.where(huge, np.nan, values), huge, np.zeros(len(cells), bool), shown)
 
 
 def _readings(cell: Any) -> tuple[float, float, str]:
     """The value with a decimal point, the value with a decimal comma, and the unit."""
     if not isinstance(cell, str):
         is_number = isinstance(cell, Real | Decimal) and not isinstance(cell, bool)
-        return (float(cell), float(cell), "") if is_number else _UNREADABLE
+        return (float(cell), float(cell), "") if is_number and abs(cell) <= _LARGEST else _UNREADABLE
     text = " ".join(unicodedata.normalize("NFKC", cell).translate(_TYPOGRAPHY).lower().split())
     parts = _WRAPPED.fullmatch(text) if len(text) <= _LONGEST else None
     if not parts:

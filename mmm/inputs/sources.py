@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from mmm.config.data import ReadingConfig
-from mmm.config.files import MEGABYTE, read_bytes, read_text
+from mmm.config.files import MEGABYTE, read_bytes, read_text, user_path
 from mmm.errors import InputError, suggest
 from mmm.inputs.cells import Cells, as_text
 from mmm.inputs.layout import HEADER_DEPTH, Row, Sheet, check_size, header_score, lay_out
@@ -35,7 +35,7 @@ def open_sheet(source: TableSource, name: str, expect: frozenset[str], options: 
         raise InputError(
             f"Give {name} as a pandas DataFrame or a file's path, not a {type(source).__name__}."
         )
-    path = Path(source).expanduser()
+    path = user_path(source)
     if path.suffix.lower() in _WORKBOOKS:
         return _from_workbook(path, expect, options.sheet)
     if path.suffix.lower() in (".parquet", ".pq"):
@@ -61,7 +61,7 @@ def _from_text(path: Path, expect: frozenset[str], options: ReadingConfig) -> Sh
             f"{path.name}, line {lines[-1]}: this isn't valid CSV ({error}). Check its quotes, or "
             "export it again."
         ) from None
-    return lay_out(path.name, rows, lines, expect, "line", prefers_point=separator == ",")
+    return lay_out(path.name, rows, lines, expect, "line", is_comma_separated=separator == ",")
 
 
 def _sniff(text: io.StringIO, name: str, expect: frozenset[str]) -> str:
@@ -156,7 +156,6 @@ def _from_frame(frame: pd.DataFrame, name: str) -> Sheet:
         headers=tuple(header for header, _ in named),
         columns=tuple(_cells(column)[filled] for _, column in named),
         lines=np.flatnonzero(filled),
-        prefers_point=True,
     )
 
 

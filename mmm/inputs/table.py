@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from mmm.arrays import Days, Floats, Mask, Texts
-from mmm.config.data import DecimalMark, ReadingConfig
+from mmm.config.data import ReadingConfig
 from mmm.dataset import Finding
 from mmm.errors import InputError, suggest
 from mmm.inputs.cells import Cells, as_text
@@ -55,6 +55,7 @@ class Table:
         self._damaged: set[str] = set()
         self._date_columns: set[str | None] = set()
         self._row_dates: Days | None = None
+        self._assumption = ""
 
     def __len__(self) -> int:
         return len(self._sheet.lines)
@@ -62,10 +63,13 @@ class Table:
     @property
     def findings(self) -> tuple[Finding, ...]:
         """What reading the table had to assume."""
-        if not self._sheet.skipped:
-            return ()
-        lines = f"{self._sheet.line_name} {listed(self._sheet.skipped)}"
-        return (Finding("note", "Skipped rows", f"{self.name}, {lines}: skipped as totals, units or notes."),)
+        findings = [Finding("note", "Numbers", self._assumption)] if self._assumption else []
+        if self._sheet.skipped:
+            lines = f"{self._sheet.line_name} {listed(self._sheet.skipped)}"
+            findings.append(
+                Finding("note", "Skipped rows", f"{self.name}, {lines}: skipped as totals, units or notes.")
+            )
+        return tuple(findings)
 
     def find(self, *names: str) -> str | None:
         """The header of the first of these names that the table has, whatever its case and spacing."""
@@ -222,19 +226,28 @@ class Table:
         parsed = parse_numbers(cells, self._options.decimal)
         if not parsed.doubtful.any():
             return parsed
-        if len(self._marks_shown) == 1:
-            return parse_numbers(cells, *self._marks_shown)
-        # 1.234 beside 987 hints at a thousands mark even in a format that normally has none.
-        only_points = not any("," in cell for cell in cells[parsed.doubtful])
-        is_plain = self._sheet.prefers_point and only_points and not (np.abs(parsed.values) >= 100).any()
-        return parse_numbers(cells, "point") if is_plain and not self._marks_shown else parsed
+        if marks := {column.mark for column in self._numeric_columns if column.mark}:
+            return parse_numbers(cells, *marks) if len(marks) == 1 else parsed
+        # Comma-separated files come from places with a decimal point, but spreadsheets on the web write them
+        # anywhere. So 1.234 is a fraction only where thousands go unmarked, and not beside the likes of 987.
+        has_commas = all("," in cell for cell in cells[parsed.doubtful])
+        unmarked = any((np.abs(column.values) >= 1000).any() for column in self._numeric_columns)
+        is_fraction = unmarked and not (np.abs(parsed.values) >= 100).any()
+        if not (self._sheet.is_comma_separated and (has_commas or is_fraction)):
+            return parsed
+        settled, row = parse_numbers(cells, "point"), parsed.doubtful.argmax()
+        self._assumption = (
+            f'{self.name}: "{cells[row].strip()}" is read as {settled.values[row]:.10g}, and '
+            "others likewise. "
+            "If that is wrong, set data.decimal: comma."
+        )
+        return settled
 
     @cached_property
-    def _marks_shown(self) -> set[DecimalMark]:
-        """The decimal marks that the table's columns of numbers leave no doubt about."""
+    def _numeric_columns(self) -> list[ParsedNumbers]:
         parsed = (
             parse_numbers(cells)
             for header, cells in zip(self._sheet.headers, self._sheet.columns, strict=True)
             if header not in self._date_columns
         )
-        return {column.mark for column in parsed if column.mark and column.unreadable.mean() < 0.1}
+        return [column for column in parsed if column.unreadable.mean() < 0.1]

@@ -25,7 +25,8 @@ def unfit_for_modelling(
         if not np.isfinite(dataset.target).any():
             yield f"{place}: it is blank in every row. Fill it in, or name another data.target."
         else:
-            yield from (f"{table.name}: {problem}" for problem in _too_few_rows(dataset, config))
+            controls = control_width(dataset) if all(map(table.is_sound, config.controls)) else 0
+            yield from (f"{table.name}: {problem}" for problem in _too_few_rows(dataset, config, controls))
             yield from (f"{place}: {problem}" for problem in _flat_target(dataset))
     if media_is_sound:
         yield from _no_media(dataset, config)
@@ -38,9 +39,9 @@ def unfit_for_modelling(
             )
 
 
-def _too_few_rows(dataset: Dataset, config: Config) -> Iterator[str]:
+def _too_few_rows(dataset: Dataset, config: Config, controls: int) -> Iterator[str]:
     rows, period = dataset.fitted.sum(axis=1), dataset.calendar.period_name
-    channels, controls = len(dataset.channels), control_width(dataset)
+    channels = len(dataset.channels)
     is_pooled = len(rows) > 1 and config.pooling == "partial"
     fewest = FEWEST_PERIODS[dataset.calendar.frequency]
     # Pooled markets share their channels' evidence, but each has its own baseline and controls.

@@ -10,6 +10,7 @@ from mmm.errors import InputError, refuse, suggest
 from mmm.inputs import Table
 from mmm.inputs.collinearity import LIKE_THE_TARGET
 from mmm.inputs.dates import frequency_of, parse_dates
+from mmm.inputs.findings import UNMATCHED_SHARE
 from mmm.inputs.wording import words_of
 from mmm.onboarding import vocabulary
 
@@ -168,11 +169,12 @@ def _find_media(roles: Roles, columns: dict[str, Floats], has_spend: bool) -> No
             roles.leave_out(header, "is a total of other columns")
         else:
             own = [other for other in exposures if stem(other) == stem(header) and _is_exposure(other)]
+            own = [other for other in own if _covers(columns[other], columns[header])]
             roles.paid[header] = min(own, key=lambda other: "click" in other.lower(), default=None)
     paid_stems = [stem(header) for header in spends]
     for header in [*rates, *exposures]:
         if header in rates or (stem(header) in paid_stems and header not in roles.paid.values()):
-            roles.leave_out(header, "is another measure of a channel")
+            roles.leave_out(header, "is a second or incomplete measure of a channel")
         elif header not in roles.paid.values():
             roles.organic.append(header)
     for header in [*spends, *rates, *exposures]:
@@ -228,6 +230,11 @@ def _is_exposure(header: str) -> bool:
 
 def _ends_with(header: str, suffixes: frozenset[str]) -> bool:
     return header.rpartition("_")[2].lower() in suffixes and "_" in header
+
+
+def _covers(exposure: Floats, spend: Floats) -> bool:
+    """Whether nearly all of the spend has exposure. The rest would be modelled as having no effect."""
+    return bool(np.nansum(spend[~(exposure > 0)]) <= UNMATCHED_SHARE * np.nansum(spend))
 
 
 def _is_flag(values: Floats) -> bool:

@@ -14,6 +14,7 @@ import pandas as pd
 
 from mmm.config import Config, load_settings
 from mmm.config.data import ReadingConfig
+from mmm.config.files import user_path
 from mmm.errors import InputError
 from mmm.inputs import TableSource, read_dataset, read_table
 from mmm.inputs.wording import loose, words_of
@@ -62,7 +63,7 @@ def init(
             "or give spend in long form as --spend-file."
         )
     source = {
-        "path": None if isinstance(data, pd.DataFrame) else Path(data).expanduser(),
+        "path": None if isinstance(data, pd.DataFrame) else user_path(data),
         "sheet": sheet,
         "encoding": encoding,
         "date": roles.date,
@@ -113,7 +114,7 @@ def _long_form(path: Path | str, roles: Roles) -> tuple[dict[str, Any], dict[str
     named = {"date": guess_date(table), **found}
     settings = {key: header for key, header in named.items() if loose(header or "") != loose(usual[key])}
     labels = np.unique(table.text(found["channel"])).tolist()
-    return {"path": Path(path).expanduser(), **settings}, {label: {} for label in labels if label}
+    return {"path": user_path(path), **settings}, {label: {} for label in labels if label}
 
 
 def _control(header: str) -> dict[str, str]:
