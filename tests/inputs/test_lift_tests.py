@@ -1,0 +1,102 @@
+from datetime import date
+
+import pandas as pd
+import pytest
+
+from mmm.dataset import LiftTest
+from tests.inputs.market import findings, panel, read, refusal, saved, table
+
+TEST = {"channel": "tv", "start": "2022-03-07", "end": "2022-04-03", "lift": 5000}
+
+
+def frame_of(**changes):
+    return pd.DataFrame([TEST | changes])
+
+
+def test_a_file_a_frame_and_a_list_agree(tmp_path):
+    text = "Channel;Start date;End date;Lift;Standard error;Scope\n"
+    text += "TV;07.03.2022;31.03.2022;-5.000,50;800;Total\n"
+    listed = TEST | {"end": "2022-03-31", "lift": -5000.5, "standard_error": 800, "scope": "total"}
+    expected = (LiftTest(("tv",), date(2022, 3, 7), date(2022, 3, 31), -5000.5, 800, scope="total"),)
+    assert read(table(), lift_tests=saved(tmp_path, text)).lift_tests == expected
+    assert read(table(), lift_tests=[listed]).lift_tests == expected
+    assert read(table(), tests=pd.DataFrame([listed]), lift_tests=[TEST]).lift_tests == expected
+
+
+def test_robyns_file_is_read_as_it_is(shared):
+    folder = shared / "reference" / "robyn" / "own"
+    media = ["tv", "search", "social", "video", "display", "radio"]
+    tests = read(folder / "data.csv", tests=folder / "lift.csv", media=media).lift_tests
+    assert [test.lift for test in tests] == pd.read_csv(folder / "lift.csv")["liftAbs"].tolist()
+    assert (tests[3].channels, tests[4].scope, tests[4].spend) == (("search", "display"), "total", 0)
+    assert "Lift test spend" not in findings(folder / "data.csv", tests=folder / "lift.csv", media=media)
+
+
+@pytest.mark.parametrize(
+    ("named", "channels"),
+    [
+        ("search", ("a+b",)),
+        ("grp", ("a",)),
+        ("a+b", ("a+b",)),
+        ("b + a", ("b", "a")),
+        ("a+b+b", ("a+b", "b")),
+    ],
+)
+def test_channels_by_key_or_column(named, channels):
+    media = {"a": {"spend": "tv", "exposure": "grp"}, "b": {"spend": "price"}, "a+b": {"spend": "search"}}
+    assert (
+        read(table().assign(grp=1), tests=frame_of(channel=named), media=media).lift_tests[0].channels
+        == channels
+    )
+
+
+def test_markets():
+    frame, data = panel(north=60, south=60, west=60), {"market": "region"}
+    assert read(frame, data, frame_of(markets="North+west")).lift_tests[0].markets == ("north", "west")
+    assert 'Did you mean "south"' in refusal(frame, data, frame_of(markets="suth"))[0]
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"channel": "tv+serch"}, 'Did you mean "search"'),
+        ({"start": "2021-12-01"}, "not within the data"),
+        ({"end": "2023-12-31", "cooldown": 1}, "cooldown of 1"),
+        ({"end": "2022-01-10"}, "before it starts"),
+        ({"lift": 0}, "needs a standard_error"),
+        ({"lift": None}, "without its lift"),
+        ({"lift": "5%"}, "not a percentage"),
+        ({"standard_error": -1}, "row 0, standard_error: -1.0 must be above 0"),
+        ({"scope": "imediate"}, 'Did you mean "immediate"'),
+        ({"metric": "visits"}, "is not the target"),
+        ({"markets": "north"}, "the data has none"),
+        ({"start": "03/04/2022", "end": "05/05/2022"}, "day first or month first"),
+    ],
+)
+def test_tests_that_cannot_be_used(changes, words):
+    (problem,) = refusal(table(), tests=frame_of(**changes))
+    assert words in problem
+
+
+def test_a_repeated_test_is_refused():
+    assert "repeats lift_tests[1]" in refusal(table(), lift_tests=[TEST, TEST])[0]
+
+
+def test_the_channel_must_have_run_unless_carryover_counts():
+    frame = table()
+    frame.loc[9:12, "tv"] = 0
+    assert "shows no tv" in refusal(frame, tests=frame_of())[0]
+    assert read(frame, tests=frame_of(scope="total")).lift_tests[0].scope == "total"
+
+
+def test_stated_spend_is_compared_with_the_data():
+    spent = table()["tv"][9:13].sum()
+    assert "Lift test spend" not in findings(table(), tests=frame_of(spend=spent))
+    assert "Lift test spend" not in findings(table(), tests=frame_of(spend=spent / 4, share=0.25))
+    assert f"{spent:,.0f}" in findings(table(), tests=frame_of(spend=spent / 4))["Lift test spend"]
+
+
+def test_dating_a_test_by_its_rows_labels_is_pointed_out():
+    assert "Lift test dates" not in findings(table(), tests=frame_of())
+    message = findings(table(), tests=frame_of(end="2022-03-28"))["Lift test dates"]
+    assert "write 2022-03-07 to 2022-04-03" in message
