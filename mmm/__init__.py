@@ -19,6 +19,7 @@ _HOMES = {
     "import_robyn": "mmm.onboarding.robyn",
     "init": "mmm.onboarding",
     "load": "mmm.results",
+    "report": "mmm.reporting.run_report",
     "run": "mmm.pipeline",
     "run_batch": "mmm.batch",
     "simulate": "mmm.simulation",
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from mmm.onboarding import init as init
     from mmm.onboarding.robyn import import_robyn as import_robyn
     from mmm.pipeline import run as run
+    from mmm.reporting.run_report import report as report
     from mmm.results import Run as Run
     from mmm.results import load as load
     from mmm.simulation import simulate as simulate

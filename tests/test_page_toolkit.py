@@ -113,7 +113,7 @@ def test_bars_are_drawn_to_scale(open_page):
 
 
 def test_a_sheet_is_well_formed_whatever_the_names():
-    svg = sheet_svg(HOSTILE, [f"{HOSTILE}\x0b"], [[chart] for chart in every_chart(HOSTILE)])
+    svg = sheet_svg(HOSTILE, HOSTILE, [f"{HOSTILE}\x0b"], [[chart] for chart in every_chart(HOSTILE)])
     texts = [element.text for element in ElementTree.fromstring(svg).findall(".//{*}text")]
     assert f"bars {HOSTILE}" in texts
     assert "nan" not in svg.replace("dominant", "")

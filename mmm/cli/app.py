@@ -15,6 +15,7 @@ _COMMANDS = (
     "init",
     "check",
     "run",
+    "report",
     "simulate",
     "import-robyn",
 )

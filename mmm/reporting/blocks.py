@@ -43,6 +43,11 @@ class Text:
     def __init__(self, *parts: str) -> None:
         self.parts = parts
 
+    @property
+    def plain(self) -> str:
+        """Its words, for an image or a spreadsheet."""
+        return joined(*self.parts).striptags()
+
     def __html__(self) -> str:
         return tag("p", *map(_with_commands, self.parts), class_=self._style)
 
@@ -153,4 +158,4 @@ class Picker:
 
 
 def _with_commands(text: str) -> Markup:
-    return Markup(_COMMAND.sub(r"<code>\1</code>", escape(text)))
+    return Markup(_COMMAND.sub(r"<code>\1</code>", str(escape(text))))

@@ -25,6 +25,8 @@ class Column:
     high: Iterable[float] | None = None
     shade: Iterable[float] | None = None
     """Tints each cell: blue up to 1, orange down to -1."""
+    dots: Iterable[str] | None = None
+    """A colour for a dot before each value."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,9 @@ def _cells(column: Column, element: str) -> list[str]:
             text if ends == MISSING else f"{text}<small>{escape(ends)}</small>"
             for text, ends in zip(texts, ranges, strict=True)
         ]
+    if column.dots is not None:
+        dots = (tag("i", style=f"background:{color}") for color in column.dots)
+        texts = [f"{dot}{text}" for dot, text in zip(dots, texts, strict=True)]
     opening = element if column.format or element == "th" else 'td class="text"'
     tints = [""] * len(texts) if column.shade is None else map(_tint, column.shade)
     return [f"<{opening}{tint}>{text}</{element}>" for text, tint in zip(texts, tints, strict=True)]

@@ -6,12 +6,16 @@ import pandas as pd
 from mmm.consensus import Consensus
 from mmm.dataset import Finding
 from mmm.formatting import amount, percent
+from mmm.inputs.wording import counted, listed
 from mmm.model import Model
 from mmm.results.tables import media_share, r_squared
 from mmm.search import SearchResult
 
 LEAST_DATA_WEIGHT = 0.4
 """Below this, a figure owes more to the prior than a reader would assume."""
+_SPIKE = 6.0  # times the median error: four standard deviations of normal noise
+_MOST_ERROR_IN_SPIKES = 0.3
+_MOST_PERSISTENCE = 0.7
 _IMPLAUSIBLE_SHARE = 0.45
 
 
@@ -26,6 +30,7 @@ def model_health(
         _fit(model, contributions),
         _share(model, consensus),
         _baseline(model, contributions),
+        _residuals(model, contributions),
         _lifts(lifts),
     ]
     if consensus:
@@ -33,6 +38,13 @@ def model_health(
     if model.draws == 1:
         checks.append(_search(model, search))
     return tuple(check for check in checks if check)
+
+
+def residuals(contributions: pd.DataFrame, model: Model) -> "pd.Series[float]":
+    """Actual less predicted in a `contribution_table`; NaN in the periods that weren't fitted."""
+    dataset = model.dataset
+    fitted = (dataset.fitted == dataset.in_window).all(axis=0)[dataset.window]
+    return (contributions["actual"] - contributions["predicted"]).where(fitted)
 
 
 def _fit(model: Model, contributions: pd.DataFrame) -> Finding:
@@ -76,9 +88,37 @@ def _baseline(model: Model, contributions: pd.DataFrame) -> Finding | None:
     return Finding(
         "review" if lowest.min() > -0.05 else "fail",
         "Baseline",
-        f"Around {contributions['date'][lowest.idxmin()]:%Y-%m-%d} the model gives media all of the target. If "
-        "sales were disrupted then, list those dates in data.exclude; otherwise media's effect is overstated.",
+        f"Around {contributions['date'][lowest.idxmin()]:%Y-%m-%d} the model gives media all of the target. "
+        "If sales were disrupted then, list those dates in data.exclude; otherwise media's effect is "
+        "overstated.",
     )
+
+
+def _residuals(model: Model, contributions: pd.DataFrame) -> Finding | None:
+    errors, calendar = residuals(contributions, model), model.dataset.calendar
+    sizes = (errors - errors.median()).abs()
+    if not sizes.median() > 0:
+        return None
+    spikes = sizes[sizes > _SPIKE * sizes.median()].sort_values(ascending=False)
+    if (spikes**2).sum() > _MOST_ERROR_IN_SPIKES * (sizes**2).sum():
+        dates = listed(f"{day:%Y-%m-%d}" for day in contributions["date"][spikes.index])
+        return Finding(
+            "review",
+            "Residuals",
+            f"The model misses by far more than usual on {dates}. A channel that ran then may take the "
+            "credit or the blame. Add a control for what happened, or list the dates in data.exclude.",
+        )
+    lag = calendar.periods_in(7)
+    persistence = (errors * errors.shift(lag)).mean() / (errors**2).mean()
+    if persistence > _MOST_PERSISTENCE:
+        return Finding(
+            "review",
+            "Residuals",
+            f"The model stays too high or too low for long stretches (autocorrelation {persistence:.2f} "
+            f"after {counted(lag, calendar.period_name)}). Add the slow driver that it lacks, such as price "
+            "or distribution, or raise baseline.flexibility.",
+        )
+    return Finding("pass", "Residuals", "The errors show no large spikes and no long runs.")
 
 
 def _lifts(lifts: pd.DataFrame) -> Finding | None:
@@ -87,13 +127,13 @@ def _lifts(lifts: pd.DataFrame) -> Finding | None:
     missed = lifts[(lifts["modelled"] - lifts["measured"]).abs() > 2 * lifts["standard_error"]]
     if missed.empty:
         return Finding("pass", "Lift tests", "The model agrees with every lift test, within its error.")
-    listed = "; ".join(
+    misses = "; ".join(
         f"{test['channel']} from {test['start']:%Y-%m-%d} measured {amount(test['measured'])}, "
         f"modelled {amount(test['modelled'])}"
         for _, test in missed.iterrows()
     )
     remedy = "Check each test's dates, scope and market share, and look for a missing control."
-    return Finding("review", "Lift tests", f"The model and the test disagree: {listed}. {remedy}")
+    return Finding("review", "Lift tests", f"The model and the test disagree: {misses}. {remedy}")
 
 
 def _evidence(consensus: Consensus) -> Finding:

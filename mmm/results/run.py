@@ -114,6 +114,11 @@ class Run:
         shown = self.channels[["channel", "spend_share", "effect_share", "roi", "roi_low", "roi_high"]]
         return f"Run, {self.model.id} model\n{shown.to_string(index=False, float_format='{:.3g}'.format)}"
 
+    def _repr_html_(self) -> str:
+        from mmm.reporting.notebook import run_html
+
+        return run_html(self)
+
     @property
     def _doubt(self) -> Model | None:
         return self.consensus.model if self.consensus else None

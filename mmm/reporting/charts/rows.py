@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mmm.arrays import Floats
-from mmm.formatting import MISSING, amount, ratio, span
+from mmm.formatting import MISSING, amount, percent, ratio, span
 from mmm.reporting.charts import marks
 from mmm.reporting.charts.chart import Chart, Format, Plot, Rule, Series, colored, legend_of
 from mmm.reporting.charts.scales import Scale, number_scale
@@ -68,11 +68,12 @@ def bars(
     format: Format = amount,
     note: str = "",
     rule: Rule | None = None,
+    reach: float = 0.0,
 ) -> Chart:
-    """A bar for each label and series, with its value at its end. Two series make paired bars."""
+    """A bar for each label and series, with its value at its end. The axis goes at least to `reach`."""
     series, names = colored(series), list(labels)
     numbers = np.array([one.numbers() for one in series])
-    scale = number_scale(np.append(numbers, rule.at if rule else 0), format)
+    scale = number_scale(np.append(numbers, [reach, rule.at if rule else 0]), format)
     places, origin, offsets = scale.at(numbers), float(scale.at(0)), _offsets(len(series), 12)
     thickness = 14 if len(series) == 1 else 10
 
@@ -100,8 +101,9 @@ def waterfall(
     colors: Sequence[str] | None = None,
     format: Format = amount,
     note: str = "",
+    shares: bool = False,
 ) -> Chart:
-    """Each part starts where the last one ended, and a final bar is their sum."""
+    """Each part starts where the last ended, and a final bar is their sum. `shares` prints those of it."""
     parts = np.asarray(values, dtype=float)
     ends = np.append(parts.cumsum(), parts.sum())
     starts, sizes = np.r_[0, ends[:-2], 0], np.append(parts, parts.sum())
@@ -113,9 +115,12 @@ def waterfall(
         yield marks.box(first[row], last[row], middle - 7, 14, paints[row])
         if row < len(parts):
             yield marks.line(last[row], last[row], middle - 7, middle + _row_height(len(sizes), 1) - 7, GREY)
-        yield marks.text(1, middle, texts[row], "end", right - 1, _INKED)
+        yield marks.text(1, middle, texts[row], "end", right - share_width - 1, _INKED)
+        if share_width:
+            yield marks.text(1, middle, percent(sizes[row] / sizes[-1]), "end", right - 1)
 
-    right = _widest(texts) + 12
+    share_width = 42 if shares and sizes[-1] > 0 else 0
+    right = _widest(texts) + 12 + share_width
     return Chart(title, note, (), (_plot([*labels, total], texts, scale, draw_row, 1, right, None),))
 
 
@@ -172,9 +177,9 @@ def _tips(series: Sequence[Series], numbers: Floats, show: Format) -> list[str]:
 
 
 def _row_height(rows: int, depth: int) -> int:
-    return max(
-        34 if rows <= 8 else 26 if rows <= _MANY_ROWS else 21, 13 * depth + (14 if rows <= _MANY_ROWS else 8)
-    )
+    if rows > _MANY_ROWS:
+        return 13 * depth + 8
+    return max(36 if rows <= 8 else 28, 13 * depth + 10)
 
 
 def _offsets(count: int, gap: float) -> Floats:

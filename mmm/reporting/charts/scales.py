@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from mmm.arrays import Floats
 
-_TRAILING_ZEROS = re.compile(r"\.0+(?!\d)|(?<=\.\d)0+(?!\d)|(?<=\.\d\d)0+(?!\d)")
-_MOST_DATE_TICKS = 7
+_TRAILING_ZEROS = re.compile(r"\.0+(?!\d)|(\.\d*[1-9])0+(?!\d)")
+_MOST_DATE_TICKS = 5
 
 
 @dataclass(frozen=True)
@@ -67,17 +67,12 @@ def date_scale(days: Floats) -> Scale:
     every = np.arange(math.ceil(low), math.floor(high) + 1).astype("datetime64[D]")
     firsts = every[every == every.astype("datetime64[M]")]
     if len(firsts) < 3:
-        ticks, pattern = every[:: 7 * math.ceil(len(every) / 42) if len(every) > 14 else 2], "%d %b"
+        ticks, pattern = every[:: 7 * math.ceil(len(every) / 35) if len(every) > 14 else 2], "%d %b"
     else:
         months = firsts.astype("datetime64[M]").astype(int)
         step = next((n for n in (1, 2, 3, 6, 12, 24, 60) if len(months) <= n * _MOST_DATE_TICKS), 120)
         ticks, pattern = firsts[months % step == 0], "%Y" if step >= 12 else "%b %Y"
     labels = [f"{day.item():{pattern}}".lstrip("0") for day in ticks]
-    if pattern == "%b %Y":
-        labels[1:] = [
-            label if day.item().month == 1 else label[:-5]
-            for day, label in zip(ticks[1:], labels[1:], strict=True)
-        ]
     return Scale(low, high, dict(zip(ticks.astype(float).tolist(), labels, strict=True)))
 
 
@@ -103,7 +98,7 @@ def _log_scale(low: float, high: float, show: Callable[[float], str], margin: fl
 
 
 def _labelled(ticks: list[float], show: Callable[[float], str]) -> dict[float, str]:
-    labels = [_TRAILING_ZEROS.sub("", show(tick)) for tick in ticks]
+    labels = [_TRAILING_ZEROS.sub(r"\1", show(tick)) for tick in ticks]
     if len(set(labels)) < len(labels):
         labels = [f"{tick:,.8g}" for tick in ticks]
     return dict(zip(ticks, labels, strict=True))

@@ -14,7 +14,7 @@ _WIDTH, _MARGIN, _GAP, _PANEL_GAP = 1200, 40, 44, 22
 _INNER = _WIDTH - 2 * _MARGIN
 _FONTS = "Helvetica, Arial, Liberation Sans, sans-serif"
 _PNG_SCALE = 1.5
-_NARROW = 330  # as in style.css
+_NARROW = 380  # as in style.css
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,10 @@ class _Piece:
     height: float
 
 
-def sheet_svg(title: str, paragraphs: Sequence[str], rows: Sequence[Sequence[Chart]]) -> str:
+def sheet_svg(title: str, subtitle: str, paragraphs: Sequence[str], rows: Sequence[Sequence[Chart]]) -> str:
     """A heading, some text, then rows of charts. Those in a row share its width."""
-    heading = [_words(title, _INNER, 26, bold=True), *(_words(text, _INNER, 15) for text in paragraphs)]
+    heading = [_words(title, _INNER, 26, bold=True), _words(subtitle, _INNER)]
+    heading += [_words(text, _INNER, 15) for text in paragraphs]
     content = _stacked([_stacked(heading, 6), *(_row(row) for row in rows if row)], 30)
     height = math.ceil(content.height + 2 * _MARGIN)
     return printable(

@@ -1,0 +1,94 @@
+"""How returns diminish with spend, and how long they take to arrive."""
+
+import numpy as np
+
+from mmm.arrays import Floats
+from mmm.formatting import percent
+from mmm.kernels.response import unit_response
+from mmm.kernels.saturation import NO_SATURATION
+from mmm.model import Model, interval
+from mmm.reporting import Block, Chart, Row, Section, Series, bars, intervals, lines, multiples
+from mmm.reporting.palette import BLUE, INK
+from mmm.reporting.run_report.view import View
+from mmm.results.curves import response_curves
+
+_ARRIVED = 0.9
+_ENDS = ("", "_low", "_high")
+
+
+def curves_section(view: View) -> Section:
+    blocks: list[Block] = [response_chart(view), Row([carryover_chart(view), _delay_chart(view)])]
+    return Section("How returns change with spend and time", blocks, "Curves")
+
+
+def response_chart(view: View, most: int | None = None, height: int = 170) -> Chart:
+    """The curves of the `most` largest channels. Up to today's spend they are solid; past it, dashed."""
+    table, periods = view.funded.iloc[:most], len(view.contributions)
+    multipliers, responses = _curves(view)
+    so_far, today = multipliers <= 1, multipliers == 1
+    panels = []
+    for place, name, spend in zip(table.index, table["channel"], table["spend"], strict=True):
+        x, (y, low, high) = multipliers * spend / periods, responses[:, place] / periods
+        series = [
+            Series("", np.where(so_far, y, np.nan), low, high, BLUE),
+            Series("More than today", np.where(so_far & ~today, np.nan, y), color=BLUE, style="dashed"),
+            Series("Today's spend", y[today], color=INK, style="dots", x=x[today]),
+        ]
+        panels.append(lines(name, x, series, height=height))
+    note = (
+        f"Spend (across) and {view.terms.target} (up) in an average {view.terms.period}, with the spend's "
+        "timing kept. Where a curve flattens, more spend adds little. Each panel has its own scale."
+    )
+    note += " Bands are 90% ranges." if view.model.draws > 1 else ""
+    title = "Response curves" + (f" of the {most} largest channels" if len(table) < len(view.funded) else "")
+    return multiples(title, panels, note=note)
+
+
+def carryover_chart(view: View) -> Chart:
+    table = view.funded
+    share = table["carryover"] / table["contribution"].where(table["contribution"] > 0)
+    note = f"The share of a {view.terms.period}'s effect that would have come from earlier spend alone."
+    return bars(
+        "Carryover", table["channel"], [Series("", share, color=BLUE)], format=percent, note=note, reach=1
+    )
+
+
+def _curves(view: View) -> tuple[Floats, Floats]:
+    """The multipliers, and (value, low, high; paid channels; multipliers).
+
+    A sample of the draws gives the shapes, and the table pins them at today's spend.
+    """
+    curves, table = response_curves(view.sample, marginal=False), view.channels.sort_index()
+    multipliers = curves["multiplier"].unique()
+    responses = np.array([curves[f"response{end}"] for end in _ENDS]).reshape(3, len(table), -1)
+    exact = np.array([table[f"contribution{end}"] for end in _ENDS])[..., None]
+    sampled = responses[..., multipliers == 1]
+    return multipliers, responses * np.divide(exact, sampled, out=np.ones_like(exact), where=sampled > 0)
+
+
+def _delay_chart(view: View) -> Chart:
+    table, period = view.funded, view.terms.period
+    draws = np.column_stack([_periods_to_arrive(view.sample, channel) for channel in table.index])
+    draws[:, table["contribution"].to_numpy() <= 0] = np.nan
+    low, high = interval(draws).round()
+    series = Series("", np.ceil(np.median(draws, axis=0)), low, high, BLUE)
+    return intervals(
+        f"{period.title()}s until the effect has arrived",
+        table["channel"],
+        [series],
+        format=lambda count: "-" if np.isnan(count) else f"{round(count, 1):g}",
+        note=f"{percent(_ARRIVED)} of it, counting the {period} of the spend as the first.",
+    )
+
+
+def _periods_to_arrive(model: Model, channel: int) -> Floats:
+    """(draws,): from the adstock of a single period's spend, shared among the markets as the real one was."""
+    dataset = model.dataset
+    pulse, kinds = np.zeros(len(dataset.calendar)), (model.structure.kinds[channel][0], NO_SATURATION)
+    pulse[0] = 1.0
+    arrived = np.zeros((model.draws, len(pulse)))
+    spend = dataset.window_spend[:, channel]
+    for market in np.flatnonzero(spend):
+        stock = unit_response(kinds, model.shapes[:, market, channel], pulse, len(pulse), slice(None))
+        arrived += spend[market] / spend.sum() * stock.cumsum(axis=1) / stock.sum(axis=1, keepdims=True)
+    return 1.0 + (arrived < _ARRIVED).sum(axis=1)

@@ -1,0 +1,122 @@
+"""What the target is made of: in total, over time, and by quarter."""
+
+import numpy as np
+import pandas as pd
+
+from mmm.formatting import amount, ratio
+from mmm.reporting import Block, Chart, Column, Picker, Section, Series, Table, lines, multiples, waterfall
+from mmm.reporting.charts.chart import Key
+from mmm.reporting.palette import BLUE, CATEGORIES, GREY, MUTED, SKY
+from mmm.reporting.run_report.view import View
+
+_MOST_STEPS, _MOST_LAYERS, _MOST_PANELS, _MOST_PERIODS = 12, 7, 8, 14
+_PERIODS = {"quarter": "Q", "year": "Y"}
+
+
+def drivers_section(view: View) -> Section:
+    tables = {name: [table] for period in _PERIODS for name, table in _period_tables(view, period).items()}
+    blocks: list[Block] = [
+        waterfall_chart(view),
+        _over_time(view),
+        Picker("Show", tables),
+        _baseline_chart(view),
+    ]
+    return Section(f"What drove {view.terms.target}", blocks, "Drivers")
+
+
+def waterfall_chart(view: View) -> Chart:
+    names, effects = _largest(view, _MOST_STEPS)
+    colors = [SKY if name in view.model.dataset.organic else BLUE for name in names]
+    chart = waterfall(
+        "From the baseline to the total",
+        ["Baseline", *names],
+        [view.baseline.sum(), *(effect.sum() for effect in effects)],
+        total="Modelled total",
+        colors=[GREY, *colors],
+        note="The baseline is what would have come without any channel.",
+        shares=True,
+    )
+    return chart.keyed(Key("Paid", BLUE, "bar"), Key("Organic", SKY, "bar")) if SKY in colors else chart
+
+
+def _over_time(view: View) -> Chart:
+    names, effects = _largest(view, _MOST_LAYERS)
+    colors = [*CATEGORIES[:_MOST_LAYERS], GREY]
+    series = [
+        Series(name, view.points(effect), color=color, style="area")
+        for name, effect, color in zip(names, effects, colors, strict=False)
+    ]
+    note = f"{view.per_period} The baseline is left out."
+    return lines("What the channels added over time", view.dates, series, note=note, height=300)
+
+
+def _largest(view: View, most: int) -> tuple[list[str], "list[pd.Series[float]]"]:
+    """The channels by contribution, with those past `most` pooled unless there is just one."""
+    names = view.effects.sum().sort_values(ascending=False, kind="stable").index.tolist()
+    effects = [view.effects[name] for name in names[: most + 1]]
+    if len(names) <= most + 1:
+        return names, effects
+    pooled = view.effects[names[most:]].sum(axis=1)
+    return [*names[:most], f"{len(names) - most} other channels"], [*effects[:most], pooled]
+
+
+def _period_tables(view: View, period: str) -> dict[str, Table]:
+    dataset, terms, table = view.model.dataset, view.terms, view.funded
+    labels = pd.DatetimeIndex(view.contributions["date"]).to_period(_PERIODS[period])
+    spend = pd.DataFrame(dataset.spend[:, :, dataset.window].sum(axis=0)[table.index].T)
+    spent, driven = (
+        frame.groupby(labels).sum().to_numpy()[-_MOST_PERIODS:]
+        for frame in (spend, view.effects[list(table["channel"])])
+    )
+    headings = _headings(view, labels)[-_MOST_PERIODS:]
+    note = f"* Part of the {period}." if any("*" in heading for heading in headings) else ""
+    note += f" These are the latest {_MOST_PERIODS}." if labels.nunique() > _MOST_PERIODS else ""
+    roi = driven / np.where(spent > 0, spent, np.nan)
+
+    def shaded(values: np.ndarray, strengths: np.ndarray, is_ratio: bool, remark: str) -> Table:
+        shades = (
+            strengths / (np.nanquantile(strengths, 0.95) or np.nan) if np.nansum(strengths) else strengths
+        )
+        columns = map(
+            lambda heading, row, shade: Column(heading, row, ratio if is_ratio else amount, shade=shade),
+            headings,
+            values,
+            shades,
+        )
+        return Table([Column("Channel", table["channel"]), *columns], note=f"{remark} {note}".strip())
+
+    carried = f"A {period}'s effect includes carryover from earlier spend."
+    return {
+        f"Contribution by {period}": shaded(driven, driven, False, carried),
+        f"{terms.measure} by {period}": shaded(terms.shown(roi), roi, True, f"Darker is better. {carried}"),
+        f"Spend by {period}": shaded(spent, spent, False, ""),
+    }
+
+
+def _headings(view: View, labels: pd.PeriodIndex) -> list[str]:
+    """Such as `2024 Q3`, starred when the window lacks some of its rows."""
+    days = view.model.dataset.calendar.period_days
+    counts = labels.value_counts().sort_index()
+    return [
+        str(label).replace("Q", " Q")
+        + "*" * ((label.end_time - label.start_time).days + 1 - count * days >= days)
+        for label, count in zip(pd.PeriodIndex(counts.index), counts.tolist(), strict=True)
+    ]
+
+
+def _baseline_chart(view: View) -> Chart | None:
+    names = list(dict.fromkeys(term.component for term in view.model.structure.baseline.terms[1:]))
+    parts = view.contributions[names] - view.contributions[names].median()
+    swings = {name: view.points(parts[name]) for name in names}
+    largest = max(map(np.ptp, swings.values()), default=0.0)
+    shown = sorted(swings, key=lambda name: -swings[name].std())[:_MOST_PANELS]
+    shown = [name for name in shown if np.ptp(swings[name]) > 0.01 * largest]
+    if not shown:
+        return None
+    limits = min(swings[name].min() for name in shown), max(swings[name].max() for name in shown)
+    panels = [
+        lines(name, view.dates, [Series("", swings[name], color=MUTED)], y_range=limits, height=130)
+        for name in shown
+    ]
+    note = f"The effect of each on {view.terms.target}, against its usual level. {view.per_period}"
+    return multiples("What moved the baseline", panels, note=note)

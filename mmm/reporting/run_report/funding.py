@@ -1,0 +1,73 @@
+"""Which channels have too little or too much of the budget, by what their next unit of spend returns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mmm.arrays import Floats
+from mmm.results import Run
+from mmm.results.health import LEAST_DATA_WEIGHT
+from mmm.results.tables import marginal_totals
+
+UNDER, OVER, UNCLEAR = "under-funded", "over-funded", "unclear"
+SURE, LIKELY = 0.9, 0.75
+_LEAST_GAP = 0.1
+"""Without draws, a marginal return within this share of the others' counts as the same."""
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    """What the allocator's default plan does."""
+
+    change: Floats
+    """(paid channels,): in spend, over all markets."""
+    moved: float
+    gain: float
+    gain_low: float
+    gain_high: float
+    chance: float
+    """Of a gain. NaN without draws, like the range."""
+
+
+def default_move(run: Run) -> Move | None:
+    return None
+
+
+def funding_table(run: Run, move: Move | None = None) -> pd.DataFrame:
+    """For each paid channel: its `side`, the `chance` that its next unit beats the others', and a `verdict`.
+
+    A side needs the consensus's draws, the headline model and the plan, where there is one, to agree.
+    """
+    spend = run.channels["spend"].to_numpy()
+    own = run.channels["marginal_roi"].to_numpy()
+    others = _others(np.nan_to_num(own) * spend, spend)
+    lean = np.sign(np.nan_to_num(own - others))
+    if run.consensus:
+        slopes = marginal_totals(run.consensus.model).sum(axis=1)[:, : len(spend)]
+        gaps = slopes - _others(slopes, spend) * spend
+        chance = np.where(np.isnan(own + others), np.nan, (gaps > 0).mean(axis=0))
+        support = (gaps * lean > 0).mean(axis=0)
+        # Draws are skewed, so a channel about which nothing is known loses to the others' average more often
+        # than not. Hence the test on the mean, and a higher bar where the figure leans on the prior.
+        is_informed = run.channels["data_weight"].to_numpy() >= LEAST_DATA_WEIGHT
+        is_clear = (support >= np.where(is_informed, LIKELY, SURE)) & (gaps.mean(axis=0) * lean > 0)
+        hedges = np.where(is_informed & (support >= SURE), "", "probably ")
+    else:
+        chance = np.full(len(spend), np.nan)
+        is_clear = np.abs(own - others) > _LEAST_GAP * others
+        hedges = np.full(len(spend), "possibly ")
+    if move:
+        is_clear &= move.change * lean >= 0
+    sides = np.where(is_clear, np.where(lean > 0, UNDER, OVER), UNCLEAR)
+    verdicts = np.where(is_clear, np.char.add(hedges, sides), "can't tell")
+    verdicts = np.where(spend > 0, np.where(np.isnan(others), "only channel", verdicts), "no spend")
+    return pd.DataFrame(
+        {"channel": run.dataset.paid, "side": sides, "chance": chance, "verdict": verdicts},
+    )
+
+
+def _others(slopes: Floats, spend: Floats) -> Floats:
+    """For each channel, the marginal ROI of all the other channels together."""
+    rest = np.where((spend > 0).sum() > 1, spend.sum() - spend, np.nan)
+    return (slopes.sum(axis=-1, keepdims=True) - slopes) / rest

@@ -1,0 +1,57 @@
+"""One model at a glance. The same charts fill the report's picker and an image."""
+
+import pandas as pd
+
+from mmm.formatting import amount, percent
+from mmm.reporting import Chart, KeyFigure
+from mmm.reporting.run_report.curves import response_chart
+from mmm.reporting.run_report.drivers import waterfall_chart
+from mmm.reporting.run_report.fit import fit_chart
+from mmm.reporting.run_report.returns import compared_chart, return_chart, share_chart
+from mmm.reporting.run_report.view import View
+from mmm.results import Run
+from mmm.results.tables import channel_table, media_share
+
+ERROR_NAMES = {"nrmse": "NRMSE", "decomp_rssd": "DECOMP.RSSD", "mape_lift": "MAPE.LIFT"}
+_ERROR_MEANINGS = {
+    "nrmse": "prediction error",
+    "decomp_rssd": "gap between effect and spend shares",
+    "mape_lift": "error against lift tests",
+}
+_MOST_CURVES = 8
+
+
+def one_pager_rows(view: View, consensus: pd.DataFrame | None, most: int | None = None) -> list[list[Chart]]:
+    """Rows of charts for the `most` largest channels. A candidate is shown beside the `consensus` table."""
+    table = view.funded.iloc[:most]
+    returns = (
+        return_chart(table, view.terms)
+        if consensus is None
+        else compared_chart(table, view.model.id, consensus, "Consensus", view.terms)
+    )
+    return [
+        [returns, share_chart(table)],
+        [waterfall_chart(view), fit_chart(view)],
+        [response_chart(view, _MOST_CURVES, height=140)],
+    ]
+
+
+def consensus_table(run: Run) -> pd.DataFrame | None:
+    if run.consensus is None:
+        return None
+    return run.channels if run.model is run.consensus.model else channel_table(run.consensus.model)
+
+
+def candidate_figures(run: Run, view: View) -> list[KeyFigure]:
+    row = run.search.front.set_index("id").loc[view.model.id].to_dict()
+    return [
+        KeyFigure("Paid media's share", percent(media_share(view.model)[0]), f"of {view.terms.target}"),
+        *(KeyFigure(ERROR_NAMES[name], f"{row[name]:.3f}", _ERROR_MEANINGS[name]) for name in errors_of(run)),
+        KeyFigure("Lambda", amount(row["lambda"]), "the ridge penalty"),
+    ]
+
+
+def errors_of(run: Run) -> list[str]:
+    """The errors that tell this run's models apart. With one channel, every DECOMP.RSSD is 0."""
+    applies = {"nrmse": True, "decomp_rssd": (run.channels["spend"] > 0).sum() > 1}
+    return [name for name in ERROR_NAMES if applies.get(name, bool(run.dataset.lift_tests))]

@@ -1,0 +1,165 @@
+"""The report as a whole."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import pandas as pd
+
+from mmm.dataset import Finding
+from mmm.errors import InputError, suggest
+from mmm.inputs.wording import counted
+from mmm.reporting import Block, Bullets, Findings, Page, Row, Section, Table
+from mmm.reporting.charts.sheet import as_png, sheet_svg
+from mmm.reporting.run_report import returns
+from mmm.reporting.run_report.assumptions import assumptions
+from mmm.reporting.run_report.curves import curves_section
+from mmm.reporting.run_report.drivers import drivers_section
+from mmm.reporting.run_report.fit import fit_section
+from mmm.reporting.run_report.funding import default_move, funding_table
+from mmm.reporting.run_report.markets import markets_section
+from mmm.reporting.run_report.one_pager import candidate_figures, consensus_table, one_pager_rows
+from mmm.reporting.run_report.search import search_section
+from mmm.reporting.run_report.summary import Summary
+from mmm.reporting.run_report.view import View
+from mmm.results import Run, RunSource, load
+from mmm.results.curves import period_table, response_curves
+
+ImageFormat = Literal["png", "svg"]
+
+
+def report(source: RunSource, model: str | None = None) -> "Report":
+    """The report on a run or its folder. `model` is `consensus`, `pareto` or a candidate's id."""
+    return Report(load(source, model))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    """Each form of it is built when asked for, and none writes a file."""
+
+    run: Run
+
+    @cached_property
+    def funding(self) -> pd.DataFrame:
+        """Each paid channel's verdict: over-funded, under-funded, or can't tell."""
+        return self._summary.funding
+
+    def page(self, *more: Block) -> Page:
+        """The whole report, with any `more` blocks after the answer."""
+        run, view = self.run, self._summary.view
+        charts = [returns.share_chart(view.funded), returns.evidence_chart(view.funded)]
+        sections = [
+            Section("What each channel returned", [self._table(), Row(charts)], "Channels"),
+            markets_section(run, view),
+            curves_section(view),
+            drivers_section(view),
+            fit_section(view, run.lift_tests),
+            Section("Health checks", [Findings(self._findings)], "Health"),
+            search_section(run),
+            Section("What the answer assumes", [Bullets(assumptions(run))], "Assumptions"),
+        ]
+        return Page(self._title, self._subtitle, [*self._answer(), *more, *sections])
+
+    def html(self) -> str:
+        """report.html."""
+        return self.page().html()
+
+    def brief(self) -> Page:
+        """Just the answer and the table of channels."""
+        return Page(self._title, self._subtitle, [*self._answer(), self._table()])
+
+    def one_pager(self, format: ImageFormat = "png") -> bytes:
+        """The model at a glance, as an image file's content."""
+        if format not in ("png", "svg"):
+            raise InputError(f'format: "{format}" is unknown. {suggest(format, ["png", "svg"])}')
+        run, view = self.run, View.of_run(self.run)
+        if run.model.draws > 1:
+            lines, beside = (
+                [self._summary.lead().plain, f"How sure: {self._summary.statements()['How sure']}"],
+                None,
+            )
+        else:
+            figures = candidate_figures(run, view)
+            lines = [" · ".join(f"{figure.label}: {figure.value}" for figure in figures)]
+            view, beside = View.of_candidate(run.model), consensus_table(run)
+        lines += [f"Check, {finding.topic.lower()}: {finding.message}" for finding in self._warnings]
+        svg = sheet_svg(self._title, self._subtitle, lines, one_pager_rows(view, beside))
+        return as_png(svg) if format == "png" else svg.encode()
+
+    def workbook(self) -> bytes:
+        """The answer and every table, as an Excel file's content."""
+        from mmm.reporting.workbook import workbook
+
+        run, summary = self.run, self._summary
+        words = {self._title: self._subtitle, "The answer": summary.lead().plain} | summary.statements()
+        doubt = run.consensus.model if run.consensus else None
+        sheets = {
+            "Summary": pd.DataFrame(words.items(), columns=["topic", "statement"]),
+            "Channels": run.channels.join(self.funding[["chance", "verdict"]]),
+            "Markets": run.markets if run.dataset.is_panel else pd.DataFrame(),
+            "Quarters": period_table(run.model, "quarter", doubt),
+            "Contributions": run.contributions,
+            "Response curves": response_curves(run.model),
+            "Lift tests": run.lift_tests,
+            "Pareto fronts": run.search.front,
+            "Health": pd.DataFrame(self._findings),
+            "Assumptions": pd.DataFrame(assumptions(run).items(), columns=["topic", "statement"]),
+        }
+        return workbook({name: table for name, table in sheets.items() if not table.empty})
+
+    def _repr_html_(self) -> str:
+        return self.page().fragment()
+
+    def __repr__(self) -> str:
+        return self._summary.lead().plain
+
+    @cached_property
+    def _summary(self) -> Summary:
+        move = default_move(self.run)
+        return Summary(self.run, View.of_run(self.run), funding_table(self.run, move), move)
+
+    @property
+    def _title(self) -> str:
+        return f"What media did for {self.run.config.data.target}"
+
+    @property
+    def _subtitle(self) -> str:
+        dataset = self.run.dataset
+        calendar = dataset.calendar
+        first, last = calendar.starts[dataset.window][0].item(), calendar.ends[dataset.window][-1].item()
+        facts = [
+            f"{first.day} {first:%b %Y} to {last.day} {last:%b %Y}",
+            counted(len(self.run.contributions), calendar.period_name),
+            *[counted(len(dataset.markets), "market")] * dataset.is_panel,
+            counted(len(dataset.paid), "paid channel"),
+            View.of_run(self.run).name,
+        ]
+        return " · ".join(facts)
+
+    @property
+    def _findings(self) -> tuple[Finding, ...]:
+        return self.run.health + self.run.findings
+
+    @property
+    def _warnings(self) -> list[Finding]:
+        """What undermines the headline itself, and so can't wait for the health section."""
+        return [
+            finding
+            for finding in self._findings
+            if finding.status == "fail" or (finding.status == "review" and finding.topic == "Media share")
+        ]
+
+    def _answer(self) -> list[Block]:
+        summary = self._summary
+        table, terms = summary.view.funded, summary.view.terms
+        return [
+            summary.lead(),
+            Findings(self._warnings) if self._warnings else None,
+            summary.figures(),
+            Bullets(summary.statements()),
+            Row([returns.return_chart(table, terms), returns.marginal_chart(table, terms, self.funding)]),
+        ]
+
+    def _table(self) -> Table:
+        view = self._summary.view
+        return returns.return_table(view.channels, view.terms, self.funding)

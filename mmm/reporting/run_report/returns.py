@@ -1,0 +1,140 @@
+"""What each channel cost and returned."""
+
+import math
+
+import pandas as pd
+
+from mmm.formatting import MISSING, amount, percent, ratio
+from mmm.reporting import Chart, Column, Series, Table, bars, intervals
+from mmm.reporting.charts.chart import Key
+from mmm.reporting.palette import BLUE, GREEN, GREY, MUTED, RED
+from mmm.reporting.run_report.funding import OVER, UNCLEAR, UNDER
+from mmm.reporting.terms import Terms
+from mmm.results.health import LEAST_DATA_WEIGHT
+
+_MOST_EVIDENCE_BARS = 14
+_SIDES = {
+    UNDER: Key("Under-funded", GREEN, "dots"),
+    OVER: Key("Over-funded", RED, "dots"),
+    UNCLEAR: Key("Can't tell", MUTED, "dots"),
+}
+
+
+def return_chart(table: pd.DataFrame, terms: Terms) -> Chart:
+    """`table` has rows of channels.csv or markets.csv, as in all of this module."""
+    leans = _leans_on_prior(table)
+    series = Series("", *terms.columns(table), color=BLUE, hollow=leans)
+    note = terms.meaning + _range_note(table)
+    chart = _by_channel(f"{terms.measure}: what the spend so far returned", table, [series], terms, note)
+    keys = Key("Informed by the data", BLUE, "dots"), Key("Leans on the prior", BLUE, "hollow")
+    return chart.keyed(*keys) if leans.any() else chart
+
+
+def marginal_chart(table: pd.DataFrame, terms: Terms, funding: pd.DataFrame) -> Chart:
+    sides = funding["side"][table.index].tolist()
+    colors = [_SIDES[side].color for side in sides] if len(table) > 1 else BLUE
+    series = Series("", *terms.columns(table, "marginal_roi"), color=colors, hollow=_leans_on_prior(table))
+    what = "what one more conversion costs" if terms.is_cost else "what a little more would return"
+    note = "This, not the average, says where money should move."
+    chart = _by_channel(f"Marginal {terms.measure}: {what}", table, [series], terms, note)
+    return chart.keyed(*(key for side, key in _SIDES.items() if side in sides and len(table) > 1))
+
+
+def compared_chart(
+    table: pd.DataFrame, name: str, other: pd.DataFrame, other_name: str, terms: Terms
+) -> Chart:
+    series = [
+        Series(name, *terms.columns(table), color=BLUE),
+        Series(other_name, *terms.columns(other.loc[table.index]), color=GREY),
+    ]
+    return _by_channel(
+        f"{terms.measure} beside the {other_name.lower()}", table, series, terms, terms.meaning
+    )
+
+
+def share_chart(table: pd.DataFrame) -> Chart:
+    series = [
+        Series("Share of spend", table["spend_share"], color=GREY),
+        Series("Share of effect", table["effect_share"], color=BLUE),
+    ]
+    note = "A channel whose effect outruns its spend returned more than the average."
+    return bars("Spend against effect", table["channel"], series, format=percent, note=note)
+
+
+def evidence_chart(table: pd.DataFrame) -> Chart | None:
+    """Only beside a short chart: with many channels, the table's column reads better."""
+    if table["data_weight"].isna().all() or len(table) > _MOST_EVIDENCE_BARS:
+        return None
+    colors = [GREY if leans else BLUE for leans in _leans_on_prior(table)]
+    note = (
+        f"The rest is the prior. Below {percent(LEAST_DATA_WEIGHT)}, take a figure as a starting belief that "
+        "a lift test should check."
+    )
+    series = [Series("", table["data_weight"], color=colors)]
+    return bars(
+        "How much of each figure comes from the data",
+        table["channel"],
+        series,
+        format=_whole_percent,
+        note=note,
+        reach=1,
+    )
+
+
+def return_columns(table: pd.DataFrame, terms: Terms) -> list[Column]:
+    def ranged(heading: str, name: str) -> Column:
+        value, low, high = terms.columns(table, name)
+        return Column(heading, value, ratio, low, high)
+
+    ends = table["contribution_low"], table["contribution_high"]
+    return [
+        Column("Channel", table["channel"]),
+        ranged(terms.measure, "roi"),
+        ranged(f"Marginal {terms.measure}", "marginal_roi"),
+        Column("Spend", table["spend"], amount),
+        Column("Contribution", table["contribution"], amount, *ends),
+    ]
+
+
+def return_table(table: pd.DataFrame, terms: Terms, funding: pd.DataFrame) -> Table:
+    columns, rows = return_columns(table, terms), funding.loc[table.index]
+    note = "Small figures are 90% ranges." if table["roi_low"].notna().any() else ""
+    if table["data_weight"].notna().any():
+        columns.append(
+            Column("From the data", table["data_weight"].where(table["spend"] > 0), _whole_percent)
+        )
+    if rows["chance"].notna().any():
+        columns.append(Column("Beats the rest", rows["chance"], chance))
+        note += (
+            " “Beats the rest” is the chance that a little more spend returns more here than spread over the"
+            " other channels."
+        )
+    columns.append(
+        Column(
+            "Verdict", rows["verdict"].str.capitalize(), dots=[_SIDES[side].color for side in rows["side"]]
+        )
+    )
+    return Table(columns, "Returns by channel", note.strip())
+
+
+def chance(probability: float) -> str:
+    """Never a certainty: a finite set of draws can't show one."""
+    if probability > 0.99:
+        return ">99%"
+    return "<1%" if probability < 0.01 else _whole_percent(probability)
+
+
+def _whole_percent(share: float) -> str:
+    return MISSING if math.isnan(share) else f"{share:.0%}"
+
+
+def _by_channel(title: str, table: pd.DataFrame, series: list[Series], terms: Terms, note: str) -> Chart:
+    return intervals(title, table["channel"], series, note=note, rule=terms.break_even, log=terms.is_cost)
+
+
+def _leans_on_prior(table: pd.DataFrame) -> "pd.Series[bool]":
+    return table.get("data_weight", pd.Series(1.0, table.index)) < LEAST_DATA_WEIGHT
+
+
+def _range_note(table: pd.DataFrame) -> str:
+    return " Lines are 90% ranges." if table["roi_low"].notna().any() else ""

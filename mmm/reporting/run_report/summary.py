@@ -1,0 +1,171 @@
+"""The answer in plain words, no surer than the draws allow."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mmm.formatting import amount, percent, ratio, span
+from mmm.inputs.wording import counted, listed
+from mmm.model import CONSENSUS, interval
+from mmm.reporting import KeyFigure, KeyFigures, Lead, strong
+from mmm.reporting.run_report.funding import LIKELY, OVER, SURE, UNCLEAR, UNDER, Move
+from mmm.reporting.run_report.returns import chance
+from mmm.reporting.run_report.view import View
+from mmm.results import Run
+from mmm.results.health import LEAST_DATA_WEIGHT
+from mmm.results.tables import media_share
+
+_MOST_IN_LEAD = 3
+_LEAST_GAIN = 0.005
+"""Of media's effect: less isn't worth a reader's time."""
+_LEAST_CHANGE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    run: Run
+    view: View
+    funding: pd.DataFrame
+    move: Move | None
+
+    def lead(self) -> Lead:
+        terms, table = self.view.terms, self.run.channels
+        share = percent(media_share(self.run.model)[0])
+        return Lead(
+            "Paid media drove about ",
+            strong(f"{share} of {terms.target}"),
+            f": {amount(table['contribution'].sum())} from {amount(table['spend'].sum())} of spend. ",
+            *self._sides(),
+            *self._gain(),
+        )
+
+    def figures(self) -> KeyFigures:
+        terms, table = self.view.terms, self.run.channels
+        driven, spend = table["contribution"].sum(), table["spend"].sum()
+        share = media_share(self.run.model)[0]
+        low, high = self._contribution_range(driven)
+        value, least, most = map(float, terms.ranged(driven / spend, low / spend, high / spend))
+        _, lowest, highest = media_share(self.run.consensus.model if self.run.consensus else self.run.model)
+        shares = percent(np.minimum(lowest, share)), percent(np.maximum(highest, share))
+        figures = [
+            KeyFigure("Paid media's share", percent(share), _range(*shares)),
+            KeyFigure(f"{terms.measure} of paid media", ratio(value), _range(ratio(least), ratio(most))),
+        ]
+        if self.move:
+            ends = _range(_signed(self.move.gain_low), _signed(self.move.gain_high))
+            figures.append(KeyFigure("Gain from moving budget", _signed(self.move.gain), ends))
+        return KeyFigures([*figures, self._health_figure()])
+
+    def statements(self) -> dict[str, str]:
+        """By topic."""
+        statements = {"What to move": self._what_to_move(), "How sure": self._how_sure()}
+        if self.run.model.id != CONSENSUS and self.run.consensus:
+            statements["This model"] = (
+                "The figures are one ridge model's. The ranges are the consensus's, stretched to hold them."
+            )
+        return {topic: text for topic, text in statements.items() if text}
+
+    def _sides(self) -> list[str]:
+        """A clause for the under-funded and one for the over-funded, each for its surest channels."""
+        if len(self.view.funded) < 2:
+            return [self._next_unit()]
+        rows = self.funding.loc[self.view.funded.index]
+        parts: list[str] = []
+        for side in (UNDER, OVER):
+            on_side = rows[rows["side"] == side]
+            surest = on_side[on_side["verdict"] == side] if (on_side["verdict"] == side).any() else on_side
+            if names := list(surest["channel"]):
+                verb = "is" if len(names) == 1 else "are"
+                parts += [", while " if parts else "In today's mix, "]
+                parts += [strong(listed(names, _MOST_IN_LEAD)), f" {verb} {surest['verdict'].iloc[0]}"]
+        return [*parts, ". "] if parts else ["No channel is clearly over- or under-funded. "]
+
+    def _next_unit(self) -> str:
+        terms = self.view.terms
+        value, low, high = (float(column[0]) for column in terms.columns(self.view.funded, "marginal_roi"))
+        if terms.is_cost and math.isinf(value):
+            return "More spend would bring no more conversions."
+        ends = "" if math.isnan(low) else f" ({_range(ratio(low), ratio(high))})"
+        what = "One more conversion would cost" if terms.is_cost else "One more unit of spend would bring"
+        return f"{what} about {ratio(value)}{ends}."
+
+    def _gain(self) -> list[str]:
+        move = self.move
+        if move is None:
+            return []
+        if not self._is_worth_moving(move):
+            return ["Moving budget would gain little."]
+        gain, moving = strong(amount(move.gain)), f"{amount(move.moved)} of the same budget"
+        if math.isnan(move.chance):
+            return [f"By this one model, moving {moving} would add ", gain, "."]
+        verb = "should" if move.chance >= SURE else "would probably" if move.chance >= LIKELY else "might"
+        return [f"Moving {moving} {verb} add about ", gain, f" (chance of a gain: {chance(move.chance)})."]
+
+    def _is_worth_moving(self, move: Move) -> bool:
+        return bool(move.gain > _LEAST_GAIN * self.run.channels["contribution"].sum())
+
+    def _what_to_move(self) -> str:
+        if len(self.view.funded) < 2 and not self.move:
+            return (
+                "With one channel there is nothing to move. Its response curve shows what more would bring."
+            )
+        if self.move is None:
+            return "`mmm allocate` finds the best split of the budget, with its gain and the chance of one."
+        if not self._is_worth_moving(self.move):
+            return "Nothing: within half to twice each channel's spend, today's split is about the best."
+        table = self.run.channels.assign(change=self.move.change)
+        table = table[table["change"].abs() > _LEAST_CHANGE * table["spend"]]
+        table = table.iloc[np.argsort(-table["change"].abs().to_numpy(), kind="stable")]
+
+        def named(rows: pd.DataFrame) -> str:
+            changes = zip(rows["channel"], rows["change"] / rows["spend"], strict=True)
+            return listed((f"{name} ({round(change, 2):+.0%})" for name, change in changes), 4)
+
+        more, less = named(table[table["change"] > 0]), named(table[table["change"] < 0])
+        steps = [f"Add to {more}."] * bool(more) + [f"Take from {less}."] * bool(less)
+        steps += ["Some of the gain comes from moving between markets."] * self.run.dataset.is_panel
+        return (
+            f"{' '.join(steps)} This is the default plan of `mmm allocate`: the same budget and dates, each "
+            "channel between half and twice its spend."
+        )
+
+    def _how_sure(self) -> str:
+        if not self.run.consensus:
+            return (
+                "Unknown: this is one ridge model, with no ranges, and others fit about as well. Compare the "
+                "cluster winners, or run again with the consensus on."
+            )
+        table, tests = self.view.funded, len(self.run.dataset.lift_tests)
+        unclear = table["channel"][(self.funding["side"][table.index] == UNCLEAR) & (len(table) > 1)]
+        weak = table["channel"][table["data_weight"] < LEAST_DATA_WEIGHT]
+        sentences = [
+            f"The data can't tell whether {listed(unclear)} should get more or less." if len(unclear) else "",
+            f"The figures for {listed(weak)} owe more to the prior than to the data." if len(weak) else "",
+            f"The model is anchored by {counted(tests, 'lift test')}."
+            if tests
+            else "No lift test anchors the model, so it rests on how spend and results moved together.",
+            "The ranges hold only as far as the assumptions do.",
+        ]
+        return " ".join(filter(None, sentences))
+
+    def _contribution_range(self, driven: float) -> tuple[float, float]:
+        spread = self.run.consensus.model if self.run.consensus else self.run.model
+        low, high = interval(spread.window_totals[:, :, : len(self.run.dataset.paid)].sum(axis=(1, 2)))
+        return float(np.minimum(low, driven)), float(np.maximum(high, driven))
+
+    def _health_figure(self) -> KeyFigure:
+        statuses: list[str] = [finding.status for finding in self.run.health + self.run.findings]
+        passed, reviews, failed = map(statuses.count, ("pass", "review", "fail"))
+        counts = [f"{failed} failed"] * bool(failed) + [f"{reviews} to review"] * bool(reviews)
+        verdict = "Fail" if failed else "Review" if reviews else "Pass"
+        return KeyFigure("Health checks", verdict, ", ".join([*counts, f"{passed} passed"]))
+
+
+def _range(low: str, high: str) -> str:
+    return "" if low == high == "-" else f"90% range: {span(low, high)}"
+
+
+def _signed(value: float) -> str:
+    return f"+{amount(value)}" if value > 0 else amount(value)

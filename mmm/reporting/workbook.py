@@ -1,0 +1,58 @@
+"""Tables as an Excel workbook."""
+
+import math
+from collections.abc import Mapping
+from io import BytesIO
+from typing import Any
+
+import pandas as pd
+from xlsxwriter import Workbook
+
+from mmm.formatting import amount
+
+_SHARES = ("spend_share", "effect_share", "data_weight", "chance")
+_NARROWEST, _WIDEST = 11, 100
+
+
+def workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
+    """A sheet for each table. Numbers keep every digit; text is never a formula or a link."""
+    file = BytesIO()
+    with Workbook(file, {"in_memory": True}) as book:
+        heading = book.add_format({"bold": True, "bottom": 1, "bg_color": "#eaedf1"})
+        for name, table in sheets.items():
+            sheet = book.add_worksheet(name)
+            sheet.freeze_panes(1, 1)
+            for place, (title, column) in enumerate(table.items()):
+                style, width = _style(str(title), column)
+                cell_format = book.add_format({"valign": "top", **style})
+                sheet.set_column(place, place, min(max(width, len(str(title)), _NARROWEST) + 2, _WIDEST))
+                _write(sheet, 0, place, str(title), heading)
+                for row, value in enumerate(column.tolist(), start=1):
+                    _write(sheet, row, place, value, cell_format)
+    return file.getvalue()
+
+
+def _style(title: str, column: "pd.Series[Any]") -> tuple[dict[str, Any], int]:
+    """A column's format, and the width that its cells need."""
+    kind = column.dtype.kind
+    if kind == "M":
+        return {"num_format": "yyyy-mm-dd", "align": "left"}, 0
+    if kind == "f":
+        size = max((abs(value) for value in column if math.isfinite(value)), default=0.0)
+        digits = "#,##0" if size >= 1000 else "0.00" if size >= 1 else "0.0000"
+        return {"num_format": "0.0%" if title in _SHARES else digits}, len(f"{size:,.0f}")
+    if kind in "iub":
+        return {}, 0
+    return {"text_wrap": True}, max((len(str(value)) for value in column), default=0)
+
+
+def _write(sheet: Any, row: int, column: int, value: Any, style: Any) -> None:
+    if isinstance(value, str) and value.startswith("<r>"):
+        # XlsxWriter would take this for its own rich-text XML; in pieces, it is escaped.
+        sheet.write_rich_string(row, column, value[0], value[1], value[2:], style)
+    elif isinstance(value, str):
+        sheet.write_string(row, column, value, style)
+    elif isinstance(value, float) and math.isinf(value):
+        sheet.write_string(row, column, amount(value), style)
+    elif not pd.isna(value):
+        sheet.write(row, column, value, style)
