@@ -1,0 +1,134 @@
+"""Where the budget should go."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mmm.arrays import Floats
+from mmm.config import load_settings
+from mmm.dataset import Finding
+from mmm.errors import InputError
+from mmm.planning.allocation_findings import allocation_findings
+from mmm.planning.allocation_tables import Summary, cell_table, frontier_table, limit_table, summarise
+from mmm.planning.allocator import solve
+from mmm.planning.dates import PERIODS_A_YEAR, rows_for
+from mmm.planning.effects import Effects
+from mmm.planning.estimates import doubt_of, model_findings
+from mmm.planning.limits import Limits, build_limits
+from mmm.planning.plan_file import read_pattern
+from mmm.planning.scenario import Scenario
+from mmm.planning.schedule import Schedule, usual_schedule
+from mmm.results import Run, RunSource, load
+
+PLAN_TABLE = "allocation_plan"
+
+
+@dataclass(frozen=True, eq=False)
+class Allocation:
+    """A plan beside today's. Responses are paid media's contribution over the plan's dates."""
+
+    run: Run
+    scenario: Scenario
+    summary: Summary
+    channels: pd.DataFrame
+    """allocation.csv: each paid channel, over all markets."""
+    markets: pd.DataFrame
+    """Each market and paid channel."""
+    plan: pd.DataFrame
+    """Planned spend in each period, as `forecast` reads it."""
+    frontier: pd.DataFrame
+    """The most response that each total budget can earn within the limits."""
+    limits: pd.DataFrame
+    """Each stated limit, and whether it binds."""
+    findings: tuple[Finding, ...]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table that applies, by its file's stem."""
+        tables = {
+            "allocation": self.channels,
+            "allocation_summary": pd.DataFrame([self.summary.row()]),
+            PLAN_TABLE: self.plan,
+            "allocation_frontier": self.frontier,
+        }
+        if self.run.dataset.is_panel:
+            tables["allocation_markets"] = self.markets
+        if len(self.limits):
+            tables["allocation_limits"] = self.limits
+        return tables
+
+    def __repr__(self) -> str:
+        shown = self.channels[["channel", "spend", "planned_spend", "response", "planned_response", "binds"]]
+        return f"{self.summary}\n{shown.to_string(index=False, float_format='{:,.0f}'.format)}"
+
+
+def allocate(
+    run: RunSource,
+    scenario: Scenario | Mapping[str, Any] | None = None,
+    *,
+    model: str | None = None,
+    **settings: Any,
+) -> Allocation:
+    """The best plan for a goal: by default, the most response for the window's own budget.
+
+    Args:
+        run: A run, or its folder.
+        scenario: Settings kept together. Any given by keyword take precedence.
+        model: `consensus`, `pareto` or a candidate's id. By default, the run's headline.
+        settings: The fields of `Scenario`, such as `dates="next 13"`, `budget="+10%"`, `target_roas=2`,
+            `channels={"tv": ["0.8x", "1.2x"], "radio": "locked"}` or `cautious=True`.
+    """
+    scenario = scenario_from(scenario, settings)
+    run = load(run, model)
+    if scenario.cautious and run.consensus is None:
+        raise InputError("cautious: this run has no consensus to say what could go wrong. Run it with one.")
+    dataset = run.dataset
+    rows = dataset.window if scenario.dates is None else rows_for(scenario.dates, run.structure)
+    schedule = usual_schedule(dataset, rows.stop + PERIODS_A_YEAR[dataset.calendar.frequency])
+    limits = build_limits(scenario, dataset, schedule.spend[..., rows].sum(axis=2), schedule.present[:, rows])
+    effects = Effects(
+        run.model, doubt_of(run), schedule, rows, _pattern(scenario, run, schedule, rows, limits)
+    )
+    solution = solve(scenario, effects, limits)
+    planned = (solution.spend[:, None] * effects.pattern).reshape(schedule.spend[..., rows].shape)
+    summary = summarise(scenario, effects, solution)
+    channels, markets = cell_table(effects, solution, planned)
+    findings = allocation_findings(scenario, effects, solution, summary, channels)
+    return Allocation(
+        run,
+        scenario,
+        summary,
+        channels,
+        markets,
+        schedule.table(dataset, rows, dict(zip(dataset.paid, planned.swapaxes(0, 1), strict=True))),
+        frontier_table(effects, solution, limits),
+        limit_table(limits, solution.spend),
+        (*findings, *model_findings(run)),
+    )
+
+
+def scenario_from(scenario: Scenario | Mapping[str, Any] | None, settings: Mapping[str, Any]) -> Scenario:
+    if isinstance(scenario, Scenario):
+        scenario = {name: getattr(scenario, name) for name in scenario.model_fields_set}
+    if not isinstance(scenario, Mapping | None):
+        raise InputError(
+            f"A scenario is a dict or a Scenario, not a {type(scenario).__name__}. For a YAML file of "
+            "scenarios, call mmm.compare; for a budget, write budget=..."
+        )
+    return load_settings({**(scenario or {}), **settings}, Scenario)
+
+
+def _pattern(scenario: Scenario, run: Run, schedule: Schedule, rows: slice, limits: Limits) -> Floats:
+    """(cells, rows): how each cell's budget is spread. A cell with no pattern of its own spends evenly."""
+    today = schedule.spend[..., rows]
+    even = schedule.present[:, None, rows] * np.ones_like(today)
+    if isinstance(scenario.pattern, Path):
+        weights = read_pattern(scenario.pattern, run, schedule, rows)
+    else:
+        weights = today if scenario.pattern == "today" else even
+    weights = np.where(limits.locked.reshape(len(today), -1, 1), today, weights)
+    weights = np.where(weights.any(axis=2, keepdims=True), weights, even).reshape(len(limits.locked), -1)
+    return weights / np.maximum(weights.sum(axis=1, keepdims=True), np.finfo(float).tiny)

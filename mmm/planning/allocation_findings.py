@@ -1,0 +1,82 @@
+"""What the reader of a plan should know before acting on it."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from mmm.dataset import Finding
+from mmm.formatting import amount, percent
+from mmm.inputs.wording import counted, listed
+from mmm.planning.allocation_tables import Summary
+from mmm.planning.allocator import Solution
+from mmm.planning.dates import span_of_rows
+from mmm.planning.effects import Effects
+from mmm.planning.scenario import Scenario
+from mmm.planning.schedule import known_rows
+
+_DOUBTFUL = 0.8
+_NOTABLE_GAP = 1e-3  # of the plan's response
+_NOTABLE_SHARE_OF_PERIODS = 0.25
+
+
+def allocation_findings(
+    scenario: Scenario, effects: Effects, solution: Solution, summary: Summary, channels: pd.DataFrame
+) -> Iterator[Finding]:
+    yield from _risk(scenario, effects, solution, summary)
+    yield from _unseen_spend(effects, channels)
+    dataset, calendar, rows = effects.model.dataset, effects.schedule.calendar, effects.rows
+    if rows.stop > (known := known_rows(dataset)):
+        assumed = span_of_rows(calendar, slice(known, rows.stop))
+        yield Finding("note", "Today's plan", f"For {assumed} it is taken to be the same as a year before.")
+    idle = channels["channel"][(channels["spend"] == 0) & (channels["max_spend"] == 0)]
+    if len(idle := [name for name in idle if name not in scenario.channels]):
+        message = f"Today's plan has no spend on {listed(idle)}, so neither has this one. To allow some, give a max."
+        yield Finding("note", "No spend", message)
+    ran = dataset.active.any(axis=0)
+    if unknown := [name for index, name in enumerate(dataset.paid) if not ran[index]]:
+        message = f"{listed(unknown)} never ran in the model's window: its effect is unknown, and its spend is kept."
+        yield Finding("note", "Never ran", message)
+    worth = solution.problem.objective.within or 1.0
+    if solution.gap > _NOTABLE_GAP * worth * (summary.planned_response or 1.0) and not scenario.cautious:
+        message = (
+            f"The search stopped before it ruled out a plan that is better by up to {amount(solution.gap)}."
+        )
+        yield Finding("note", "Optimum", message)
+
+
+def _risk(scenario: Scenario, effects: Effects, solution: Solution, summary: Summary) -> Iterator[Finding]:
+    if solution.spend is effects.today and scenario.pattern == "today":
+        safely = " safely" if scenario.cautious else ""
+        yield Finding("note", "No change", f"No plan within the limits{safely} improves on today's.")
+    elif scenario.goal == "budget" and summary.probability_of_mix_gain < _DOUBTFUL:
+        remedy = "Narrow the bounds" if scenario.cautious else "Ask for the cautious plan"
+        yield Finding(
+            "review",
+            "Risk",
+            f"There is a {percent(1 - summary.probability_of_mix_gain)} chance that today's mix does better with "
+            f"the same money. {remedy}, or first test the channels that move most.",
+        )
+    if summary.probability_of_target < _DOUBTFUL:
+        yield Finding(
+            "note",
+            "Target",
+            f"The plan meets it on the central estimate. The chance that it truly does is "
+            f"{percent(summary.probability_of_target)}: for more safety, set a stricter target.",
+        )
+
+
+def _unseen_spend(effects: Effects, channels: pd.DataFrame) -> Iterator[Finding]:
+    periods, unit = effects.schedule.present[:, effects.rows].sum(), effects.schedule.calendar.period_name
+    unit = f"market-{unit}" if effects.model.dataset.is_panel else unit
+    for side, word in (("above", "more"), ("below", "less")):
+        counts = channels.set_index("channel")[f"periods_{side}_seen"].sort_values(
+            ascending=False, kind="stable"
+        )
+        if counts.any():
+            named = listed(f"{name} ({counted(count, unit)})" for name, count in counts[counts > 0].items())
+            yield Finding(
+                "review" if counts.max() > _NOTABLE_SHARE_OF_PERIODS * periods else "note",
+                "Untried spend",
+                f"The plan spends {word} than the model has ever seen on {named}. There the response is "
+                "extrapolated, so move in steps.",
+            )

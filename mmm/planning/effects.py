@@ -1,0 +1,74 @@
+"""What a budget does in each market and channel, exactly, through the model's response function."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mmm.arrays import Floats
+from mmm.model import Model
+from mmm.planning.schedule import Schedule, media_bought
+
+WITHIN, LATER = range(2)
+"""A response falls within the plan's dates, or carries over past them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    point: Floats
+    """(cells, WITHIN and LATER): the headline figures."""
+    draws: Floats
+    """(cells, WITHIN and LATER, draws): their doubt."""
+
+
+@dataclass(frozen=True, eq=False)
+class Effects:
+    """A cell is one paid channel in one market; cells run market by market."""
+
+    model: Model
+    doubt: Model
+    """Whose draws give the intervals: the model itself or, for a ridge candidate, the consensus."""
+    schedule: Schedule
+    """Today's plan. It runs on past `rows`, so that later carryover meets later spend."""
+    rows: slice
+    pattern: Floats
+    """(cells, rows): the share of a cell's budget that each period gets."""
+
+    @property
+    def today_by_period(self) -> Floats:
+        """(cells, rows)."""
+        return self.schedule.spend[..., self.rows].reshape(self.pattern.shape)
+
+    @cached_property
+    def today(self) -> Floats:
+        """(cells,): today's spend."""
+        return self.today_by_period.sum(axis=1)
+
+    @cached_property
+    def of_today(self) -> Outcome:
+        return self.of_periods(self.today_by_period)
+
+    def of(self, spend: Floats) -> Outcome:
+        """For a budget in each cell."""
+        return self.of_periods(spend[:, None] * self.pattern)
+
+    def of_periods(self, spend: Floats) -> Outcome:
+        """For spend (cells, rows)."""
+        points, draws = zip(*(self._of_cell(*each) for each in enumerate(spend)), strict=True)
+        return Outcome(np.stack(points), np.stack(draws))
+
+    def _of_cell(self, cell: int, spend: Floats) -> tuple[Floats, Floats]:
+        schedule, rows = self.schedule, self.rows
+        market, channel = divmod(cell, schedule.spend.shape[1])
+        if not self.model.dataset.active[market, channel]:
+            return np.zeros(2), np.zeros((2, self.doubt.draws))
+        media = schedule.media[market, channel].copy()
+        media[rows] = media_bought(spend, schedule.spend[market, channel, rows], media[rows])
+        onward = slice(rows.start, len(media))
+        is_within = np.arange(onward.start, onward.stop) < rows.stop
+        parts = (np.stack([is_within, ~is_within]) & schedule.present[market, onward]).astype(np.float64)
+        own = parts @ self.model.response(market, channel, media, onward).T
+        draws = (
+            own if self.doubt is self.model else parts @ self.doubt.response(market, channel, media, onward).T
+        )
+        return own.mean(axis=1) * self.model.headline_scale[market, channel], draws

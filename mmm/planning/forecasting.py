@@ -1,0 +1,169 @@
+"""The target under a spend plan, for future periods or as a what-if on past ones."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from mmm.arrays import Floats
+from mmm.dataset import Finding
+from mmm.inputs import TableSource
+from mmm.inputs.wording import listed
+from mmm.planning.allocation import PLAN_TABLE, Allocation
+from mmm.planning.dates import PERIODS_A_YEAR, Dates, rows_for, span_of_rows
+from mmm.planning.estimates import Estimate, model_findings, ranged
+from mmm.planning.plan_file import Plan, read_plan
+from mmm.planning.prediction import Prediction, predict
+from mmm.planning.schedule import Schedule, known_rows, lengthened, usual_schedule
+from mmm.results import Run, RunSource, load
+from mmm.results.tables import per
+
+_FAR_ABOVE_SEEN = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """The intervals are for the target itself, so they include its noise."""
+
+    run: Run
+    total: Estimate
+    """The target, summed over the dates."""
+    change: Estimate | None
+    """Given a plan: what it adds to that total, against what was spent then or a year before."""
+    periods: pd.DataFrame
+    """forecast.csv: each period's prediction over all markets, and the components that add up to it."""
+    markets: pd.DataFrame
+    """The same for each market."""
+    channels: pd.DataFrame
+    """Each paid channel's spend and contribution over the dates."""
+    findings: tuple[Finding, ...]
+    """What had to be assumed."""
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table that applies, by its file's stem."""
+        start, end = self.periods["date"].iloc[[0, -1]]
+        summary = {"start": start, "end": end, "spend": self.channels["spend"].sum()}
+        figures = self.total.columns("predicted") | (self.change.columns("change") if self.change else {})
+        tables = {
+            "forecast": self.periods,
+            "forecast_summary": pd.DataFrame([summary | figures]),
+            "forecast_channels": self.channels,
+        }
+        return tables | {"forecast_markets": self.markets} if self.run.dataset.is_panel else tables
+
+    def __repr__(self) -> str:
+        shown = self.periods[["date", "predicted", "predicted_low", "predicted_high"]]
+        return f"Forecast\n{shown.to_string(index=False, max_rows=30, float_format='{:,.0f}'.format)}"
+
+
+def forecast(
+    run: RunSource,
+    plan: TableSource | Allocation | None = None,
+    *,
+    dates: Dates | None = None,
+    model: str | None = None,
+) -> Forecast:
+    """Predict the target. Whatever the plan leaves out is as in the data or, after it, as a year before.
+
+    Args:
+        run: A run, or its folder.
+        plan: A table with a row for each date (and market) and a column for any channels and controls; or an
+            allocation, or its folder. Past dates make a what-if.
+        dates: Two dates, `next N` or `last N`. By default the plan's or, without one, the next quarter.
+        model: `consensus`, `pareto` or a candidate's id. By default, the run's headline.
+    """
+    run = load(run, model)
+    dataset = run.dataset
+    usual = usual_schedule(dataset, run.structure.baseline.last_row)
+    stated = None if plan is None else read_plan(_table_of(plan), run, usual)
+    next_quarter = f"next {PERIODS_A_YEAR[dataset.calendar.frequency] // 4}"
+    rows = stated.rows if stated and dates is None else rows_for(dates or next_quarter, run.structure)
+    schedule = stated.over(usual, dataset.channels) if stated else usual
+    prediction = predict(run, schedule, rows)
+    total, change = (prediction.point.sum(), prediction.paths.sum(axis=(1, 2))), None
+    if stated:
+        change = _change(run, prediction, schedule, usual, rows)
+    periods, markets = period_tables(run, schedule, rows, prediction, lengthened(dataset.target, rows.stop))
+    findings = [*(stated.findings if stated else ()), *_assumed_media(run, stated, usual, rows)]
+    findings += [*prediction.findings, *_unseen_media(run, schedule, rows), *model_findings(run)]
+    channels = _channel_table(run, schedule, rows, prediction)
+    return Forecast(run, Estimate.of(*total), change, periods, markets, channels, tuple(findings))
+
+
+def period_tables(
+    run: Run, schedule: Schedule, rows: slice, prediction: Prediction, target: Floats
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row for each period, and one for each period and market. `target` starts at the data's first row."""
+    actual = np.where(schedule.present[:, rows], target[:, rows], 0.0)
+    figures = (
+        {"actual": actual} | ranged("predicted", prediction.point, prediction.paths) | prediction.components
+    )
+    totals = {name: values.sum(axis=0) for name, values in figures.items()}
+    totals |= ranged("predicted", totals["predicted"], prediction.paths.sum(axis=1))
+    dates = {"date": pd.to_datetime(schedule.calendar.dates[rows])}
+    return pd.DataFrame(dates | totals), schedule.table(run.dataset, rows, figures)
+
+
+def _table_of(plan: TableSource | Allocation) -> TableSource:
+    if isinstance(plan, Allocation):
+        return plan.plan
+    is_folder = isinstance(plan, str | Path) and Path(plan).is_dir()
+    return Path(str(plan)) / f"{PLAN_TABLE}.csv" if is_folder else plan
+
+
+def _change(run: Run, prediction: Prediction, schedule: Schedule, usual: Schedule, rows: slice) -> Estimate:
+    """Only media differs between the two, so a control that the plan states isn't counted as its doing."""
+    reference = predict(
+        run, Schedule(usual.calendar, usual.spend, usual.media, usual.present, schedule.controls), rows
+    )
+    draws = (prediction.channel_draws - reference.channel_draws).sum(axis=1)
+    return Estimate.of((prediction.point - reference.point).sum(), draws)
+
+
+def _channel_table(run: Run, schedule: Schedule, rows: slice, prediction: Prediction) -> pd.DataFrame:
+    paid, spend = run.dataset.paid, schedule.spend[..., rows].sum(axis=(0, 2))
+    point = np.array([prediction.components[name].sum() for name in paid])
+    contribution = ranged("contribution", point, prediction.channel_draws[:, : len(paid)])
+    roi = {name.replace("contribution", "roi"): per(values, spend) for name, values in contribution.items()}
+    return pd.DataFrame({"channel": paid, "spend": spend, **contribution, **roi})
+
+
+def _assumed_media(run: Run, plan: Plan | None, usual: Schedule, rows: slice) -> Iterator[Finding]:
+    dataset, known = run.dataset, known_rows(run.dataset)
+
+    def note(what: str, start: int, stop: int) -> Iterator[Finding]:
+        if max(start, known) < stop:
+            dates = span_of_rows(usual.calendar, slice(max(start, known), stop))
+            yield Finding(
+                "note", "Assumed media", f"For {dates}, {what} taken to be the same as a year before."
+            )
+
+    if plan is None:
+        yield from note("every channel is", known, rows.stop)
+        return
+    yield from note("before the plan starts, every channel is", known, min(plan.rows.start, rows.stop))
+    if absent := [name for name in dataset.channels if name not in plan.amounts]:
+        are = "is" if len(absent) == 1 else "are"
+        yield from note(f"{listed(absent)} {are} not in the plan and {are}", plan.rows.start, plan.rows.stop)
+    if (lacking := (usual.present[:, plan.rows] & ~plan.given[:, plan.rows]).any(axis=1)).any():
+        markets = listed(np.array(dataset.markets)[lacking])
+        yield from note(f"the rows that the plan lacks in {markets} are", plan.rows.start, plan.rows.stop)
+    yield from note("after the plan ends, every channel is", plan.rows.stop, rows.stop)
+
+
+def _unseen_media(run: Run, schedule: Schedule, rows: slice) -> Iterator[Finding]:
+    dataset = run.dataset
+    names = np.array(dataset.channels)
+    planned, seen = schedule.media[..., rows].max(axis=2), dataset.media[..., dataset.window].max(axis=2)
+    if (unknown := ((planned > 0) & (seen == 0)).any(axis=0)).any():
+        where = " in some of these markets" if dataset.is_panel else ""
+        message = f"{listed(names[unknown])} never ran{where} in the model's window, so it is given no effect there."
+        yield Finding("review", "Never ran", message)
+    if (beyond := ((planned > _FAR_ABOVE_SEEN * seen) & (seen > 0)).any(axis=0)).any():
+        message = (
+            f"The plan takes {listed(names[beyond])} over {_FAR_ABOVE_SEEN:g} times as high as the model has ever "
+            "seen. There the response is extrapolated: check the plan's units."
+        )
+        yield Finding("review", "Untried spend", message)

@@ -1,0 +1,160 @@
+"""A table of spend by date: a plan to forecast, or a pattern to allocate by."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from mmm.arrays import Floats, Mask, Texts
+from mmm.dataset import Finding
+from mmm.errors import InputError, refuse, suggest
+from mmm.inputs import Table, TableSource, read_table
+from mmm.inputs.columns import column_roles
+from mmm.inputs.grid import Grid
+from mmm.inputs.wording import counted, listed, spans
+from mmm.planning.dates import horizon, span_of_rows
+from mmm.planning.placing import place_rows, read_control
+from mmm.planning.schedule import Schedule, is_blank
+from mmm.results import Run
+
+_MOST_COLUMNS_NAMED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Every array is (markets, all the rows that the model can predict), and blank where the table has none."""
+
+    rows: slice
+    given: Mask
+    amounts: dict[str, Floats]
+    """Spend, or an organic channel's volume, for the channels that the table has."""
+    controls: dict[str, Floats | Texts]
+    findings: tuple[Finding, ...]
+
+    def over(self, usual: Schedule, channels: tuple[str, ...]) -> Schedule:
+        """The usual schedule, which must reach the plan's last row, with all that the plan states."""
+        rows, paid = self.rows, usual.spend.shape[1]
+        amounts = np.concatenate([usual.spend[..., rows], usual.media[:, paid:, rows]], axis=1)
+        for name, values in self.amounts.items():
+            np.copyto(amounts[:, channels.index(name)], values[:, rows], where=self.given[:, rows])
+        planned = usual.with_spend(rows, amounts[:, :paid])
+        planned.media[:, paid:, rows] = amounts[:, paid:]
+        controls = dict(usual.controls)
+        for name, values in self.controls.items():
+            stated = values[:, : len(usual.calendar)]
+            controls[name] = np.where(is_blank(stated), controls[name], stated)
+        return replace(planned, controls=controls)
+
+
+def read_plan(source: TableSource, run: Run, usual: Schedule) -> Plan:
+    """A row for each date (and market), and a column for any of the channels and controls."""
+    config, dataset = run.config, run.dataset
+    roles = column_roles(config)
+    table = read_table(
+        source,
+        name="the plan",
+        expect=["date", *roles.values(), *dataset.channels],
+        options=config.data.for_other_files(),
+    )
+    is_stacked = table.find("scenario") and "scenario" not in roles.values()
+    if is_stacked and len(names := np.unique(table.text("scenario"))) > 1:
+        raise InputError(
+            f"{table.name} holds several scenarios ({listed(names)}). "
+            "Keep one's rows, or allocate again with --only NAME."
+        )
+    grid = place_rows(table, config, dataset, horizon(run.structure))
+    rows = _rows(table, grid, run, usual)
+    columns = _channel_columns(table, run)
+    amounts = {name: table.amounts(column) for name, column in columns.items()}
+    controls = {name: _control(table, name, run) for name in dataset.controls if table.find(name)}
+    if not amounts and not controls:
+        table.problems.append(
+            f"{table.name} has no column for any channel. Give it a column of spend for each of "
+            f"{listed(dataset.paid)} that it plans."
+        )
+    refuse(table.problems)
+    expected = [*roles.values(), config.data.population or "", "date", "market", "scenario"]
+    used = {*columns.values(), *map(table.find, expected)}
+    return Plan(
+        rows,
+        grid.given,
+        {name: grid.lay(np.nan_to_num(values)) for name, values in amounts.items()},
+        {
+            name: grid.lay(values, np.nan if values.dtype.kind == "f" else "")
+            for name, values in controls.items()
+        },
+        (
+            *table.findings,
+            *_findings(table, amounts, [name for name in table.headers if name not in used], run),
+        ),
+    )
+
+
+def read_pattern(path: Path, run: Run, usual: Schedule, rows: slice) -> Floats:
+    """Weights (markets, paid channels, rows). A channel or market that the table lacks keeps today's."""
+    plan, weights = read_plan(path, run, usual), usual.spend[..., rows].copy()
+    has_market = plan.given.any(axis=1)
+    problems = [finding.message for finding in plan.findings if finding.status == "review"]
+    if (lacking := has_market[:, None] & usual.present[:, rows] & ~plan.given[:, rows]).any():
+        missing = spans(usual.calendar, np.pad(lacking, ((0, 0), (rows.start, 0))))
+        problems.append(
+            f"pattern: {path.name} has no row for {missing}. Give one for each of the plan's dates."
+        )
+    for channel, name in enumerate(run.dataset.paid):
+        if name in plan.amounts:
+            weights[has_market, channel] = np.nan_to_num(plan.amounts[name][has_market, rows])
+            if not weights[has_market, channel].any():
+                problems.append(
+                    f'pattern: {path.name} gives "{name}" no weight. To stop it, give it a max of 0.'
+                )
+    refuse(problems)
+    return weights
+
+
+def _rows(table: Table, grid: Grid, run: Run, usual: Schedule) -> slice:
+    calendar, window = grid.calendar, run.dataset.window
+    column = table.find(run.config.data.date, "date") or ""
+    allowed = span_of_rows(calendar, slice(window.start, len(calendar)))
+    early = grid.rows_in(np.broadcast_to(np.arange(len(calendar)) < window.start, grid.given.shape))
+    table.complain(column, ~grid.placed | early, f"is outside the model's range. Stay within {allowed}.")
+    last_known = np.minimum(np.arange(len(calendar)), len(usual.calendar) - 1)
+    absent = grid.rows_in(~usual.present[:, last_known])
+    table.complain(column, absent, "is before its market's data starts, or after it stops. Remove the row.")
+    if grid.gaps.any():
+        table.reject(
+            column, f"there is no row for {spans(calendar, grid.gaps)}. Add it, with 0 for no spend."
+        )
+    refuse(table.problems)
+    return slice(int(grid.period.min()), int(grid.period.max()) + 1)
+
+
+def _channel_columns(table: Table, run: Run) -> dict[str, str]:
+    """The data's own column for a channel is tried first, since the channel's name may be its exposure's."""
+    named = {name: paid.spend for name, paid in run.config.media.items()}
+    named |= {name: organic.column for name, organic in run.config.organic.items()}
+    # A name that looks like a formula is written with an apostrophe before it.
+    found = {name: table.find(column or name, name, f"'{name}") for name, column in named.items()}
+    return {name: header for name, header in found.items() if header}
+
+
+def _control(table: Table, name: str, run: Run) -> Floats | Texts:
+    fitted = run.dataset.controls[name]
+    values = read_control(table, name, fitted)
+    if fitted.dtype.kind != "f":
+        seen = np.unique(fitted[run.dataset.in_window])
+        message = f"is a category that the model never saw. Use one of {listed(seen, 10)}."
+        table.complain(name, ~np.isin(values, seen), message)
+    return values
+
+
+def _findings(table: Table, amounts: dict[str, Floats], unused: list[str], run: Run) -> Iterator[Finding]:
+    if blanks := sum(int(np.isnan(values).sum()) for values in amounts.values()):
+        yield Finding("note", "Blank spend", f"{table.name}: {counted(blanks, 'blank cell')} read as 0.")
+    if exposures := [paid.exposure for paid in run.config.media.values() if table.find(paid.exposure or "")]:
+        message = f"{table.name}: {listed(exposures)} is not read. Exposure follows the planned spend."
+        yield Finding("note", "Exposure", message)
+    known = [*run.dataset.channels, *run.dataset.controls]
+    for name in unused[:_MOST_COLUMNS_NAMED]:
+        message = f'{table.name}: the column "{name}" is not in the model, so it has no effect. '
+        yield Finding("review", "Unused column", message + suggest(name, known))

@@ -1,0 +1,58 @@
+"""Returns for any dates, and at other levels of spend."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import pandas as pd
+
+from mmm.errors import InputError
+from mmm.planning.dates import Dates, rows_for
+from mmm.planning.estimates import doubt_of
+from mmm.results import Run, RunSource, load
+from mmm.results.curves import period_table, response_curves
+from mmm.results.tables import channel_table
+
+
+def roi(
+    run: RunSource,
+    dates: Dates | None = None,
+    *,
+    by: Literal["quarter", "year", "market"] | None = None,
+    model: str | None = None,
+) -> pd.DataFrame:
+    """Each paid channel's spend, contribution and return, with intervals, as in channels.csv.
+
+    `dates` are two dates or `last N`, by default the window. `by` splits the window by calendar quarter or
+    year, or the dates by market.
+    """
+    run = load(run, model)
+    if by not in (None, "quarter", "year", "market"):
+        raise InputError(f'by: "{by}" is unknown. Choose quarter, year or market.')
+    if by == "quarter" or by == "year":
+        if dates is not None:
+            raise InputError(
+                f"by {by} covers the whole window, so it can't go with dates. Give one or the other."
+            )
+        return period_table(run.model, by, doubt_of(run))
+    rows = _rows(run, dates)
+    table = channel_table(run.model, rows, by_market=by == "market", doubt=doubt_of(run))
+    start, end = pd.to_datetime(run.dataset.calendar.dates[rows][[0, -1]])
+    table.insert(0, "start", start)
+    table.insert(1, "end", end)
+    return table
+
+
+def curves(
+    run: RunSource,
+    dates: Dates | None = None,
+    *,
+    multipliers: Sequence[float] | None = None,
+    model: str | None = None,
+) -> pd.DataFrame:
+    """Each paid channel's response and marginal ROI over the dates, at multiples of its spend (0 to 2)."""
+    run = load(run, model)
+    return response_curves(run.model, multipliers, _rows(run, dates))
+
+
+def _rows(run: Run, dates: Dates | None) -> slice:
+    return run.dataset.window if dates is None else rows_for(dates, run.structure, future=False)
