@@ -15,6 +15,12 @@ _HOMES = {
     "Model": "mmm.model",
     "Run": "mmm.results",
     "compute": "mmm.parallel",
+    "allocate": "mmm.planning",
+    "compare": "mmm.planning",
+    "curves": "mmm.planning",
+    "forecast": "mmm.planning",
+    "refresh": "mmm.planning",
+    "roi": "mmm.planning",
     "check": "mmm.onboarding",
     "import_robyn": "mmm.onboarding.robyn",
     "init": "mmm.onboarding",
@@ -37,6 +43,12 @@ if TYPE_CHECKING:
     from mmm.onboarding import init as init
     from mmm.onboarding.robyn import import_robyn as import_robyn
     from mmm.pipeline import run as run
+    from mmm.planning import allocate as allocate
+    from mmm.planning import compare as compare
+    from mmm.planning import curves as curves
+    from mmm.planning import forecast as forecast
+    from mmm.planning import refresh as refresh
+    from mmm.planning import roi as roi
     from mmm.reporting.run_report import report as report
     from mmm.results import Run as Run
     from mmm.results import load as load
