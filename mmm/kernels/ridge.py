@@ -16,6 +16,8 @@ from mmm.kernels.compiler import kernel, step
 
 # A column whose SD is below this share of its root mean square is constant, and glmnet leaves it out.
 CONSTANT = 1e-10
+# The lasso has no L2 term to keep dependent columns solvable, so it gets this share of each diagonal entry.
+_LASSO_JITTER = 1e-11
 FAILED, SOLVED, NEGATIVE_INTERCEPT = range(3)
 
 
@@ -30,6 +32,7 @@ class Rotation(NamedTuple):
     """(1 + shared columns, directions): takes rotated coefficients back."""
     target_scale: float
     """glmnet's scale for the target: its SD with an intercept, its root mean square without."""
+    has_intercept: bool
 
 
 def rotate(columns: Floats, penalties: Floats, target: Floats, train: Floats, intercept: bool) -> Rotation:
@@ -56,6 +59,7 @@ def rotate(columns: Floats, penalties: Floats, target: Floats, train: Floats, in
         np.clip(fit_share, 0, 1),
         np.ascontiguousarray(scaling @ whitening @ turn),
         math.sqrt((target - centre) ** 2 @ weights),
+        intercept,
     )
 
 
@@ -87,6 +91,7 @@ class Solutions(NamedTuple):
 
 class _Workspace(NamedTuple):
     masked: Floats
+    centres: Floats
     crossed: Floats
     shrunk: Floats
     gram: Floats
@@ -101,6 +106,7 @@ def solve(designs: Designs, rotation: Rotation, which: Ints, solutions: Solution
     directions = len(rotation.columns)
     workspace = _Workspace(
         np.empty((explicit + 1, rows)),
+        np.empty(explicit),
         np.empty((explicit + 1, directions)),
         np.empty((2, directions)),
         np.empty((explicit + 1, explicit + 1)),
@@ -142,9 +148,12 @@ def _normal_equations(designs: Designs, rotation: Rotation, fit: int, work: _Wor
     for column in range(explicit - 1, -1, -1):
         values, masked, crossed = designs.columns[fit, column], work.masked[column], work.crossed[column]
         mean = dot(values, train) * per_row
+        # The intercept absorbs a column's level, which would otherwise swamp a small variance in rounding.
+        centre = mean if rotation.has_intercept else 0.0
+        work.centres[column] = centre
         variance = 0.0
         for row in range(len(train)):
-            masked[row] = values[row] * train[row]
+            masked[row] = (values[row] - centre) * train[row]
             variance += (values[row] - mean) ** 2 * train[row] * per_row
         lower[column], upper[column] = designs.lower[column], designs.upper[column]
         multiply(rotation.columns, masked, crossed)
@@ -159,6 +168,8 @@ def _normal_equations(designs: Designs, rotation: Rotation, fit: int, work: _Wor
         penalty = designs.penalties[fit, column]
         l1[column] = penalty * designs.l1_ratio * math.sqrt(variance)
         gram[column, column] = max(gram[column, column] + penalty * l2_rate * variance, 1e-14 * variance)
+        if designs.l1_ratio == 1.0:
+            gram[column, column] *= 1.0 + _LASSO_JITTER
         if variance <= (CONSTANT * mean) ** 2:
             lower[column] = upper[column] = min(max(0.0, lower[column]), upper[column])
             gram[column, column], moments[column] = 1.0, 0.0
@@ -169,8 +180,9 @@ def _predict(
     columns: Floats, rotation: Rotation, explicit: Floats, work: _Workspace, shared: Floats, predicted: Floats
 ) -> None:
     inverse, rotated = work.shrunk[0], work.shrunk[1]
+    level = dot(explicit, work.centres)
     for row in range(len(predicted)):
-        predicted[row] = 0.0
+        predicted[row] = -level
     for direction in range(len(rotated)):
         left_over = work.crossed[len(explicit), direction]
         for column in range(len(explicit)):
@@ -180,3 +192,4 @@ def _predict(
     for column in range(len(explicit)):
         add_scaled(explicit[column], columns[column], predicted)
     multiply(rotation.basis, rotated, shared)
+    shared[0] -= level
