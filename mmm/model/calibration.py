@@ -37,12 +37,14 @@ def _profile(dataset: Dataset, test: LiftTest, media: Floats) -> tuple[int, Floa
     rows = np.flatnonzero(measured)
     profile = np.zeros((4, len(rows)))
     profile[lift.ROW_WEIGHT] = measured[rows] * test.share
+    withheld_days = switched_off[rows]
     if test.scope == "total":
+        # All of the stock goes, except what the spend of the cooldown adds back.
         profile[lift.WITHHELD_STOCK_SHARE] = test.withheld
-    else:
-        withheld = media[rows] * switched_off[rows] * test.withheld
-        profile[lift.WITHHELD_MEDIA] = withheld
-        # In a row that the test only partly covers, the measured days lose their spend at the full rate,
-        # while later rows lose only the carryover of those days.
-        profile[lift.SAME_ROW_EXTRA] = withheld / measured[rows] - withheld
+        withheld_days = withheld_days - measured[rows]
+    withheld = media[rows] * withheld_days * test.withheld
+    profile[lift.WITHHELD_MEDIA] = withheld
+    # In a row that the test only partly covers, the measured days lose their spend at the full rate,
+    # while later rows lose only the carryover of those days.
+    profile[lift.SAME_ROW_EXTRA] = withheld / measured[rows] - withheld
     return int(rows[0]), profile
