@@ -1,18 +1,15 @@
 """Independent Nevergrad trials over the transforms and lambda."""
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.errors import InputError, suggest
 from mmm.parallel import parallel_map
+from mmm.search.optimizer import nevergrad_optimizer
 from mmm.search.scoring import Scorer
-from mmm.streams import stream
 
 _BATCH = 30  # one generation of Nevergrad's differential evolution
 _ASK_AND_TELL_SECONDS = 2e-4
@@ -43,18 +40,14 @@ def _run_trial(scorer: Scorer, starts: Floats, index: int) -> Trial:
     weights = _trial_weights(scorer.weights, index, settings.trials)
     floors = np.array([_FLOORS[name] for name in scorer.weights])
     points, errors = [], []
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # Nevergrad's advice is about its own API, which users don't call
-        optimizer = _optimizer(scorer, index)
-        for start in starts[: min(_BATCH, settings.iterations)][::-1]:
-            optimizer.suggest(start)
-        for done in range(0, settings.iterations, optimizer.num_workers):
-            asked = [optimizer.ask() for _ in range(min(optimizer.num_workers, settings.iterations - done))]
+    with nevergrad_optimizer(settings, index, scorer.space.dimensions, _BATCH, starts) as optimizer:
+        for done in range(0, settings.iterations, optimizer.batch):
+            asked = optimizer.ask(min(optimizer.batch, settings.iterations - done))
             points.append(np.array([candidate.value for candidate in asked]))
             errors.append(scorer.errors(points[-1]))
-            losses = np.log(np.minimum(scorer.objectives(errors[-1]), WORST_ERROR) + floors) @ weights
-            for candidate, loss in zip(asked, losses, strict=True):
-                optimizer.tell(candidate, float(loss))
+            optimizer.tell(
+                asked, np.log(np.minimum(scorer.objectives(errors[-1]), WORST_ERROR) + floors) @ weights
+            )
     return Trial(np.vstack(points), np.vstack(errors))
 
 
@@ -62,19 +55,3 @@ def _trial_weights(weights: dict[str, float], index: int, trials: int) -> Floats
     """Each trial leans its own way between fit and the other errors, so together they span the front."""
     toward_fit = np.linspace(0.8, 0.35, trials)[index] if trials > 1 else 0.6
     return np.array([w * (toward_fit if name == "nrmse" else 1 - toward_fit) for name, w in weights.items()])
-
-
-def _optimizer(scorer: Scorer, index: int) -> Any:
-    import nevergrad
-
-    settings = scorer.structure.config.search
-    registry = nevergrad.optimizers.registry
-    if settings.optimizer not in registry:
-        raise InputError(
-            f'search.optimizer: Nevergrad has no "{settings.optimizer}". {suggest(settings.optimizer, registry)}'
-        )
-    cube = nevergrad.p.Array(shape=(scorer.space.dimensions,), lower=0.0, upper=1.0)
-    cube.random_state = np.random.RandomState(stream(settings.seed, "trial", index).integers(2**32))
-    factory = registry[settings.optimizer]
-    workers = 1 if factory.no_parallelization else min(_BATCH, settings.iterations)
-    return factory(cube, budget=settings.iterations, num_workers=workers)
