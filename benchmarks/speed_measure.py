@@ -49,6 +49,10 @@ def measure(command: Sequence[object], *, repeats: int = 1, **environment: str) 
     return sorted(measures)[len(measures) // 2]
 
 
+def own_peak_mb() -> float:
+    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _RSS_PER_MB, 1)
+
+
 def markdown(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [headings, ["---"] * len(headings), *rows]
     return "\n".join([f"### {title}\n", *(f"| {' | '.join(map(str, line))} |" for line in lines), ""])

@@ -27,6 +27,7 @@ def fits(monkeypatch, small_run):
         return small_run
 
     monkeypatch.setattr(batch, "fit", fit)
+    monkeypatch.setattr("mmm.saving.Report.html", lambda _: "page")
     return seeds
 
 

@@ -81,7 +81,7 @@ def local_run(config):
 @pytest.fixture
 def no_local_work(local_run, monkeypatch):
     """Workers import their own copies of these, so only the cluster can run a trial or a chain."""
-    monkeypatch.setattr("mmm.search.trials._optimizer", None)
+    monkeypatch.setattr("mmm.search.scoring.Scorer.errors", None)
     monkeypatch.setattr("mmm.consensus.chains.run_sweeps", None)
 
 

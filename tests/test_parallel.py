@@ -23,7 +23,7 @@ def test_threads_and_processes_give_the_numbers_of_one_worker(quick_config, monk
     with compute(workers=2):
         in_threads = mmm.run(quick_config)
         monkeypatch.setattr(parallel, "_WORTH_A_PROCESS_SECONDS", 0)
-        monkeypatch.setattr("mmm.search.trials._optimizer", None)  # so no trial can run in this process
+        monkeypatch.setattr("mmm.search.scoring.Scorer.errors", None)  # so no trial can run in this process
         in_processes = mmm.run(quick_config)
     for run in (in_threads, in_processes):
         assert model_text(run) == model_text(alone)
