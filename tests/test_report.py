@@ -1,0 +1,186 @@
+"""The run's report, as a browser shows it."""
+
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+from openpyxl import load_workbook
+
+import mmm
+from mmm.dataset import Finding
+
+TINY = {
+    "search": {"iterations": 60, "trials": 1, "polish": False},
+    "consensus": {"chains": 2, "sweeps": 100, "draws": 50},
+}
+HOSTILE = ["</script><b>", "=1+1", "<r>&amp;</r>"]
+CHOOSE = """
+    const labels = [...document.querySelectorAll("label")];
+    const menu = labels.find(label => label.innerText.startsWith("%s")).lastChild;
+    menu.selectedIndex = menu.length - 1;
+    menu.dispatchEvent(new Event("change"));
+    const views = [...menu.closest(".picker").querySelectorAll(".view")].filter(one => one.checkVisibility());
+    const tips = [...views[0].querySelector(".chart").querySelectorAll("title")].map(tip => tip.textContent);
+    return {chosen: menu.value, shown: views.length, tips};
+"""
+
+
+def number(text):
+    """A figure as a reader takes it."""
+    special = {"-": float("nan"), "no limit": float("inf")}
+    if text in special:
+        return special[text]
+    size = {"k": 1e3, "M": 1e6, "B": 1e9, "%": 0.01}.get(text[-1], 1)
+    return float(text.rstrip("kMB%").replace(",", "")) * size
+
+
+def assert_shows(rows, table, columns):
+    """Each cell, and the range under it, is the table's figure to the digits shown."""
+    headings, *body = rows
+    assert sorted(row[0] for row in body) == sorted(table["channel"])
+    for row in body:
+        expected = table.set_index("channel").loc[row[0]]
+        for heading, name in columns.items():
+            value, *ends = row[headings.index(heading)].split("\n")
+            shown = [number(text) for text in [value, *(ends[0].split(" to ") if ends else [])]]
+            exact = [expected.get(f"{name}{end}", float("nan")) for end in ("", "_low", "_high")]
+            exact = exact[: 1 if pd.isna(exact[1]) else 3]
+            assert shown == pytest.approx(exact, rel=0.0051, abs=0.0051, nan_ok=True), (row, name)
+
+
+def fitted(market, **settings):
+    with mmm.compute(1):
+        return mmm.run(market.config | TINY | settings, market.data)
+
+
+@pytest.fixture(scope="module")
+def awkward_run():
+    """Monthly conversions, with hostile names and a channel that never ran."""
+    market = mmm.simulate(seed=4, channels=4, frequency="monthly")
+    data = market.data.rename(columns=dict(zip(market.channels, [*HOSTILE, "idle"], strict=True)))
+    settings = market.config["data"] | {"target_type": "conversions"}
+    with mmm.compute(1):
+        config = market.config | TINY | {"data": settings, "media": [*HOSTILE, "idle"]}
+        return mmm.run(config, data.assign(idle=0.0, revenue=data["revenue"] / 80))
+
+
+@pytest.fixture(scope="module")
+def seen(open_page, small_run_folder):
+    return open_page((small_run_folder / "report.html").read_text(encoding="utf-8"), CHOOSE % "One-pager")
+
+
+def test_every_chart_draws(seen):
+    wanted = [
+        "ROI:", "Marginal ROI", "Spend against effect", "How much of each figure", "Response curves",
+        "Carryover", "From the baseline", "What the channels added", "Actual and modelled", "Residuals",
+        "Lift tests", "The Pareto fronts", "Convergence", "ROI beside the consensus",
+    ]  # fmt: skip
+    assert [start for start in wanted if not any(title.startswith(start) for title in seen.charts)] == []
+    assert min(seen.charts.values()) >= 1
+    assert seen.overflow == 0
+    assert "<code>" not in seen.text and "nan" not in seen.text.split()
+
+
+def test_the_figures_are_those_of_the_csv(seen, small_run_folder):
+    table = pd.read_csv(small_run_folder / "channels.csv")
+    columns = {
+        "ROI": "roi",
+        "Marginal ROI": "marginal_roi",
+        "Spend": "spend",
+        "Contribution": "contribution",
+        "From the data": "data_weight",
+    }
+    assert_shows(seen.tables["Returns by channel"], table, columns)
+    driven, _, spent = seen.text.split("of revenue: ")[1].split()[:3]
+    assert [number(driven), number(spent)] == pytest.approx(table[["contribution", "spend"]].sum(), rel=0.005)
+
+
+def test_quarters_are_the_sums_of_the_csv(seen, small_run_folder):
+    table = pd.read_csv(small_run_folder / "contributions.csv", parse_dates=["date"])
+    headings, *rows = seen.tables[""]
+    tv = next(row for row in rows if row[0] == "tv")
+    quarter = table[table["date"].between("2023-07-01", "2023-09-30")]
+    assert number(tv[headings.index("2023 Q3")]) == pytest.approx(quarter["tv"].sum(), rel=0.005)
+    assert headings[1] == "2022 Q1*"
+
+
+def test_the_picker_shows_a_winner_beside_the_consensus(seen, small_run):
+    winner = small_run.search.winners[-1]
+    assert seen.result["chosen"].endswith(winner) and seen.result["shown"] == 1
+    own, consensus = (
+        run.channels.set_index("channel")["roi"] for run in (small_run.using(winner), small_run)
+    )
+    assert len(seen.result["tips"]) == len(own)
+    for tip in seen.result["tips"]:
+        channel, name, first, _, second = tip.replace(":", "").replace(";", "").split()[:5]
+        assert name == winner
+        expected = [own[channel], consensus[channel]]
+        assert [number(first), number(second)] == pytest.approx(expected, rel=0.0051, abs=0.0051)
+
+
+def test_a_loaded_run_has_the_same_report(small_run_folder):
+    assert mmm.report(small_run_folder).html() == (small_run_folder / "report.html").read_text(
+        encoding="utf-8"
+    )
+
+
+def test_conversions_and_hostile_names_on_a_phone(open_page, awkward_run):
+    script = 'return document.querySelectorAll("script, r, b:not(.figures b)").length'
+    seen = open_page(mmm.report(awkward_run).html(), script, width=360)
+    assert seen.result == 0 and seen.overflow == 0
+    assert_shows(seen.tables["Returns by channel"], awkward_run.channels, {"CPA": "cpa"})
+    assert seen.tables["Returns by channel"][-1][-1] == "No spend"
+    assert not any("ROI" in title for title in seen.charts)
+
+
+def test_names_stay_text_in_the_workbook_and_the_image(awkward_run, tmp_path):
+    report = mmm.report(awkward_run)
+    (tmp_path / "book.xlsx").write_bytes(report.workbook())
+    book = load_workbook(tmp_path / "book.xlsx")
+    assert [cell.value for cell in book["Channels"]["A"]][1:4] == HOSTILE
+    assert set(HOSTILE) <= {cell.value for cell in book["Contributions"][1]}
+    assert not [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
+    texts = {
+        element.text for element in ElementTree.fromstring(report.one_pager("svg")).findall(".//{*}text")
+    }
+    assert set(HOSTILE) <= texts
+
+
+def test_the_market_picker_shows_that_market(open_page):
+    run = fitted(mmm.simulate(seed=5, channels=3, markets=3, periods=80))
+    seen = open_page(mmm.report(run).html(), CHOOSE % "Market")
+    table = run.markets[run.markets["market"] == seen.result["chosen"]]
+    assert_shows(seen.tables["Returns in this market"], table, {"ROI": "roi", "Spend": "spend"})
+    totals = run.markets.groupby("market")[["contribution", "spend"]].sum()
+    shown = {row[0]: number(row[1].split()[0]) for row in seen.tables["Totals by market"][1:]}
+    assert shown == pytest.approx((totals["contribution"] / totals["spend"]).to_dict(), abs=0.0051)
+
+
+def test_one_channel_without_a_consensus_claims_no_ranges(open_page):
+    search = TINY["search"] | {"train_size": 0.7}
+    run = fitted(mmm.simulate(seed=3, channels=1), consensus=False, search=search)
+    seen = open_page(mmm.report(run).html())
+    assert "90% range" not in seen.text and "-funded" not in seen.text
+    assert "DECOMP.RSSD" not in seen.tables["Cluster winners"][0]
+    assert "NRMSE on test rows" in seen.tables["Cluster winners"][0]
+
+
+def test_forty_daily_channels_stay_small_and_fit_an_image():
+    run = fitted(mmm.simulate(seed=6, channels=40, frequency="daily", periods=1560), consensus=False)
+    report = mmm.report(run)
+    assert len(report.html().encode()) < 3e6
+    image = report.one_pager("svg").decode()
+    assert all(f">{name}<" in image for name in run.dataset.paid)
+
+
+def test_a_failed_check_comes_before_the_figures(small_run):
+    page = mmm.report(replace(small_run, findings=(Finding("fail", "Planted", "Look here."),))).html()
+    assert page.index("Look here.") < page.index("ROI of paid media")
+
+
+def test_a_notebook_shows_a_fragment_that_leaves_its_host_alone(open_page, small_run):
+    host = f"<!doctype html><body><h1 id=own>Notebook</h1>{small_run._repr_html_()}</body>"
+    seen = open_page(host, 'return getComputedStyle(document.getElementById("own")).marginTop')
+    assert seen.result != "0px"
+    assert_shows(seen.tables["Returns by channel"], small_run.channels, {"ROI": "roi"})

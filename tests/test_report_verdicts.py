@@ -1,0 +1,83 @@
+"""What the report says about funding and health, on models whose answer is known."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import mmm
+from mmm.reporting.run_report.funding import funding_table
+from mmm.results.health import model_health
+
+DRAWS = 400
+
+
+def planted(run, roi, *, saturated=None, data_weight=1.0):
+    """The run with a consensus whose draws have these ROIs (draws, paid channels), on straight curves."""
+    model = run.consensus.model.take(np.zeros(DRAWS, np.int64))
+    shapes = np.tile([0.0, 1.0, 1.0, 1e12], (*model.coefficients.shape, 1))
+    if saturated is not None:
+        shapes[:, :, saturated, 3] = 10.0
+    model = replace(model, shapes=shapes, coefficients=np.ones_like(model.coefficients))
+    spend, coefficients = run.dataset.window_spend[0], np.zeros_like(model.coefficients)
+    coefficients[:, 0, : len(spend)] = roi * spend / model.totals()[:, 0, : len(spend)]
+    consensus = replace(
+        run.consensus,
+        model=replace(model, coefficients=coefficients),
+        data_weight=np.full_like(run.consensus.data_weight, data_weight),
+    )
+    return replace(run, consensus=consensus)
+
+
+def noisy(roi, spread):
+    return np.array(roi) * np.random.default_rng(1).lognormal(0, spread, (DRAWS, len(roi)))
+
+
+def test_the_best_average_is_over_funded_once_it_is_saturated(small_run):
+    run = planted(small_run, noisy([9, 4, 1, 1, 1, 1], 0.05), saturated=0)
+    assert run.channels["roi"].idxmax() == 0
+    assert list(funding_table(run)["verdict"][:2]) == ["over-funded", "under-funded"]
+
+
+@pytest.mark.parametrize("spread", [0.1, 0.6, 1.5])
+def test_channels_that_are_alike_get_no_verdict_however_skewed_the_draws(small_run, spread):
+    run = planted(small_run, noisy([2] * 6, spread), data_weight=0.0)
+    assert set(funding_table(run)["verdict"]) == {"can't tell"}
+    assert "No channel is clearly" in repr(mmm.report(run))
+
+
+def test_the_chance_is_that_of_gaining_by_a_small_move(small_run):
+    model, spend = small_run.model, small_run.dataset.window_spend[0]
+    for channel, chance in enumerate(funding_table(small_run)["chance"]):
+        gain = 0.0
+        for other in range(len(spend)):
+            factor = 1 + (1.0 / spend[channel] if other == channel else -1.0 / (spend.sum() - spend[channel]))
+            gain += (model.totals(multiplier=factor) - model.totals())[:, 0, other]
+        assert chance == pytest.approx((gain > 0).mean(), abs=0.011)
+
+
+def test_wording_follows_the_share_of_draws(small_run):
+    def verdict(winning_share, **settings):
+        roi = np.ones((DRAWS, 6))
+        roi[:, 0] = np.where(np.arange(DRAWS) < winning_share * DRAWS, 2.0, 0.9)
+        return funding_table(planted(small_run, roi, **settings))["verdict"][0]
+
+    assert verdict(0.95) == "under-funded"
+    assert verdict(0.8) == verdict(0.95, data_weight=0.1) == "probably under-funded"
+    assert verdict(0.7) == verdict(0.8, data_weight=0.1) == "can't tell"
+
+
+def residual_check(run, errors):
+    table = run.contributions.assign(actual=run.contributions["predicted"] + errors)
+    checks = model_health(run.model, table, run.lift_tests, run.search, run.consensus)
+    return next(check for check in checks if check.topic == "Residuals")
+
+
+def test_residuals_are_flagged_for_a_spike_or_a_drift_but_not_for_noise(small_run):
+    dates = small_run.contributions["date"]
+    noises = np.random.default_rng(2).normal(0, 1000, (20, len(dates)))
+    assert {residual_check(small_run, noise).status for noise in noises} == {"pass"}
+    spike = residual_check(small_run, noises[0] + 15_000 * (dates.index == 40))
+    assert spike.status == "review" and f"{dates[40]:%Y-%m-%d}" in spike.message
+    drift = residual_check(small_run, noises[0] + 4000 * np.sin(dates.index / 15))
+    assert drift.status == "review" and "autocorrelation" in drift.message
