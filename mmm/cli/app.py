@@ -16,6 +16,11 @@ _COMMANDS = (
     "check",
     "run",
     "report",
+    "roi",
+    "curves",
+    "allocate",
+    "forecast",
+    "refresh",
     "simulate",
     "import-robyn",
 )

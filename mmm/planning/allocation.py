@@ -16,6 +16,7 @@ from mmm.planning.allocation_findings import allocation_findings
 from mmm.planning.allocation_tables import Summary, cell_table, frontier_table, limit_table, summarise
 from mmm.planning.allocator import solve
 from mmm.planning.dates import PERIODS_A_YEAR, rows_for
+from mmm.planning.display import brief_html, brief_text, verdict
 from mmm.planning.effects import Effects
 from mmm.planning.estimates import doubt_of, model_findings
 from mmm.planning.limits import Limits, build_limits
@@ -25,6 +26,7 @@ from mmm.planning.schedule import Schedule, usual_schedule
 from mmm.results import Run, RunSource, load
 
 PLAN_TABLE = "allocation_plan"
+_SHOWN = ["channel", "spend", "planned_spend", "response", "planned_response", "gain", "binds"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +42,8 @@ class Allocation:
     """Each market and paid channel."""
     plan: pd.DataFrame
     """Planned spend in each period, as `forecast` reads it."""
+    today: pd.DataFrame
+    """Today's spend, likewise."""
     frontier: pd.DataFrame
     """The most response that each total budget can earn within the limits."""
     limits: pd.DataFrame
@@ -60,9 +64,16 @@ class Allocation:
             tables["allocation_limits"] = self.limits
         return tables
 
+    @property
+    def verdict(self) -> str:
+        """The answer in a sentence or two."""
+        return verdict(self.scenario, self.summary, self.run.config.data.target)
+
     def __repr__(self) -> str:
-        shown = self.channels[["channel", "spend", "planned_spend", "response", "planned_response", "binds"]]
-        return f"{self.summary}\n{shown.to_string(index=False, float_format='{:,.0f}'.format)}"
+        return brief_text(self.verdict, self.channels[_SHOWN])
+
+    def _repr_html_(self) -> str:
+        return brief_html(self.verdict, self.channels[_SHOWN], self.findings)
 
 
 def allocate(
@@ -97,13 +108,18 @@ def allocate(
     summary = summarise(scenario, effects, solution)
     channels, markets = cell_table(effects, solution, planned)
     findings = allocation_findings(scenario, effects, solution, summary, channels)
+
+    def by_period(spend: Floats) -> pd.DataFrame:
+        return schedule.table(dataset, rows, dict(zip(dataset.paid, spend.swapaxes(0, 1), strict=True)))
+
     return Allocation(
         run,
         scenario,
         summary,
         channels,
         markets,
-        schedule.table(dataset, rows, dict(zip(dataset.paid, planned.swapaxes(0, 1), strict=True))),
+        by_period(planned),
+        by_period(schedule.spend[..., rows]),
         frontier_table(effects, solution, limits),
         limit_table(limits, solution.spend),
         (*findings, *model_findings(run)),
@@ -118,7 +134,13 @@ def scenario_from(scenario: Scenario | Mapping[str, Any] | None, settings: Mappi
             f"A scenario is a dict or a Scenario, not a {type(scenario).__name__}. For a YAML file of "
             "scenarios, call mmm.compare; for a budget, write budget=..."
         )
-    return load_settings({**(scenario or {}), **settings}, Scenario)
+    merged = {**(scenario or {}), **settings}
+    # A further limit joins the scenario's own, rather than replacing them all.
+    for name in ("channels", "markets", "groups"):
+        own, further = (scenario or {}).get(name), settings.get(name)
+        if isinstance(own, Mapping) and isinstance(further, Mapping):
+            merged[name] = {**own, **further}
+    return load_settings(merged, Scenario)
 
 
 def _pattern(scenario: Scenario, run: Run, schedule: Schedule, rows: slice, limits: Limits) -> Floats:

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from mmm.arrays import Floats, Mask
-from mmm.formatting import amount, percent
 from mmm.planning.allocator import RESPONSE, Solution
 from mmm.planning.effects import LATER, WITHIN, Effects
 from mmm.planning.estimates import Estimate, ranged
@@ -56,14 +55,6 @@ class Summary:
                 value.columns(name) if isinstance(value, Estimate) else {} if value is None else {name: value}
             )
         return row
-
-    def __str__(self) -> str:
-        gain = self.gain
-        doubt = "" if np.isnan(gain.low) else f" (90%: {amount(gain.low)} to {amount(gain.high)})"
-        return (
-            f"{self.start} to {self.end}: spend {amount(self.planned_spend)}, gain {amount(gain.value)}{doubt}, "
-            f"chance to beat today's plan {percent(self.probability_of_gain)}"
-        )
 
 
 def summarise(scenario: Scenario, effects: Effects, solution: Solution) -> Summary:

@@ -8,9 +8,9 @@ from mmm.arrays import Floats
 from mmm.errors import InputError, MMMError
 from mmm.planning.amounts import resolve
 from mmm.planning.cautious import cautious_plan
-from mmm.planning.interpolation import Curves
 from mmm.planning.effects import WITHIN, Effects, Outcome
 from mmm.planning.feasibility import budget_range, figure
+from mmm.planning.interpolation import Curves
 from mmm.planning.limits import Limits
 from mmm.planning.optimum import Measure, Problem, optimum, refine
 from mmm.planning.scenario import Scenario

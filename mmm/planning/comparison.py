@@ -9,10 +9,13 @@ import pandas as pd
 
 from mmm.config import load_settings, load_yaml
 from mmm.errors import InputError, refuse, suggest
+from mmm.inputs.wording import counted
 from mmm.planning.allocation import Allocation, allocate
+from mmm.planning.display import brief_html, brief_text
 from mmm.planning.scenario import Scenario, Scenarios
 from mmm.results import RunSource, load
 
+_SHOWN = ["scenario", "spend", "planned_spend", "gain", "gain_low", "gain_high", "probability_of_gain"]
 ScenarioSource = str | Path | Mapping[str, Scenario | Mapping[str, Any]]
 """A YAML file with a block `scenarios`, or that block as a dict."""
 
@@ -44,8 +47,15 @@ class Comparison:
             for stem, tables in by_stem.items()
         }
 
+    @property
+    def verdict(self) -> str:
+        return f"{counted(len(self.allocations), 'scenario')}, each against today's plan for its own dates."
+
     def __repr__(self) -> str:
-        return "\n".join(f"{name}: {allocation.summary}" for name, allocation in self.allocations.items())
+        return brief_text(self.verdict, self.summary[_SHOWN])
+
+    def _repr_html_(self) -> str:
+        return brief_html(self.verdict, self.summary[_SHOWN])
 
 
 def compare(

@@ -9,10 +9,12 @@ import pandas as pd
 
 from mmm.arrays import Floats
 from mmm.dataset import Finding
+from mmm.formatting import amount
 from mmm.inputs import TableSource
 from mmm.inputs.wording import listed
 from mmm.planning.allocation import PLAN_TABLE, Allocation
 from mmm.planning.dates import PERIODS_A_YEAR, Dates, rows_for, span_of_rows
+from mmm.planning.display import brief_html, brief_text, with_range
 from mmm.planning.estimates import Estimate, model_findings, ranged
 from mmm.planning.plan_file import Plan, read_plan
 from mmm.planning.prediction import Prediction, predict
@@ -21,6 +23,7 @@ from mmm.results import Run, RunSource, load
 from mmm.results.tables import per
 
 _FAR_ABOVE_SEEN = 1.5
+_SHOWN = ["date", "predicted", "predicted_low", "predicted_high"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +56,25 @@ class Forecast:
         }
         return tables | {"forecast_markets": self.markets} if self.run.dataset.is_panel else tables
 
+    @property
+    def verdict(self) -> str:
+        """The answer in a sentence or two."""
+        total, (start, end) = self.total, self.periods["date"].iloc[[0, -1]]
+        answer = (
+            f"From {start:%Y-%m-%d} to {end:%Y-%m-%d}, {self.run.config.data.target} should total "
+            f"{amount(total.value)} (90% range: {amount(total.low)} to {amount(total.high)})."
+        )
+        if self.change is None:
+            return answer
+        is_past = end <= self.run.dataset.calendar.dates[known_rows(self.run.dataset) - 1]
+        usual = "what was spent" if is_past else "spending as a year before"
+        return f"{answer} Against {usual}, the plan's media changes that by {with_range(self.change)}."
+
     def __repr__(self) -> str:
-        shown = self.periods[["date", "predicted", "predicted_low", "predicted_high"]]
-        return f"Forecast\n{shown.to_string(index=False, max_rows=30, float_format='{:,.0f}'.format)}"
+        return brief_text(self.verdict, self.periods[_SHOWN])
+
+    def _repr_html_(self) -> str:
+        return brief_html(self.verdict, self.periods[_SHOWN], self.findings)
 
 
 def forecast(

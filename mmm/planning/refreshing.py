@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,16 +15,17 @@ from mmm.inputs import TableSource
 from mmm.inputs.wording import counted, listed
 from mmm.model import CONSENSUS
 from mmm.pipeline import fit
+from mmm.planning.display import brief_html, brief_text
 from mmm.planning.merging import merged_dataset
 from mmm.planning.restatement import Score, changed_cells, restated_channels, score_new_periods, shared_rows
 from mmm.progress import Progress, silent
 from mmm.results import PARETO, Run, RunSource, load
 
-Window = Literal["growing", "rolling"]
 # The search starts on the old front, so a fraction of a new run's budget is enough.
 _SEARCH_SHARE, _FEWEST_ITERATIONS = 0.25, 120
 _NOTABLE_RESTATEMENT = 0.1
 _UNLIKELY = 0.02
+_SHOWN = ["channel", "old_contribution", "new_contribution", "old_roi", "new_roi"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,17 +63,30 @@ class Refresh:
         tables = {"refresh": self.restated, "refresh_changes": self.changes, "refresh_chain": self.chain}
         return tables | {"refresh_score": self.score.periods} if self.score else tables
 
+    @property
+    def verdict(self) -> str:
+        """The answer in a sentence or two."""
+        restated = f"The refit moved past contributions by {percent(self.restatement)}."
+        if self.score is None:
+            return restated
+        periods = counted(len(self.score.periods), f"new {self.run.dataset.calendar.period_name}")
+        return (
+            f"The old model predicted the {periods} to within {percent(self.score.error)} on average, and its "
+            f"90% ranges held {self.score.held}. {restated}"
+        )
+
     def __repr__(self) -> str:
-        shown = self.restated[["channel", "old_roi", "new_roi", "change"]]
-        table = shown.to_string(index=False, float_format="{:.3g}".format)
-        return f"Refresh: past contributions moved by {percent(self.restatement)}\n{table}"
+        return brief_text(self.verdict, self.restated[_SHOWN])
+
+    def _repr_html_(self) -> str:
+        return brief_html(self.verdict, self.restated[_SHOWN], self.findings)
 
 
 def refresh(
     run: RunSource,
     data: TableSource,
     *,
-    window: Window = "growing",
+    window: str = "growing",
     lift_tests: TableSource | None = None,
     model: str | None = None,
     progress: Progress = silent,
@@ -111,7 +125,7 @@ def refresh(
 
 
 def _inputs(
-    old: Run, data: TableSource, lift_tests: TableSource | None, window: Window
+    old: Run, data: TableSource, lift_tests: TableSource | None, window: str
 ) -> tuple[Config, Dataset]:
     before = old.dataset
 

@@ -1,7 +1,6 @@
 """Returns for any dates, and at other levels of spend."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 import pandas as pd
 
@@ -17,7 +16,7 @@ def roi(
     run: RunSource,
     dates: Dates | None = None,
     *,
-    by: Literal["quarter", "year", "market"] | None = None,
+    by: str | None = None,
     model: str | None = None,
 ) -> pd.DataFrame:
     """Each paid channel's spend, contribution and return, with intervals, as in channels.csv.
@@ -28,12 +27,12 @@ def roi(
     run = load(run, model)
     if by not in (None, "quarter", "year", "market"):
         raise InputError(f'by: "{by}" is unknown. Choose quarter, year or market.')
-    if by == "quarter" or by == "year":
+    if by in ("quarter", "year"):
         if dates is not None:
             raise InputError(
                 f"by {by} covers the whole window, so it can't go with dates. Give one or the other."
             )
-        return period_table(run.model, by, doubt_of(run))
+        return period_table(run.model, "year" if by == "year" else "quarter", doubt_of(run))
     rows = _rows(run, dates)
     table = channel_table(run.model, rows, by_market=by == "market", doubt=doubt_of(run))
     start, end = pd.to_datetime(run.dataset.calendar.dates[rows][[0, -1]])

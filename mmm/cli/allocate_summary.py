@@ -1,0 +1,60 @@
+"""A plan, in the terminal."""
+
+from dataclasses import replace
+
+from mmm.cli.terminal import print_findings, print_table, say
+from mmm.formatting import amount, ratio, span
+from mmm.planning import Allocation, Comparison
+from mmm.planning.display import chance, change, headline_chance, signed
+from mmm.reporting.allocation import goal_of
+from mmm.reporting.terms import Terms
+
+
+def print_allocation(allocation: Allocation) -> None:
+    table, summary, terms = allocation.channels, allocation.summary, Terms.of(allocation.run.structure)
+    columns = {
+        "Channel": list(table["channel"]),
+        "Today": [amount(value) for value in table["spend"]],
+        "Plan": [amount(value) for value in table["planned_spend"]],
+        "Change": [change(value) for value in table["spend_change"]],
+        "Gain": [signed(value) for value in table["gain"]],
+        f"Marginal\n{terms.measure}": [ratio(value) for value in terms.shown(table["planned_marginal_roi"])],
+        "Bound": list(table["binds"]),
+    }
+    say()
+    say(
+        f"{goal_of(allocation.scenario)}, {summary.start} to {summary.end}: {allocation.run.model.id} model",
+        "bold",
+    )
+    print_table(columns)
+    say(allocation.verdict)
+    limits = allocation.limits
+    if len(binding := limits["limit"][limits["binds"] != ""]):
+        say(f"Limits that bind: {', '.join(binding.unique())}.")
+    say()
+    print_findings(allocation.findings)
+
+
+def print_comparison(comparison: Comparison) -> None:
+    summaries = [plan.summary for plan in comparison.allocations.values()]
+    columns = {
+        "Scenario": list(comparison.allocations),
+        "Today": [amount(each.spend) for each in summaries],
+        "Plan": [amount(each.planned_spend) for each in summaries],
+        "Gain": [signed(each.gain.value) for each in summaries],
+        "90% range": [span(signed(each.gain.low), signed(each.gain.high)) for each in summaries],
+        "Chance": [
+            chance(headline_chance(plan.scenario, plan.summary)[1])
+            for plan in comparison.allocations.values()
+        ],
+    }
+    say()
+    print_table(columns, comparison.verdict)
+    say("The chance is that of meeting the target or, without one, of beating today's mix.")
+    say()
+    print_findings(
+        replace(finding, topic=f"{name}, {finding.topic.lower()}")
+        for name, plan in comparison.allocations.items()
+        for finding in plan.findings
+        if finding.status != "note"
+    )

@@ -1,0 +1,41 @@
+"""`mmm curves`."""
+
+from typing import Annotated
+
+import typer
+
+from mmm.cli.options import ModelId, Out, RunFolder
+from mmm.cli.roi import PastDates
+
+_PRINTED = (0.5, 0.75, 1.0, 1.25, 1.5, 2.0)
+
+
+def command(
+    folder: RunFolder,
+    dates: PastDates = None,
+    at: Annotated[
+        list[float] | None,
+        typer.Option(metavar="MULTIPLE", help="Of the actual spend. May be repeated.", show_default="0 to 2"),
+    ] = None,
+    model: ModelId = None,
+    out: Out = None,
+) -> None:
+    """Show each channel's response and marginal return at other levels of spend."""
+    from mmm.cli.planning_output import write_result
+    from mmm.cli.terminal import print_table, say
+    from mmm.formatting import amount, ratio
+    from mmm.planning import curves
+    from mmm.reporting.terms import Terms
+    from mmm.results import load
+
+    run = load(folder, model)
+    table, terms = curves(run, dates, multipliers=at), Terms.of(run.structure)
+    shown = table[table["multiplier"].isin(at or _PRINTED)].drop_duplicates(["channel", "multiplier"])
+    responses, marginals = ({"Channel": list(run.dataset.paid)} for _ in range(2))
+    for multiplier, rows in shown.groupby("multiplier"):
+        responses[f"{multiplier:g}x"] = [amount(value) for value in rows["response"]]
+        marginals[f"{multiplier:g}x"] = [ratio(value) for value in terms.shown(rows["marginal_roi"])]
+    say()
+    print_table(responses, "Response, by multiple of spend")
+    print_table(marginals, f"Marginal {terms.measure}")
+    write_result(folder, out, "curves", {"curves": table})

@@ -1,0 +1,69 @@
+"""`mmm forecast`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mmm.cli.options import ModelId, Out, RunFolder
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_ROWS_PRINTED = 27
+
+
+def command(
+    folder: RunFolder,
+    plan: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Spend, and any controls, by date; or the folder that `mmm allocate` wrote. "
+            "Past dates make a what-if.",
+            show_default="the same as a year before",
+        ),
+    ] = None,
+    dates: Annotated[
+        str | None,
+        typer.Option(
+            "--dates",
+            metavar="DATES",
+            help='"next 26", "last 13" or "2025-01-06 to 2025-03-31".',
+            show_default="the plan's, or the next quarter",
+        ),
+    ] = None,
+    model: ModelId = None,
+    out: Out = None,
+) -> None:
+    """Predict the target under a spend plan, with intervals."""
+    from mmm.cli.planning_output import write_result
+    from mmm.cli.terminal import print_findings, say
+    from mmm.planning import forecast
+    from mmm.reporting.forecast import forecast_page
+
+    result = forecast(folder, plan, dates=dates, model=model)
+    say()
+    print_periods(result.periods, f"{result.run.config.data.target}: {result.run.model.id} model")
+    say(result.verdict)
+    say()
+    print_findings(result.findings)
+    write_result(folder, out, "forecast", result.tables(), {"forecast.html": forecast_page(result).html()})
+
+
+def print_periods(periods: "pd.DataFrame", title: str) -> None:
+    from mmm.cli.terminal import print_table, say
+    from mmm.formatting import amount, span
+
+    shown = periods.head(_MOST_ROWS_PRINTED)
+    ends = zip(shown["predicted_low"], shown["predicted_high"], strict=True)
+    columns = {
+        "Date": [f"{day:%Y-%m-%d}" for day in shown["date"]],
+        "Predicted": [amount(value) for value in shown["predicted"]],
+        "90% range": [span(amount(low), amount(high)) for low, high in ends],
+    }
+    if shown["actual"].notna().any():
+        columns["Actual"] = [amount(value) for value in shown["actual"]]
+    print_table(columns, title)
+    if hidden := len(periods) - len(shown):
+        say(f"...and {hidden:,} more in the files.", "dim")

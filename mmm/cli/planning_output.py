@@ -1,0 +1,31 @@
+"""Where the planning commands put their files."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from mmm.cli.terminal import print_written
+from mmm.output import csv_text, write_files
+
+
+def write_result(
+    run_folder: Path,
+    out: Path | None,
+    command: str,
+    tables: Mapping[str, pd.DataFrame],
+    page: Mapping[str, str] | None = None,
+) -> None:
+    """Tables by their files' stems, and a page by its name. Without `out`, they go beside the run's."""
+    out = out or folder_of(run_folder)
+    files = {**csv_files(tables), **(page or {})}
+    print_written(out, next(iter(page or files)), write_files(out, command, files))
+
+
+def csv_files(tables: Mapping[str, pd.DataFrame]) -> dict[str, str]:
+    return {f"{name}.csv": csv_text(table) for name, table in tables.items()}
+
+
+def folder_of(run: Path) -> Path:
+    """A run may be named by its model file."""
+    return run.parent if run.is_file() else run

@@ -1,0 +1,83 @@
+"""`mmm refresh`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mmm.cli.options import ModelId, RunFolder, Scheduler, Workers
+from mmm.errors import InputError
+
+if TYPE_CHECKING:
+    from mmm.planning import Refresh
+
+_PAGE = "refresh.html"
+
+
+def command(
+    folder: RunFolder,
+    data: Annotated[Path, typer.Option(metavar="FILE", help="The whole table, or only its new rows.")],
+    window: Annotated[
+        str, typer.Option(metavar="HOW", help="growing keeps the window's start; rolling, its length.")
+    ] = "growing",
+    lift_tests: Annotated[Path | None, typer.Option(metavar="FILE", help="Lift tests to add.")] = None,
+    model: ModelId = None,
+    out: Annotated[
+        Path | None, typer.Option(help="A new folder for the new model.", show_default="DIR-LAST_DATE")
+    ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Score the model on newer data, then refit it into a new folder. The old one stays as it is."""
+    from mmm.cli.planning_output import csv_files, folder_of
+    from mmm.cli.terminal import print_written, progress_bar
+    from mmm.output import check_folder
+    from mmm.parallel import compute
+    from mmm.planning import refresh
+    from mmm.reporting.refresh import refresh_page
+    from mmm.saving import RUN_FILES, save_run
+
+    home = folder_of(folder).resolve()
+    if out and out.resolve() == home:
+        raise InputError(
+            f"--out: {out} holds the old model, which a refresh never alters. Name another folder."
+        )
+    check_folder(out or home.parent, "run", RUN_FILES if out else ())
+    with progress_bar() as progress, compute(workers, scheduler):
+        result = refresh(folder, data, window=window, lift_tests=lift_tests, model=model, progress=progress)
+        progress("Writing", 0)
+        out = out or _next_folder(home, result)
+        archive = save_run(result.run, out, csv_files(result.tables()) | {_PAGE: refresh_page(result).html()})
+    _print_refresh(result)
+    print_written(out, _PAGE, archive)
+
+
+def _next_folder(home: Path, result: "Refresh") -> Path:
+    """Beside the old folder, named by the new window's last date rather than by a growing list of them."""
+    old, new = (run.dataset.calendar.dates[run.dataset.window][-1] for run in (result.old, result.run))
+    stem = home.name if old == new else home.name.removesuffix(f"-{old}")
+    return home.with_name(f"{stem}-{new}")
+
+
+def _print_refresh(result: "Refresh") -> None:
+    from mmm.cli.forecast import print_periods
+    from mmm.cli.terminal import print_findings, print_table, say
+    from mmm.formatting import amount, ratio
+    from mmm.planning.display import change
+    from mmm.reporting.terms import Terms
+
+    table, terms = result.restated, Terms.of(result.run.structure)
+    say()
+    if result.score:
+        print_periods(result.score.periods, "The old model on the new periods")
+    columns = {"Channel": list(table["channel"])}
+    for age in ("old", "new"):
+        columns[f"{age.title()} {terms.measure}"] = [
+            ratio(value) for value in terms.shown(table[f"{age}_roi"])
+        ]
+    columns["New contribution"] = [amount(value) for value in table["new_contribution"]]
+    columns["Change"] = [change(value) for value in table["change"]]
+    print_table(columns, "The dates that both models cover")
+    say(result.verdict)
+    say()
+    print_findings(result.findings + result.run.findings + result.run.health)

@@ -1,0 +1,137 @@
+"""forecast.html: the target under a plan, after the periods that led up to it."""
+
+import numpy as np
+import pandas as pd
+
+from mmm.formatting import amount, ratio, span
+from mmm.planning import Forecast
+from mmm.planning.dates import PERIODS_A_YEAR
+from mmm.planning.display import signed
+from mmm.reporting import (
+    Chart,
+    Column,
+    Details,
+    Findings,
+    KeyFigure,
+    KeyFigures,
+    Lead,
+    Page,
+    Picker,
+    Row,
+    Section,
+    Series,
+    Table,
+    lines,
+    waterfall,
+)
+from mmm.reporting.palette import BLUE, GREY, INK
+from mmm.reporting.terms import Terms
+from mmm.results import Run
+
+_MOST_PARTS = 12
+
+
+def forecast_page(forecast: Forecast) -> Page:
+    run, periods, total = forecast.run, forecast.periods, forecast.total
+    terms, spend = Terms.of(run.structure), forecast.channels["spend"].sum()
+    figures = [
+        KeyFigure(
+            f"Total {terms.target}", amount(total.value), _range(amount(total.low), amount(total.high))
+        ),
+        KeyFigure("Media spend", amount(spend), f"drives {amount(forecast.channels['contribution'].sum())}"),
+    ]
+    if change := forecast.change:
+        figures.append(
+            KeyFigure("The plan adds", signed(change.value), _range(signed(change.low), signed(change.high)))
+        )
+    by_market = {
+        str(name): [predictions(str(name), run, table, run.dataset.market_index(str(name)))]
+        for name, table in (forecast.markets.groupby("market", sort=False) if run.dataset.is_panel else ())
+    }
+    return Page(
+        "Forecast",
+        f"{terms.target}, {len(periods)} {terms.period}s, {run.model.id} model",
+        [
+            Lead(forecast.verdict),
+            KeyFigures(figures),
+            predictions(f"{terms.target} in each {terms.period}", run, periods),
+            Details("The figures", [prediction_table(periods)]),
+            Section("What drives it", [Row([_parts(forecast), _channels(forecast, terms)])]),
+            Section("Markets", [Picker("Market", by_market)]) if by_market else None,
+            Section("What was assumed", [Findings(forecast.findings)]) if forecast.findings else None,
+        ],
+    )
+
+
+def predictions(title: str, run: Run, periods: pd.DataFrame, market: int | None = None) -> Chart:
+    """Predicted periods with their range, and the target itself from up to a year before them."""
+    dataset, calendar = run.dataset, run.dataset.calendar
+    target = (
+        np.where(dataset.present, dataset.target, 0.0).sum(axis=0)
+        if market is None
+        else dataset.target[market]
+    )
+    first = int(np.searchsorted(calendar.dates, periods["date"].to_numpy()[0]))
+    reach = min(PERIODS_A_YEAR[calendar.frequency], max(3 * len(periods), 12))
+    before = slice(max(first - reach, 0), first)
+    actual = Series(
+        "Actual",
+        np.r_[target[before], periods["actual"]],
+        color=INK,
+        x=np.r_[calendar.dates[before], periods["date"].to_numpy().astype("datetime64[D]")],
+    )
+    predicted = Series(
+        "Predicted", periods["predicted"], periods["predicted_low"], periods["predicted_high"], BLUE
+    )
+    note = "The band should hold nine periods in ten."
+    return lines(title, periods["date"], [predicted, actual], note=note, zero=False, height=300)
+
+
+def prediction_table(periods: pd.DataFrame) -> Table:
+    columns = [
+        Column("Date", periods["date"].dt.strftime("%Y-%m-%d")),
+        Column("Predicted", periods["predicted"], amount),
+        Column("Low", periods["predicted_low"], amount),
+        Column("High", periods["predicted_high"], amount),
+    ]
+    return Table(
+        [*columns, Column("Actual", periods["actual"], amount)]
+        if periods["actual"].notna().any()
+        else columns
+    )
+
+
+def _parts(forecast: Forecast) -> Chart:
+    media = forecast.periods[list(forecast.run.dataset.channels)].sum().sort_values(ascending=False)
+    parts = [("Baseline", forecast.total.value - media.sum()), *media.iloc[:_MOST_PARTS].items()]
+    if len(media) > _MOST_PARTS:
+        parts.append(("Other channels", media.iloc[_MOST_PARTS:].sum()))
+    return waterfall(
+        "Parts of the total",
+        [str(name) for name, _ in parts],
+        [value for _, value in parts],
+        colors=[GREY, *[BLUE] * (len(parts) - 1)],
+        note="The baseline holds trend, season, holidays and controls.",
+    )
+
+
+def _channels(forecast: Forecast, terms: Terms) -> Table:
+    table = forecast.channels
+    measure, low, high = terms.columns(table)
+    columns = [
+        Column("Channel", table["channel"]),
+        Column("Spend", table["spend"], amount),
+        Column(
+            "Contribution",
+            table["contribution"],
+            amount,
+            table["contribution_low"],
+            table["contribution_high"],
+        ),
+        Column(terms.measure, measure, ratio, low, high),
+    ]
+    return Table(columns, "Paid media", "Contributions include what carries over from earlier spend.")
+
+
+def _range(low: str, high: str) -> str:
+    return f"90% range: {span(low, high)}"

@@ -1,0 +1,93 @@
+"""refresh.html: how the old model did on the new periods, and what the refit changed."""
+
+from mmm.formatting import amount, percent, ratio
+from mmm.planning import Refresh
+from mmm.planning.display import change
+from mmm.reporting import (
+    Block,
+    Column,
+    Details,
+    Findings,
+    KeyFigure,
+    KeyFigures,
+    Lead,
+    Page,
+    Section,
+    Series,
+    Table,
+    intervals,
+)
+from mmm.reporting.forecast import prediction_table, predictions
+from mmm.reporting.palette import BLUE, GREY
+from mmm.reporting.terms import Terms
+
+_MOST_CHANGES, _MOST_GENERATIONS = 100, 8
+
+
+def refresh_page(refresh: Refresh) -> Page:
+    run, score, terms = refresh.run, refresh.score, Terms.of(refresh.run.structure)
+    dates = run.dataset.calendar.dates[run.dataset.window]
+    figures = [
+        KeyFigure("Past restated", percent(refresh.restatement), "of paid media's contribution"),
+        KeyFigure("Past values changed", f"{len(refresh.changes):,}", "in the new data"),
+    ]
+    scored = None
+    if score:
+        figures[:0] = [
+            KeyFigure("Forecast error", percent(score.error), f"in total: {change(score.bias)}"),
+            KeyFigure("Within their range", f"{score.held} of {len(score.periods)}", "nine in ten should be"),
+        ]
+        chart = predictions(
+            "The old model's forecast, from actual spend and controls", refresh.old, score.periods
+        )
+        scored = Section(
+            "The new periods", [chart, Details("The figures", [prediction_table(score.periods)])]
+        )
+    return Page(
+        "Refresh",
+        f"{terms.target}, now {dates[0]} to {dates[-1]}, {run.model.id} model. Its full account is in report.html.",
+        [
+            Lead(refresh.verdict),
+            KeyFigures(figures),
+            Findings(refresh.findings) if refresh.findings else None,
+            scored,
+            Section("The past, restated", _restated(refresh, terms)),
+            Section("Changed rows", [_changes(refresh)]) if len(refresh.changes) else None,
+            Section("The chain of models", [_chain(refresh, terms)]),
+        ],
+    )
+
+
+def _restated(refresh: Refresh, terms: Terms) -> list[Block]:
+    table = refresh.restated
+    old, new = terms.columns(table, "old_roi"), terms.columns(table, "new_roi")
+    chart = intervals(
+        f"{terms.measure} before and after",
+        table["channel"],
+        [Series("New model", *new, color=BLUE), Series("Old model", *old, color=GREY)],
+        note="Over the dates that both models cover, with 90% ranges.",
+    )
+    columns = [
+        Column("Channel", table["channel"]),
+        Column("Old contribution", table["old_contribution"], amount),
+        Column("New contribution", table["new_contribution"], amount),
+        Column("Change", table["change"], change, shade=table["change"]),
+    ]
+    return [chart, Table(columns, "Contributions over those dates")]
+
+
+def _changes(refresh: Refresh) -> Table:
+    changes = refresh.changes.head(_MOST_CHANGES)
+    shown = changes.assign(date=changes["date"].dt.strftime("%Y-%m-%d")).fillna("blank")
+    note = f"The first {_MOST_CHANGES}; all are in refresh_changes.csv." * (
+        len(refresh.changes) > _MOST_CHANGES
+    )
+    return Table([Column(str(name).title(), values) for name, values in shown.items()], "Past values", note)
+
+
+def _chain(refresh: Refresh, terms: Terms) -> Table:
+    columns = [Column("Channel", refresh.run.dataset.paid)]
+    for _, table in list(refresh.chain.groupby("generation"))[-_MOST_GENERATIONS:]:
+        measure, low, high = terms.columns(table)
+        columns.append(Column(f"To {table['end'].iloc[0]}", measure, ratio, low, high))
+    return Table(columns, f"{terms.measure} in each model", "Each over its own window.")
