@@ -21,6 +21,9 @@ _HOMES = {
     "forecast": "mmm.planning",
     "refresh": "mmm.planning",
     "roi": "mmm.planning",
+    "diagnose": "mmm.diagnostics",
+    "suggest_test": "mmm.diagnostics",
+    "validate": "mmm.diagnostics",
     "check": "mmm.onboarding",
     "import_robyn": "mmm.onboarding.robyn",
     "init": "mmm.onboarding",
@@ -35,6 +38,9 @@ __all__ = list(_HOMES)
 if TYPE_CHECKING:
     from mmm.batch import run_batch as run_batch
     from mmm.config import Config as Config
+    from mmm.diagnostics import diagnose as diagnose
+    from mmm.diagnostics import suggest_test as suggest_test
+    from mmm.diagnostics import validate as validate
     from mmm.errors import InputError as InputError
     from mmm.errors import MMMError as MMMError
     from mmm.model import Model as Model

@@ -21,6 +21,9 @@ _COMMANDS = (
     "allocate",
     "forecast",
     "refresh",
+    "diagnose",
+    "validate",
+    "suggest-test",
     "simulate",
     "import-robyn",
 )

@@ -53,7 +53,7 @@ def collinearity(problem: Problem) -> Collinearity:
     table = table.join(closest.rename(columns={"other": "closest"}))
     table["confused_with"] = [
         listed(_partners(column, correlation, precision, list(components))) if vif >= HIGH_VIF else ""
-        for column, vif in zip(media, table["vif"], strict=True)
+        for column, vif in zip(media.tolist(), table["vif"], strict=True)
     ]
     table = table.reindex(problem.dataset.channels).fillna({"confused_with": ""})
     table = table.rename_axis("channel").reset_index()

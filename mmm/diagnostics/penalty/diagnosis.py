@@ -8,6 +8,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from mmm.dataset import Finding
+from mmm.diagnostics.display import Shown
 from mmm.diagnostics.penalty.collinearity import Collinearity, collinearity
 from mmm.diagnostics.penalty.cross_validation import cross_validate
 from mmm.diagnostics.penalty.estimators import ESTIMATORS, compare_estimators
@@ -34,7 +35,7 @@ def diagnose(run: RunSource, model: str | None = None) -> "Diagnosis":
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Diagnosis:
+class Diagnosis(Shown):
     """Lambda is in glmnet's units throughout."""
 
     run: Run
@@ -72,9 +73,9 @@ class Diagnosis:
             "diagnosis_estimators": self.estimators,
         }
 
-    def __repr__(self) -> str:
-        shown = self.estimators[["channel", *ESTIMATORS, "rank_changes"]]
-        return f"{self.verdict}\n{shown.to_string(index=False, float_format='{:.3g}'.format)}"
+    def _brief(self) -> tuple[pd.DataFrame, tuple[Finding, ...]]:
+        table = self.estimators[["channel", *ESTIMATORS, "rank_changes"]]
+        return table, self.findings
 
 
 def _diagnose(run: Run, problem: Problem) -> Diagnosis:

@@ -49,5 +49,5 @@ def compare_estimators(problem: Problem) -> tuple[pd.DataFrame, dict[str, float]
 def _swaps_places(roi: Floats, margin: float) -> list[bool]:
     """For (estimators, channels): who is clearly ahead of a channel under one, yet behind under another."""
     leads = roi[:, :, None] - roi[:, None, :]
-    overturned = (leads > margin).any(axis=0) & (leads < -1e-6 * margin).any(axis=0)
-    return list((overturned | overturned.T).any(axis=1))
+    overturned = np.asarray((leads > margin).any(axis=0) & (leads < -1e-6 * margin).any(axis=0))
+    return (overturned | overturned.T).any(axis=1).tolist()

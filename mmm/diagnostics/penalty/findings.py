@@ -9,6 +9,12 @@ from mmm.diagnostics.penalty.collinearity import HIGH_VIF, Collinearity
 from mmm.formatting import amount, percent
 from mmm.inputs.wording import listed
 
+CHOICES = {
+    "searched": "Searched",
+    "cv_minimum": "Best prediction",
+    "cv_one_se": "One standard error",
+    "lowest_error": "Least error",
+}
 _HEAVY_SHRINKAGE = 0.2
 # The searched lambda is costly if its error is this many times the lowest, and large enough to matter.
 _COSTLY, _NEGLIGIBLE_ERROR = 1.5, 0.1
@@ -57,21 +63,24 @@ def _shrinkage(searched: pd.Series, most_freedom: float) -> Finding:
     message += f", and paid media keeps {percent(searched['media_kept'])} of its unpenalised effect."
     if searched["media_kept"] >= 1 - _HEAVY_SHRINKAGE:
         return Finding("pass", "Shrinkage", message)
-    remedy = "Ridge pulls every ROI toward zero: take levels from the consensus, or lower ridge.lambda_range."
+    remedy = (
+        "Ridge pulls every effect toward zero: take levels from the consensus, or lower ridge.lambda_range."
+    )
     return Finding("review", "Shrinkage", f"{message} {remedy}")
 
 
 def _cross_validation(searched: pd.Series, best: pd.Series, cautious: pd.Series) -> Finding:
     message = (
-        f"Later periods are predicted best at lambda {amount(best['lambda'])} (NRMSE {best['cv_nrmse']:.3f}); "
+        f"Later periods are predicted best at lambda {amount(best['lambda'])} (NRMSE "
+        f"{best['cv_nrmse']:.3f}); "
         f"the one-standard-error choice is {amount(cautious['lambda'])}. The searched lambda gives "
         f"{searched['cv_nrmse']:.3f}"
     )
     if searched["cv_nrmse"] <= best["cv_nrmse"] + best["cv_standard_error"]:
         return Finding("pass", "Cross-validation", f"{message}, within a standard error of the best.")
-    # A stronger penalty often predicts better only by calming the baseline, while it biases every ROI.
+    # A stronger penalty often predicts better only by calming the baseline, while it biases every effect.
     remedy = (
-        "A stronger penalty also biases ROI, so check the bias below before raising ridge.lambda."
+        "A stronger penalty also biases the effects, so look at the bias before raising ridge.lambda."
         if searched["lambda"] < best["lambda"]
         else "Try a weaker penalty, with ridge.lambda."
     )
@@ -94,13 +103,15 @@ def _bias_and_variance(searched: pd.Series, lowest: pd.Series) -> Finding | None
 
 
 def _collinearity(found: Collinearity) -> Finding:
-    condition = f"The channels' condition number is {_bounded(found.media_condition_number)}."
+    condition = f"The channels' condition number is {bounded(found.media_condition_number)}."
     confused = found.channels[found.channels["confused_with"] != ""].sort_values("vif", ascending=False)
     if confused.empty:
-        message = f"Every channel varies enough on its own: no VIF reaches {HIGH_VIF:.0f}. {condition}"
+        message = (
+            f"No channel moves closely with the other columns: no VIF reaches {HIGH_VIF:.0f}. {condition}"
+        )
         return Finding("pass", "Collinearity", message)
     named = [
-        f"{row['channel']} from {row['confused_with']} (VIF {_bounded(row['vif'])})"
+        f"{row['channel']} from {row['confused_with']} (VIF {bounded(row['vif'])})"
         for _, row in confused.head(_MOST_NAMED).iterrows()
     ]
     if len(confused) > _MOST_NAMED:
@@ -127,6 +138,6 @@ def _ranking(estimators: pd.DataFrame) -> Finding | None:
     )
 
 
-def _bounded(value: float) -> str:
+def bounded(value: float) -> str:
     """Exact copies give figures that only reflect rounding."""
     return "over 1,000" if value > 1000 else amount(value)

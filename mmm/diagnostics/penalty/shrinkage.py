@@ -26,7 +26,11 @@ def degrees_of_freedom(design: Design, lambdas: Floats) -> Floats:
     freedom = np.zeros(len(lambdas))
     for index, (*columns, intercept) in enumerate(states):
         rotation = rotate(
-            design.columns[columns], design.penalties[columns], design.target, design.train * 1.0, intercept
+            design.columns[columns],
+            design.penalties[columns],
+            design.target,
+            design.train.astype(float),
+            intercept,
         )
         freedom[which == index] = _kept(design, rotation, lambdas[which == index]).sum(axis=1)
     return freedom
@@ -40,7 +44,7 @@ def shrinkage_table(problem: Problem, lambdas: Floats) -> pd.DataFrame:
     market = int(problem.weights.argmax())
     design = problem.designs[market]
     intercept = bool(design.fit(np.array([problem.searched_lambda])).intercepts[0])
-    rotation = rotate(design.columns, design.penalties, design.target, design.train * 1.0, intercept)
+    rotation = rotate(design.columns, design.penalties, design.target, design.train.astype(float), intercept)
     order = np.flatnonzero(rotation.fit_share < 1 - _UNPENALISED)[::-1]
     loadings = rotation.basis[1:, order].T * design.columns[:, design.train].std(axis=1)
     shares = rotation.fit_share[order]

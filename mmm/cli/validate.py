@@ -1,0 +1,52 @@
+"""`mmm validate`."""
+
+from typing import Annotated
+
+import typer
+
+from mmm.cli.options import ModelId, Out, RunFolder, Scheduler, Workers
+
+_PAGE = "validation.html"
+
+
+def command(
+    folder: RunFolder,
+    out: Out = None,
+    model: ModelId = None,
+    check: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="Run only this check: backtest, recovery, placebo, noise, baseline, rssd or seed. "
+            "May be repeated.",
+            show_default="all",
+        ),
+    ] = None,
+    folds: Annotated[int, typer.Option(help="How many backtests.")] = 4,
+    horizon: Annotated[
+        int | None, typer.Option(help="The periods that each backtest holds out.", show_default="a quarter")
+    ] = None,
+    plantings: Annotated[int, typer.Option(help="How many sets of known effects to recover.")] = 12,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Should I trust this model? Refit it on less data, disturbed data and planted effects."""
+    from mmm.cli.terminal import print_written, progress_bar
+    from mmm.cli.validate_summary import print_validation
+    from mmm.diagnostics.validation.validation import CHECKS, TABLES, validate
+    from mmm.output import check_folder, csv_text, write_files
+    from mmm.parallel import compute
+    from mmm.reporting.validation import validation_page
+    from mmm.results import load
+
+    run = load(folder, model)
+    out = out or (folder.parent if folder.is_file() else folder)
+    check_folder(out, "validate", [_PAGE, *(f"{name}.csv" for name in TABLES)])
+    with progress_bar() as progress, compute(workers, scheduler):
+        result = validate(
+            run, checks=check or CHECKS, folds=folds, horizon=horizon, plantings=plantings, progress=progress
+        )
+    files = {f"{name}.csv": csv_text(table) for name, table in result.tables().items()}
+    archive = write_files(out, "validate", files | {_PAGE: validation_page(result).html()})
+    print_validation(result)
+    print_written(out, _PAGE, archive)

@@ -1,0 +1,92 @@
+"""The suggested tests in plain words."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from mmm.dataset import Finding
+from mmm.formatting import amount, percent
+from mmm.inputs.wording import counted, listed
+from mmm.results import Run
+
+# A cheaper test is worth naming if it keeps this share of the best one's gain.
+_GAIN_KEPT = 0.5
+_TOO_NOISY = 0.1
+_LONGEST_PAYBACK_YEARS = 2
+
+
+def suggestion_verdict(run: Run, tests: pd.DataFrame, share: float, markets: Sequence[str]) -> str:
+    best, target = tests.iloc[0], run.config.data.target
+    where = "" if share == 1 else f" in {percent(share)} of the market"
+    if markets:
+        where = f"{where.removesuffix(' the market') or ' in'} {listed(markets)}"
+    design = f"{_described(run, best)}{where}, from {best['start']:%Y-%m-%d}"
+    cost = (
+        f"It gives up about {amount(best['given_up'])} of {target}, "
+        f"and saves {amount(best['spend'])} of spend."
+    )
+    if best["gain"] > 0:
+        gain = f"A better split of the budget should then add {amount(best['gain'])} of {target} a year."
+        if best["net_cost"] > _LONGEST_PAYBACK_YEARS * best["gain"]:
+            cost += " The split is settled enough that this alone won't soon repay the test."
+        return f"The most useful test: {design}. {gain} {cost}"
+    return (
+        f"No test would change the split of the budget. To learn the most about a channel, {design}. {cost}"
+    )
+
+
+def suggestion_findings(run: Run, tests: pd.DataFrame, error: float | None) -> Iterator[Finding]:
+    best = tests.iloc[0]
+    if best["gain"] > 0:
+        yield _payback(best)
+        yield from _cheaper(run, tests)
+    yield _precision(best, error)
+    if idle := [name for name in run.dataset.paid if name not in set(tests["channel"])]:
+        reason = "no spend in the last year to withhold, or over the cost limit"
+        yield Finding("note", "Not ranked", f"{listed(idle)}: {reason}.")
+
+
+def _described(run: Run, test: pd.Series) -> str:
+    action = "switch off" if test["withheld"] == 1 else f"withhold {percent(test['withheld'])} of"
+    return f"{action} {test['channel']} for {counted(test['periods'], run.dataset.calendar.period_name)}"
+
+
+def _payback(best: pd.Series) -> Finding:
+    if best["net_cost"] <= 0:
+        return Finding("pass", "Cost", "The test pays for itself: the spend it frees earns more elsewhere.")
+    years = best["net_cost"] / best["gain"]
+    message = f"With the freed spend used elsewhere, the test costs {amount(best['net_cost'])}"
+    if years <= _LONGEST_PAYBACK_YEARS:
+        return Finding("pass", "Cost", f"{message}, which is {percent(years)} of a year's gain.")
+    remedy = (
+        "Holding out only a part of the market, with a precise control, may cost less: set share and error."
+    )
+    return Finding("review", "Cost", f"{message}, and takes {years:,.1f} years to pay back. {remedy}")
+
+
+def _cheaper(run: Run, tests: pd.DataFrame) -> Iterator[Finding]:
+    best = tests.iloc[0]
+    useful = tests[tests["gain"] >= _GAIN_KEPT * best["gain"]]
+    other = useful.iloc[int((useful["gain"] - useful["net_cost"]).argmax())]
+    if other["rank"] != best["rank"]:
+        yield Finding(
+            "note",
+            "A cheaper test",
+            f"Net of its cost, this does better in the first year: {_described(run, other)}. It brings "
+            f"{percent(other['gain'] / best['gain'])} of the gain, and gives up {amount(other['given_up'])}.",
+        )
+
+
+def _precision(best: pd.Series, error: float | None) -> Finding:
+    source = "the model's own noise over that time, read against a control with no error of its own"
+    if error is not None:
+        source = f"the stated {percent(error)} of the held-out target"
+    message = (
+        f"Expect a lift of {amount(best['expected_lift'])} with a standard error of "
+        f"{amount(best['standard_error'])}, which is {source}. That should cut the doubt about "
+        f"{best['channel']}'s effect by {percent(best['narrowing'])}."
+    )
+    if best["narrowing"] < _TOO_NOISY:
+        remedy = "That is little: consider a longer test, or a geo experiment with a smaller error."
+        return Finding("review", "Precision", f"{message} {remedy}")
+    return Finding("note", "Precision", message)

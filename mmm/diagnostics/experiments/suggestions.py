@@ -1,0 +1,209 @@
+"""`suggest_test`, and its result."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from mmm.dataset import Dataset, Finding
+from mmm.diagnostics.display import Shown
+from mmm.diagnostics.experiments.decision import Decision
+from mmm.diagnostics.experiments.designs import Design, Setting
+from mmm.diagnostics.experiments.findings import suggestion_findings, suggestion_verdict
+from mmm.diagnostics.experiments.information import possible_results
+from mmm.errors import InputError, refuse, suggest
+from mmm.formatting import amount
+from mmm.model import CONSENSUS
+from mmm.planning.dates import PERIODS_A_YEAR
+from mmm.planning.scenario import Scenario
+from mmm.planning.schedule import known_rows, usual_schedule
+from mmm.results import Run, RunSource, load
+
+_LENGTHS = {"daily": (28, 56, 84), "weekly": (4, 8, 12), "monthly": (1, 2, 3)}
+_WITHHELD = (0.5, 1.0)
+_MOST_DESIGNS_A_CHANNEL = 50
+_WIDEST_BOUND = 10
+
+
+def suggest_test(
+    run: RunSource,
+    model: str | None = None,
+    *,
+    lengths: Sequence[int] | None = None,
+    withheld: Sequence[float] | None = None,
+    share: float = 1.0,
+    error: float | None = None,
+    markets: Sequence[str] = (),
+    max_cost: float | None = None,
+    bounds: tuple[float, float] | None = None,
+) -> "Suggestions":
+    """Rank lift tests by what each should add to a year's response, through a better split of the budget.
+
+    Args:
+        run: A run, or its folder.
+        model: Only `consensus` has the doubt that a test could reduce.
+        lengths: The lengths to consider, in the data's periods. By default about 4, 8 and 12 weeks.
+        withheld: The shares of a channel's spend to consider switching off. By default half, and all.
+        share: The part of the market that is held out, as in a geo experiment.
+        error: That experiment's standard error, as a share of the held-out part's target while it is
+            measured. By default, the model's own noise over that time.
+        markets: For a panel, the markets to test in. By default, all.
+        max_cost: Leave out tests that would give up more of the target than this.
+        bounds: How far each channel's budget may move, as multiples of today's. By default, the allocator's.
+    """
+    loaded = _with_consensus(load(run), model)
+    dataset = loaded.dataset
+    lengths = _LENGTHS[dataset.calendar.frequency] if lengths is None else lengths
+    withheld = _WITHHELD if withheld is None else withheld
+    markets = [markets] if isinstance(markets, str) else markets
+    bounds = bounds or Scenario().bounds
+    refuse(
+        [
+            *_design_problems(dataset, lengths, withheld, markets),
+            *_number_problems(share, error, max_cost, bounds),
+        ]
+    )
+    first, periods = known_rows(dataset), PERIODS_A_YEAR[dataset.calendar.frequency]
+    schedule, year = usual_schedule(dataset, first + periods + periods // 2), slice(first, first + periods)
+    tested = np.isin(dataset.markets, markets or dataset.markets) & schedule.present[:, first]
+    setting = Setting(loaded.model, schedule, year, np.flatnonzero(tested), share, error)
+    with threadpool_limits(1):
+        designs = _affordable(list(setting.designs(sorted(set(lengths)), sorted(set(withheld)))), max_cost)
+        decision = Decision.build(loaded.model, schedule, year, bounds)
+        tests, certainty = _ranked(loaded, setting, designs, decision), decision.value_of_certainty()
+    budget = float(schedule.spend[..., year].sum())
+    return Suggestions(
+        loaded, tests, budget, decision.gain_today, certainty, bounds, share, error, tuple(markets)
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Suggestions(Shown):
+    """Gains and costs are in the target's units. Gains are for one year's budget."""
+
+    run: Run
+    tests: pd.DataFrame
+    """Every test considered, the most valuable first."""
+    budget: float
+    """The coming year's, taken to repeat the last."""
+    gain_without_test: float
+    """What the best split of it should add on what is known today."""
+    value_of_certainty: float
+    """What knowing every curve exactly would add to that: the most that any testing can be worth."""
+    bounds: tuple[float, float]
+    share: float
+    error: float | None
+    markets: tuple[str, ...]
+
+    @property
+    def by_channel(self) -> pd.DataFrame:
+        """Each channel's most valuable test."""
+        return self.tests.drop_duplicates("channel").reset_index(drop=True)
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(suggestion_findings(self.run, self.tests, self.error))
+
+    @property
+    def verdict(self) -> str:
+        return suggestion_verdict(self.run, self.tests, self.share, self.markets)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table, by its file's stem."""
+        return {"suggested_tests": self.tests}
+
+    def _brief(self) -> tuple[pd.DataFrame, tuple[Finding, ...]]:
+        table = self.by_channel[["channel", "start", "periods", "withheld", "given_up", "narrowing", "gain"]]
+        return table, self.findings
+
+
+def _with_consensus(run: Run, model: str | None) -> Run:
+    if run.consensus is None:
+        raise InputError("Tests are valued on the consensus, and this run has none. Run again with it on.")
+    if model not in (None, CONSENSUS):
+        raise InputError(
+            f'model: "{model}" has no doubt for a test to reduce. Use consensus, or leave it out.'
+        )
+    return run.using(CONSENSUS)
+
+
+def _design_problems(
+    dataset: Dataset, lengths: Sequence[int], withheld: Sequence[float], markets: Sequence[str]
+) -> Iterator[str]:
+    longest, period = PERIODS_A_YEAR[dataset.calendar.frequency] // 2, dataset.calendar.period_name
+    if not len(lengths) or not all(
+        isinstance(each, int | np.integer) and 1 <= each <= longest for each in lengths
+    ):
+        yield f"lengths: {list(lengths)} won't do. Give whole numbers of {period}s, from 1 to {longest}."
+    if not len(withheld) or not all(0 < each <= 1 for each in withheld):
+        yield f"withheld: {list(withheld)} won't do. Give shares of spend above 0 and up to 1, such as 0.5."
+    if len(lengths) * len(withheld) > _MOST_DESIGNS_A_CHANNEL:
+        yield f"lengths and withheld make over {_MOST_DESIGNS_A_CHANNEL} tests for each channel. Give fewer."
+    if markets and not dataset.is_panel:
+        yield "markets: this run has only one market. To hold out a part of it, give its share."
+    else:
+        unknown = (name for name in markets if name not in dataset.markets)
+        yield from (f'markets: there is no "{name}". {suggest(name, dataset.markets)}' for name in unknown)
+
+
+def _number_problems(
+    share: float, error: float | None, max_cost: float | None, bounds: tuple[float, float]
+) -> Iterator[str]:
+    if not 0 < share <= 1:
+        yield f"share: {share} won't do. Give the part of the market held out, above 0 and up to 1."
+    if error is not None and not 0 < error < 1:
+        yield f"error: {error} won't do. Give a share of the target between 0 and 1, such as 0.01 for 1%."
+    if max_cost is not None and not max_cost > 0:
+        yield f"max_cost: {max_cost} won't do. Give an amount of the target above 0."
+    if len(bounds) != 2 or not 0 <= bounds[0] < 1 < bounds[1] <= _WIDEST_BOUND:
+        yield (
+            f"bounds: {list(bounds)} won't do. Give one multiple from 0 to below 1, "
+            f"and one up to {_WIDEST_BOUND}."
+        )
+
+
+def _affordable(designs: list[Design], max_cost: float | None) -> list[Design]:
+    if not designs:
+        raise InputError(
+            "No paid channel ran in the last year of the tested markets, so none can be withheld."
+        )
+    if within := [design for design in designs if max_cost is None or design.given_up <= max_cost]:
+        return within
+    raise InputError(
+        f"max_cost: every test gives up more than {max_cost:g}; the cheapest, "
+        f"{amount(min(design.given_up for design in designs))}. Raise it, or hold out a smaller share."
+    )
+
+
+def _ranked(run: Run, setting: Setting, designs: list[Design], decision: Decision) -> pd.DataFrame:
+    calendar, contributions = setting.schedule.calendar, run.model.window_totals.sum(axis=1)
+    # Withheld money isn't lost: spent on top of the usual plan, it earns the marginal return.
+    marginal = (run.channels["marginal_roi"] * run.channels["spend_share"]).sum()
+    rows = []
+    for design in designs:
+        results = possible_results(design.lifts, design.error)
+        gain = decision.value_of(results)
+        rows.append(
+            {
+                "channel": run.dataset.paid[design.channel],
+                "start": pd.Timestamp(calendar.starts[design.rows.start]),
+                "end": pd.Timestamp(calendar.ends[design.rows.stop - 1]),
+                "periods": design.rows.stop - design.rows.start,
+                "cooldown": int(setting.cooldown * calendar.period_days),
+                "withheld": design.withheld,
+                "spend": design.spend,
+                "expected_lift": design.expected_lift,
+                "standard_error": design.error,
+                # Rounding error must not order tests that can't change the plan.
+                "gain": gain if gain > 1e-9 * contributions.mean() else 0.0,
+                "narrowing": results.narrowing(contributions[:, design.channel]),
+                "given_up": design.given_up,
+                "net_cost": design.given_up - marginal * design.spend,
+            }
+        )
+    table = pd.DataFrame(rows).sort_values(["gain", "narrowing"], ascending=False, ignore_index=True)
+    table.insert(0, "rank", table.index + 1)
+    return table

@@ -1,0 +1,118 @@
+"""Plant known effects on the user's own spend, refit, and see which come back."""
+
+from dataclasses import replace
+from functools import partial
+from statistics import NormalDist
+
+import numpy as np
+import pandas as pd
+
+from mmm.arrays import Floats
+from mmm.dataset import Dataset
+from mmm.diagnostics.noise import expected, noise_like, residuals_of
+from mmm.diagnostics.validation.refits import Refit, Tables, refit, returns
+from mmm.model import Model
+from mmm.model.transforms import parameters_of
+from mmm.results import Run
+from mmm.streams import stream
+
+GRADES = {"well": (0.2, 0.75), "roughly": (0.35, 0.5), "poorly": (np.inf, -np.inf)}
+"""The most error and least slope for each grade. One ROI for all would have an error near 0.5."""
+
+# SDs on a log scale: of a channel's ROI, and of a market's around it.
+_CHANNEL_SPREAD, _MARKET_SPREAD = 0.65, 0.25
+_SHAPE_SPREADS = {"theta": 0.5, "shape": 0.2, "scale": 0.3, "alpha": 0.2, "gamma": 0.5}
+# Where the model found next to nothing, there must still be something to find.
+_LEAST_MEDIA_SHARE = 0.05
+
+
+def recovery_refits(run: Run, plantings: int) -> list[Refit]:
+    return [
+        Refit("recovery", f"planting {index + 1}", partial(_recover, run, index, plantings))
+        for index in range(plantings)
+    ]
+
+
+def recovery_summary(recovery: pd.DataFrame) -> pd.DataFrame:
+    """For each channel: its typical error, how far estimates follow the planted ROI, and a grade."""
+    rows = []
+    for channel, trials in recovery.dropna(subset="planted_roi").groupby("channel", sort=False):
+        planted, found = trials["planted_roi"], trials["roi"]
+        error = (found - planted).abs().sum() / planted.sum()
+        slope = found.cov(planted) / planted.var() if len(trials) > 1 else 0.0
+        held = planted.between(trials["roi_low"], trials["roi_high"]).where(trials["roi_low"].notna())
+        rows.append(
+            {
+                "channel": channel,
+                "measurable": next(
+                    name for name, (most, least) in GRADES.items() if error <= most and slope >= least
+                ),
+                "recovery_error": error,
+                "recovery_slope": slope,
+                "recovery_coverage": held.astype(float).mean(),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def plant(run: Run, index: int, plantings: int) -> tuple[Model, Dataset]:
+    """A true model, and the data that it would have produced: the target and the lift tests' results.
+
+    It keeps the baseline and residuals of one fitted draw. Its curves are that draw's, bent at random; its
+    ROIs owe the fit only their overall level.
+    """
+    source = run.consensus.model if run.consensus else run.model
+    fitted, dataset = source.take(np.array([index % source.draws])), run.dataset
+    rng = stream(run.config.search.seed, "planting", index + 1)
+    bent = replace(fitted, shapes=_bent_shapes(fitted, rng), coefficients=np.ones_like(fitted.coefficients))
+    contributions = fitted.window_totals.copy()
+    contributions[0, :, : len(dataset.paid)] = _planted_roi(run, index, plantings, rng) * dataset.window_spend
+    truth = replace(bent, coefficients=contributions / np.where(dataset.active, bent.window_totals, np.inf))
+
+    target, known = dataset.target.copy(), dataset.fitted[:, dataset.window]
+    simulated = expected(truth) + noise_like(residuals_of(fitted), dataset.calendar, rng)
+    target[:, dataset.window] = np.where(known, simulated, target[:, dataset.window])
+    tests = tuple(
+        replace(test, lift=float(rng.normal(lift, test.error)), standard_error=test.error)
+        for test, lift in zip(dataset.lift_tests, truth.lifts()[0], strict=True)
+    )
+    return truth, replace(dataset, target=target, lift_tests=tests)
+
+
+def _recover(run: Run, index: int, plantings: int) -> Tables:
+    truth, dataset = plant(run, index, plantings)
+    # A stated ROI prior is about the real effects, and would only pull away from the planted ones.
+    media = {name: each.model_copy(update={"roi_prior": None}) for name, each in run.config.media.items()}
+    config = run.config.model_copy(update={"media": media})
+    table = returns(refit(config, dataset, run.headline, rough=True).model)
+    table.insert(1, "planted_roi", returns(truth)["roi"])
+    return {"recovery": table.drop(columns="spend")}
+
+
+def _planted_roi(run: Run, index: int, plantings: int, rng: np.random.Generator) -> Floats:
+    """(markets, paid channels). A Latin hypercube: over the plantings, every channel gets every level."""
+    dataset, paid = run.dataset, len(run.dataset.paid)
+    order = run.structure.channel_order[run.structure.channel_order < paid]
+    levels = [NormalDist().inv_cdf((rank + 0.5) / plantings) for rank in range(plantings)]
+    shuffled = stream(run.config.search.seed, "planting").permuted(np.tile(levels, (paid, 1)), axis=1)
+    logs = np.empty(dataset.window_spend.shape)
+    logs[:, order] = _CHANNEL_SPREAD * shuffled[:, index]
+    if len(dataset.markets) > 1:
+        logs[:, order] += rng.normal(0, _MARKET_SPREAD, logs.shape)
+    effect = run.model.headline(run.model.window_totals)[:, :paid].sum()
+    effect = max(effect, _LEAST_MEDIA_SHARE * dataset.target[dataset.fitted].sum())
+    return effect / dataset.window_spend.sum() * np.exp(logs - _CHANNEL_SPREAD**2 / 2)
+
+
+def _bent_shapes(draw: Model, rng: np.random.Generator) -> Floats:
+    """A parameter whose range the user stated is left as fitted, and so stays within it."""
+    dataset, shapes = draw.dataset, draw.shapes.copy()
+    for channel in draw.structure.channel_order:
+        settings = draw.structure.config.channels[dataset.channels[channel]]
+        for parameter in parameters_of(settings, dataset.calendar.frequency):
+            if not parameter.is_stated:
+                values = shapes[:, :, channel, parameter.place]
+                factor = rng.lognormal(0, _SHAPE_SPREADS[parameter.name])
+                # For theta it is the mean lag, theta / (1 - theta), that is scaled.
+                values *= factor / (1 + values * (factor - 1)) if parameter.name == "theta" else factor
+    return shapes
