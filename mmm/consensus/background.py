@@ -64,8 +64,7 @@ def background(structure: Structure, market: int) -> Background:
     roles = np.array([term.role for term in terms])
     offsets = np.where(roles == "intercept", 0.0, raw.mean(axis=1))
     spreads = raw.std(axis=1)
-    units = np.where(np.isin(roles, ["slope", "control", "prophet"]), spreads, 1.0)
-    units[roles == "demand"] = scale
+    units = np.where(np.isin(roles, ["slope", "control", "prophet", "demand"]), spreads, 1.0)
     # An infinite unit zeroes a constant column, and its coefficient with it.
     units[(spreads <= CONSTANT * np.abs(offsets)) & (roles != "intercept")] = np.inf
     columns = (raw - offsets[:, None]) / units[:, None]
@@ -120,8 +119,6 @@ def _term_priors(structure: Structure, target_sd: float) -> tuple[Floats, Floats
     families = {"holiday": HOLIDAY_SIZE, "growth": GROWTH_SIZE, "run_in": RUN_IN_SIZE}
     for at, (role, (size, doubt)) in enumerate(families.items(), start=4):
         log_variances[roles == role], loadings[roles == role, at] = 2 * math.log(size * target_sd), 2 * doubt
-    # It is already in the target's units, so its coefficient is about 1 where there is such demand.
-    log_variances[roles == "demand"] = 0.0
     return log_variances, loadings
 
 

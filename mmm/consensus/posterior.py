@@ -91,7 +91,7 @@ class Posterior:
             baseline[:, 0] -= baseline @ each.offsets
             sd, persistence, unevenness = draws.noise[:, index].T
             # Hidden demand is only estimated for the past; to a forecast it is more noise.
-            hidden = baseline[:, is_demand] @ (each.columns.std(axis=1)[is_demand] * each.scale)
+            hidden = baseline[:, is_demand] @ np.nan_to_num(each.units[is_demand], posinf=0.0)
             noise = sd * each.scale * each.noise_sizes[unevenness.astype(int)]
             model.noise_sd[:, market] = np.hypot(noise, hidden)
             model.noise_persistence[:, market] = PERSISTENCES[persistence.astype(int)]

@@ -11,7 +11,7 @@ import numpy as np
 from mmm.arrays import Floats
 
 # Evidence that budgets follow the season, as a z score: the column fades in between these.
-_EVIDENCE = (1.5, 3.5)
+_EVIDENCE = (1.2, 3.0)
 _FEWEST_ACTIVE_ROWS = 24
 # Keeps a week of almost no spend from dominating a log.
 _LOG_FLOOR = 0.1

@@ -39,7 +39,8 @@ class Structure:
     @cached_property
     def term_limits(self) -> Floats:
         """(baseline terms, 2): the bounds on each coefficient."""
-        by_role = {"prophet": (0.0, 1.0)}
+        # Both are estimates in the target's own units, which the fit may shrink but not inflate or flip.
+        by_role = {"prophet": (0.0, 1.0), "demand": (0.0, 1.0)}
         return np.array(
             [
                 self.config.controls[term.component].bounds
