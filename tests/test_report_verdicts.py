@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import mmm
+from mmm.formatting import amount
 from mmm.reporting.run_report.funding import funding_table
 from mmm.results.health import model_health
 
@@ -81,3 +82,14 @@ def test_residuals_are_flagged_for_a_spike_or_a_drift_but_not_for_noise(small_ru
     assert spike.status == "review" and f"{dates[40]:%Y-%m-%d}" in spike.message
     drift = residual_check(small_run, noises[0] + 4000 * np.sin(dates.index / 15))
     assert drift.status == "review" and "autocorrelation" in drift.message
+
+
+@pytest.mark.parametrize("model", ["consensus", "pareto"])
+def test_the_report_and_the_allocator_agree(small_run, model):
+    report, plan = mmm.report(small_run, model), mmm.allocate(small_run, model=model)
+    change = plan.channels["planned_spend"] - plan.channels["spend"]
+    assert f"Moving {amount(change.clip(lower=0).sum())} " in repr(report)
+    assert f"add about {amount(plan.summary.gain.value)} " in repr(report)
+    sides = report.funding["side"]
+    assert (change[sides == "under-funded"] > 0).all() and (change[sides == "over-funded"] < 0).all()
+    assert (sides != "unclear").any()

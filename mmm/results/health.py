@@ -10,7 +10,10 @@ from mmm.inputs.wording import counted, listed
 from mmm.model import Model
 from mmm.results.tables import media_share, r_squared
 from mmm.search import SearchResult
+from mmm.search.objectives import OBJECTIVES
 
+ERROR_NAMES = {name: name.upper().replace("_", ".") for name in OBJECTIVES}
+"""As Robyn writes them."""
 LEAST_DATA_WEIGHT = 0.4
 """Below this, a figure owes more to the prior than a reader would assume."""
 _SPIKE = 6.0  # times the median error: four standard deviations of normal noise
@@ -168,12 +171,12 @@ def _sampling(consensus: Consensus) -> Finding:
 def _search(model: Model, search: SearchResult) -> Finding | None:
     if not search.convergence:
         return None
-    if unsettled := [check.objective for check in search.convergence if not check.converged]:
+    if unsettled := [ERROR_NAMES[check.objective] for check in search.convergence if not check.converged]:
         polished = " The polish carried on from them." if model.structure.config.search.polish else ""
         return Finding(
             "note" if polished else "review",
             "Search",
-            f"By Robyn's rule the trials had not settled on {' and '.join(unsettled)}.{polished} "
+            f"By Robyn's rule the trials had not settled on {listed(unsettled)}.{polished} "
             "Raise search.iterations to see whether the front moves.",
         )
     return Finding("pass", "Search", "The trials settled on every objective.")

@@ -125,7 +125,7 @@ class Chart:
 def multiples(title: str, charts: Sequence[Chart], *, note: str = "", across: int | None = None) -> Chart:
     """Charts as small panels, each under its own title. Give them a `height` of about 150."""
     count = len(charts)
-    across = across or (2 if count <= 2 else 3 if count in (3, 5, 6, 9) else 4)
+    across = across or (max(count, 1) if count <= 2 else 3 if count in (3, 5, 6, 9) else 4)
     plots = tuple(replace(chart.plots[0], title=chart.title, note=chart.note) for chart in charts)
     legend = tuple(dict.fromkeys(key for chart in charts for key in chart.legend))
     return Chart(title, note, legend, plots, across)

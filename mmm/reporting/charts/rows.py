@@ -42,6 +42,8 @@ def intervals(
     hollow = [np.broadcast_to(False if one.hollow is None else one.hollow, len(names)) for one in series]
 
     def draw_row(row: int, middle: float) -> Iterable[str]:
+        if len(series) == 1:
+            yield marks.line(0, 1, middle, middle, GRID)
         for index, one in enumerate(series):
             (value, low, high), (x, start, end) = numbers[index, :, row], places[index, :, row]
             y, color = middle + offsets[index], one.color_at(row)

@@ -54,8 +54,13 @@ def number_scale(
     spare = margin * (high - low)
     low, high = low - spare * bool(low), high + spare * bool(high)
     power = 10.0 ** math.floor(math.log10((high - low) / steps))
-    step = next(power * size for size in (1, 2, 5, 10) if (high - low) / (power * size) <= steps + 0.99)
-    ticks = step * np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    options = [
+        step * np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+        for step in power * np.array([1, 2, 5, 10])
+    ]
+    # The finest ticks that are few enough, but never a lone one, which gives no scale.
+    options = [ticks for ticks in options if len(ticks) > 1]
+    ticks = next((ticks for ticks in options if len(ticks) <= steps + 1), options[-1])
     return Scale(low, high, _labelled(ticks.tolist(), show))
 
 

@@ -35,8 +35,12 @@ def lines(
     log_y: bool = False,
     y_range: tuple[float, float] | None = None,
     height: int = 260,
+    tips: bool = False,
 ) -> Chart:
-    """`zero` keeps 0 on the y axis; `y_range` fixes that axis, so that panels can share one."""
+    """`zero` keeps 0 on the y axis; `y_range` fixes that axis, so that panels can share one.
+
+    `tips` gives each x a tooltip with every series' value, at some 200 bytes apiece.
+    """
     series = colored(series)
     across = [as_numbers(x if one.x is None else one.x) for one in series]
     xs, ys = [values for values, _ in across], _stacked(series)
@@ -63,7 +67,8 @@ def lines(
             marks.text(0, 7, y_label, dx=-left) if y_label else "",
         )
         curves = marks.stretched(width, height, *paths)
-        return "".join([*frame.axes(), *titles, curves, *frame.rules(x_rules, y_rules), *dots])
+        strips = frame.tips(x, [one for one in series if one.x is None], format, x_format) if tips else ()
+        return "".join([*frame.axes(), *titles, curves, *frame.rules(x_rules, y_rules), *strips, *dots])
 
     return Chart(title, note, legend_of(series), (Plot(draw, height, left, 14),))
 
@@ -101,6 +106,18 @@ class _Frame:
             y = float(self.height_of(rule.at))
             yield marks.line(0, 1, y, y, MUTED, marks.DASHED)
             yield marks.text(1, y - 9, rule.label, "end", extra=style)
+
+    def tips(self, x: ArrayLike, series: Sequence[Series], show: Format, show_x: Format) -> Iterable[str]:
+        positions, are_dates = as_numbers(x)
+        headings = np.asarray(x, "datetime64[D]").astype(str) if are_dates else map(show_x, positions)
+        places = self.x.at(positions)
+        edges = np.r_[0, (places[1:] + places[:-1]) / 2, 1].tolist()
+        texts = [
+            [f"{one.name} {show(value)}".strip() for value in one.numbers()[0].tolist()] for one in series
+        ]
+        for index, tip in enumerate(zip(headings, *texts, strict=True)):
+            strip = marks.box(edges[index], edges[index + 1], self.top, self.bottom - self.top, "transparent")
+            yield marks.hover("\n".join(tip), strip)
 
     def paths(self, series: Series, x: Floats, numbers: Floats) -> Iterable[str]:
         (y, low, high), color = self.height_of(numbers), series.color_at()

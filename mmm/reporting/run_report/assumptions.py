@@ -25,6 +25,7 @@ def assumptions(run: Run) -> dict[str, str]:
             "channel's return."
         ),
         "Baseline": _baseline(run.config),
+        "Hidden demand": _hidden_demand(run),
         "Sign limits": _signs(run.config),
         "Transforms": _transforms(run),
         **(_priors(run) if run.consensus else {}),
@@ -42,6 +43,16 @@ def _baseline(config: Config) -> str:
     how = "fitted together with the media" if settings.method == "joint" else "fitted first, by Prophet"
     controls = f" Controls: {listed(config.controls, 12)}." if config.controls else " There are no controls."
     return f"It has {listed(parts)}, {how}, at flexibility {settings.flexibility:g}.{controls}"
+
+
+def _hidden_demand(run: Run) -> str:
+    if not run.consensus or all(term.role != "demand" for term in run.structure.baseline.terms):
+        return ""
+    return (
+        "Budgets here rise and fall with the season, so the consensus allows that they follow other swings "
+        "in demand too, and doesn't credit those to media. Set baseline.hidden_demand to false to turn "
+        "that off."
+    )
 
 
 def _signs(config: Config) -> str:

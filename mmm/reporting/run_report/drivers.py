@@ -47,7 +47,7 @@ def _over_time(view: View) -> Chart:
         for name, effect, color in zip(names, effects, colors, strict=False)
     ]
     note = f"{view.per_period} The baseline is left out."
-    return lines("What the channels added over time", view.dates, series, note=note, height=300)
+    return lines("What the channels added over time", view.dates, series, note=note, height=300, tips=True)
 
 
 def _largest(view: View, most: int) -> tuple[list[str], "list[pd.Series[float]]"]:

@@ -14,11 +14,11 @@ _Z90 = 1.645
 
 
 def fit_section(view: View, lifts: pd.DataFrame) -> Section:
-    blocks: list[Block] = [fit_chart(view, height=300), Row([_residual_chart(view), lift_chart(lifts)])]
+    blocks: list[Block] = [fit_chart(view, main=True), Row([_residual_chart(view), lift_chart(lifts)])]
     return Section("How well the model matches what happened", blocks, "Fit")
 
 
-def fit_chart(view: View, *, height: int = 240, explained: float | None = None) -> Chart:
+def fit_chart(view: View, *, main: bool = False, explained: float | None = None) -> Chart:
     table = view.contributions
     series = [
         Series("Actual", view.points(table["actual"]), color=GREY),
@@ -27,7 +27,8 @@ def fit_chart(view: View, *, height: int = 240, explained: float | None = None) 
     ]
     explained = r_squared(table, view.model) if explained is None else explained
     note = f"{view.per_period} The model explains {percent(explained)} of the variation (R²)."
-    return lines(f"Actual and modelled {view.terms.target}", view.dates, series, note=note, height=height)
+    title = f"Actual and modelled {view.terms.target}"
+    return lines(title, view.dates, series, note=note, height=300 if main else 240, tips=main)
 
 
 def lift_chart(lifts: pd.DataFrame) -> Chart | None:

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from mmm.arrays import Floats
+from mmm.errors import MMMError
+from mmm.planning import Estimate, allocate
 from mmm.results import Run
 from mmm.results.health import LEAST_DATA_WEIGHT
 from mmm.results.tables import marginal_totals
@@ -23,15 +25,29 @@ class Move:
     change: Floats
     """(paid channels,): in spend, over all markets."""
     moved: float
-    gain: float
-    gain_low: float
-    gain_high: float
+    gain: Estimate
     chance: float
-    """Of a gain. NaN without draws, like the range."""
+    """Of a gain. NaN without draws."""
+    is_untried: bool
+    """Whether it spends more or less in some period than the model has ever seen."""
 
 
 def default_move(run: Run) -> Move | None:
-    return None
+    """None where there is nothing to move between, or no plan: that is no reason to lose the report."""
+    if np.count_nonzero(run.dataset.window_spend) < 2:
+        return None
+    try:
+        plan = allocate(run)
+    except MMMError:
+        return None
+    channels, cells, gain = plan.channels, plan.markets, plan.summary.gain
+    return Move(
+        change=(channels["planned_spend"] - channels["spend"]).to_numpy(),
+        moved=float((cells["planned_spend"] - cells["spend"]).abs().sum() / 2),
+        gain=gain,
+        chance=plan.summary.probability_of_gain,
+        is_untried=bool(channels[["periods_above_seen", "periods_below_seen"]].any(axis=None)),
+    )
 
 
 def funding_table(run: Run, move: Move | None = None) -> pd.DataFrame:

@@ -10,9 +10,9 @@ from mmm.reporting.run_report.fit import fit_chart
 from mmm.reporting.run_report.returns import compared_chart, return_chart, share_chart
 from mmm.reporting.run_report.view import View
 from mmm.results import Run
+from mmm.results.health import ERROR_NAMES
 from mmm.results.tables import channel_table, media_share
 
-ERROR_NAMES = {"nrmse": "NRMSE", "decomp_rssd": "DECOMP.RSSD", "mape_lift": "MAPE.LIFT"}
 _ERROR_MEANINGS = {
     "nrmse": "prediction error",
     "decomp_rssd": "gap between effect and spend shares",
@@ -30,7 +30,7 @@ def one_pager_rows(view: View, consensus: pd.DataFrame | None, most: int | None 
         else compared_chart(table, view.model.id, consensus, "Consensus", view.terms)
     )
     return [
-        [returns, share_chart(table)],
+        [returns, *filter(None, [share_chart(table)])],
         [waterfall_chart(view), fit_chart(view)],
         [response_chart(view, _MOST_CURVES, height=140)],
     ]

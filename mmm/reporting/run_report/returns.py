@@ -52,7 +52,9 @@ def compared_chart(
     )
 
 
-def share_chart(table: pd.DataFrame) -> Chart:
+def share_chart(table: pd.DataFrame) -> Chart | None:
+    if len(table) < 2:
+        return None
     series = [
         Series("Share of spend", table["spend_share"], color=GREY),
         Series("Share of effect", table["effect_share"], color=BLUE),

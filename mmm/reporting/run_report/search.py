@@ -21,7 +21,6 @@ from mmm.reporting import (
 )
 from mmm.reporting.palette import BLUE, CATEGORIES, PALE
 from mmm.reporting.run_report.one_pager import (
-    ERROR_NAMES,
     candidate_figures,
     consensus_table,
     errors_of,
@@ -29,6 +28,7 @@ from mmm.reporting.run_report.one_pager import (
 )
 from mmm.reporting.run_report.view import View
 from mmm.results import Run
+from mmm.results.health import ERROR_NAMES
 from mmm.search.convergence import Convergence
 
 _MOST_CHANNELS, _MOST_WINNERS = 15, 10

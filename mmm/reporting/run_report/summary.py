@@ -53,9 +53,9 @@ class Summary:
             KeyFigure("Paid media's share", percent(share), _range(*shares)),
             KeyFigure(f"{terms.measure} of paid media", ratio(value), _range(ratio(least), ratio(most))),
         ]
-        if self.move:
-            ends = _range(_signed(self.move.gain_low), _signed(self.move.gain_high))
-            figures.append(KeyFigure("Gain from moving budget", _signed(self.move.gain), ends))
+        if self.move and self._is_worth_moving(self.move):
+            ends = _range(_signed(self.move.gain.low), _signed(self.move.gain.high))
+            figures.append(KeyFigure("Gain from moving budget", _signed(self.move.gain.value), ends))
         return KeyFigures([*figures, self._health_figure()])
 
     def statements(self) -> dict[str, str]:
@@ -97,14 +97,14 @@ class Summary:
             return []
         if not self._is_worth_moving(move):
             return ["Moving budget would gain little."]
-        gain, moving = strong(amount(move.gain)), f"{amount(move.moved)} of the same budget"
+        gain, moving = strong(amount(move.gain.value)), f"{amount(move.moved)} of the same budget"
         if math.isnan(move.chance):
             return [f"By this one model, moving {moving} would add ", gain, "."]
         verb = "should" if move.chance >= SURE else "would probably" if move.chance >= LIKELY else "might"
         return [f"Moving {moving} {verb} add about ", gain, f" (chance of a gain: {chance(move.chance)})."]
 
     def _is_worth_moving(self, move: Move) -> bool:
-        return bool(move.gain > _LEAST_GAIN * self.run.channels["contribution"].sum())
+        return bool(move.gain.value > _LEAST_GAIN * self.run.channels["contribution"].sum())
 
     def _what_to_move(self) -> str:
         if len(self.view.funded) < 2 and not self.move:
@@ -129,7 +129,7 @@ class Summary:
         return (
             f"{' '.join(steps)} This is the default plan of `mmm allocate`: the same budget and dates, each "
             "channel between half and twice its spend."
-        )
+        ) + " It goes to levels of spend never tried, so move in steps." * self.move.is_untried
 
     def _how_sure(self) -> str:
         if not self.run.consensus:
@@ -141,7 +141,10 @@ class Summary:
         unclear = table["channel"][(self.funding["side"][table.index] == UNCLEAR) & (len(table) > 1)]
         weak = table["channel"][table["data_weight"] < LEAST_DATA_WEIGHT]
         sentences = [
-            f"The data can't tell whether {listed(unclear)} should get more or less." if len(unclear) else "",
+            f"The data can't tell whether {listed(unclear)} should get more or less, so any change there is "
+            "a best guess."
+            if len(unclear)
+            else "",
             f"The figures for {listed(weak)} owe more to the prior than to the data." if len(weak) else "",
             f"The model is anchored by {counted(tests, 'lift test')}."
             if tests
