@@ -42,11 +42,18 @@ def read_dataset(
 
 def _read_tables(config: Config, data: TableSource | None, problems: list[str]) -> tuple[Dataset, bool]:
     """As much of a dataset as there is, and whether its media can be trusted. Raises if there is none."""
-    settings, roles = config.data, column_roles(config)
-    source = settings.path if data is None else data
+    source = config.data.path if data is None else data
     if source is None:
         raise InputError("data.path is missing. Name the data file there or, from Python, pass a DataFrame.")
-    table = read_table(source, name="the data", expect=roles.values(), options=settings)
+    table = read_table(source, name="the data", expect=column_roles(config).values(), options=config.data)
+    try:
+        return _from_table(config, table, problems)
+    finally:
+        problems[:0] = table.problems
+
+
+def _from_table(config: Config, table: Table, problems: list[str]) -> tuple[Dataset, bool]:
+    settings = config.data
     grid = build_grid(table, settings)
     spend_file = settings.spend_file and read_spend_file(settings.spend_file, config, table)
     columns = read_columns(table, config, set(spend_file.sources) if spend_file else set())
@@ -60,9 +67,9 @@ def _read_tables(config: Config, data: TableSource | None, problems: list[str]) 
         dataset = sum_into_weeks(dataset, settings)
     dataset = complete_controls(apply_window(dataset, settings, problems), table)
     media_is_sound = not spend_problems and all(map(table.is_sound, columns.amounts))
-    problems[:0] = [*table.problems, *spend_problems]
+    problems.extend(spend_problems)
     problems.extend(unfit_for_modelling(dataset, config, table, media_is_sound))
-    may_move = not problems and (not spend_file or spend_file.is_labelled_like(grid))
+    may_move = not (problems or table.problems) and (not spend_file or spend_file.is_labelled_like(grid))
     return settle_week_labels(dataset, config, may_move), media_is_sound
 
 

@@ -160,6 +160,12 @@ def test_days_are_summed_into_whole_weeks(first, rule):
     assert (dataset.controls["event"] == "fair").sum() == 1
 
 
+def test_a_setting_that_stops_the_reading_does_not_hide_other_problems():
+    negative, weekly = refusal(changed(table(), 3, tv=-5), {"sum_into": "weeks"})
+    assert "is negative" in negative
+    assert "needs daily rows" in weekly
+
+
 def long_form(frame, *keys):
     return frame.melt(["date", *keys], ["tv", "search"], "channel", "spend")
 
