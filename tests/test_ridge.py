@@ -164,11 +164,14 @@ def test_limits_need_not_include_zero(kind):
         assert problem.violation(fits) < 1e-9
 
 
-def test_without_any_penalty_it_is_least_squares():
+@pytest.mark.parametrize("solver", ["builtin", "glmnet"])
+def test_without_any_penalty_it_is_least_squares(solver):
+    if solver == "glmnet":
+        pytest.importorskip("glmnetpp", reason="the extra [glmnet] is not installed")
     problem = random_problem("unlimited", 1)
-    fits = problem.solve(penalties=0 * problem.penalties)
+    fits = problem.solve(penalties=0 * problem.penalties, solver=solver)
     expected = np.linalg.lstsq(np.c_[np.ones_like(problem.target), problem.columns.T], problem.target)[0]
-    np.testing.assert_allclose(np.r_[fits.intercepts, fits.coefficients[0]], expected, rtol=1e-9)
+    np.testing.assert_allclose(np.r_[fits.intercepts, fits.coefficients[0]], expected, rtol=1e-6)
 
 
 @pytest.mark.parametrize("offset", [1e4, 1e7])

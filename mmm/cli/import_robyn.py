@@ -29,9 +29,11 @@ def command(
     from mmm.saving import RUN_FILES, save_run
 
     imported = import_robyn(export, data)
-    files = {_CONFIG_FILE: imported.config_text(data or out / _DATA_FILE, out)}
+    files: dict[str, str | bytes] = {_CONFIG_FILE: imported.config_text(data or out / _DATA_FILE, out)}
     if isinstance(imported.data, pd.DataFrame):
         files[_DATA_FILE] = csv_text(imported.data)
+    elif data and data.resolve() == (out / _DATA_FILE).resolve():
+        files[_DATA_FILE] = data.read_bytes()  # or it would move away with the earlier import's files
     # Apart from the run's files, so that a later run into this folder leaves its config in place.
     check_folder(out, _COMMAND, files)
     check_folder(out, "run", RUN_FILES)

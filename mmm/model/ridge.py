@@ -159,6 +159,9 @@ class Ridge:
             raise InputError("ridge.solver: glmnet only takes limits that include 0. Use the builtin solver.")
         designs = self._stack(self.fixed, own, len(lambdas))
         intercepts, coefficients = np.empty(len(lambdas)), np.empty(penalties.shape)
+        # The library refuses factors that are all 0, which is the same fit as a lambda of 0.
+        totals = penalties.sum(axis=1)
+        lambdas, penalties = lambdas * (totals > 0), np.where(totals[:, None] > 0, penalties, 1.0)
         for fit, design in enumerate(designs):
             for with_intercept in (self.intercept != "none", False):
                 level, coefficients[fit], error = fit_gaussian_ridge(

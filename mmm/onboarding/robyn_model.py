@@ -28,7 +28,7 @@ def robyn_model(
     export: Export, config: Config, dataset: Dataset
 ) -> tuple[Model, pd.DataFrame, list[Finding]]:
     """The model, how its contributions agree with Robyn's, and what its reader should know."""
-    joint = Structure.build(config.changed(baseline={"method": "joint"}), dataset)
+    joint = Structure.build(config.changed(baseline={"method": "joint", "hidden_demand": False}), dataset)
     variables, effects = export.inputs.variables, export.model.effects
     coefficients = np.array([effects[variables[name]].coefficient for name in dataset.channels])
     refuse(

@@ -91,7 +91,7 @@ def _seeded_globally(seed: int) -> Iterator[None]:
 
 @contextmanager
 def _threads_stopped() -> Iterator[None]:
-    """A wrapped scipy optimiser waits in a thread until it is collected, which can keep Python from exiting."""
+    """A wrapped scipy optimiser waits in a thread until it is collected, and Python can't exit before."""
     before = set(threading.enumerate())
     try:
         yield

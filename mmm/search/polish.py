@@ -39,7 +39,7 @@ def polish(scorer: Scorer, points: Floats, errors: Floats) -> Trial:
         """Clipped jumps land on a bound, where many optima lie; pymoo's own mutation only nears it."""
 
         def _do(self, _problem: Any, x: Floats, **_: Any) -> Floats:
-            sizes = np.exp(rng.uniform(*np.log(_STEP_SIZES), (len(x), 1)))
+            sizes = np.exp(rng.uniform(np.log(_STEP_SIZES[0]), np.log(_STEP_SIZES[1]), (len(x), 1)))
             moved = rng.random(x.shape) < _MUTATED_DIMENSIONS / x.shape[1]
             return np.clip(x + sizes * moved * rng.normal(size=x.shape), 0, 1)
 

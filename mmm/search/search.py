@@ -26,7 +26,7 @@ _OBJECTIVE_NAMES = {"nrmse": "NRMSE", "decomp_rssd": "DECOMP.RSSD", "mape_lift":
 @dataclass(frozen=True, eq=False)
 class SearchResult:
     candidates: pd.DataFrame
-    """candidates.csv. The models on the fronts come first, by front and score. A loaded run has only those."""
+    """candidates.csv. The models on the fronts come first, by front and score. A loaded run has no more."""
     models: Model
     """The models on the fronts, fitted on all rows: one draw for each of the first rows of `candidates`."""
     selected: str
@@ -82,8 +82,8 @@ def search(
     features = _roi(models) if settings.cluster_by == "roi" else points[on_front]
     clusters = cluster(features, score, settings.clusters, stream(settings.seed, "clusters"))
 
-    table = _candidate_table(scorer, trials).iloc[np.r_[on_front, np.flatnonzero(fronts == 0)]]
-    table = table.reset_index(drop=True)
+    order = np.concatenate([on_front, np.flatnonzero(fronts == 0)])
+    table = _candidate_table(scorer, trials).take(order).reset_index(drop=True)
     table.insert(5, "front", pd.Series(fronts[on_front], dtype="Int64"))
     table.insert(6, "cluster", pd.Series(clusters, dtype="Int64"))
     table["score"] = pd.Series(score)
