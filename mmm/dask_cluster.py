@@ -1,5 +1,6 @@
 """Running jobs on a Dask cluster. `mmm.parallel` is the only caller."""
 
+import logging
 import pickle
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +20,7 @@ def connect(address: str) -> Iterator[Any]:
     """A client of the scheduler at an address, once a worker that runs this version of mmm has joined."""
     try:
         from distributed import Client
+        from distributed.utils import silence_logging_cmgr
     except ImportError:
         raise InputError('A scheduler needs Dask. In the project folder: pip install ".[dask]"') from None
     if not address.strip():
@@ -31,9 +33,12 @@ def connect(address: str) -> Iterator[Any]:
             f"No Dask scheduler answers at {address}. Give the address that `dask scheduler` prints, "
             "such as tcp://HOST:8786."
         ) from None
-    with client:
+    try:
         _check_workers(client, address)
         yield client
+    finally:
+        with silence_logging_cmgr(logging.CRITICAL):  # it logs a traceback if the scheduler has gone
+            client.close()
 
 
 def map_on(client: Any, function: Callable[[Any], Any], jobs: Sequence[Any], ordered: bool) -> Iterator[Any]:
@@ -61,7 +66,9 @@ def map_on(client: Any, function: Callable[[Any], Any], jobs: Sequence[Any], ord
                 if ordered:
                     break
             future.release()
-    except CancelledError:
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, CancelledError):
+            raise
         raise MMMError("The Dask scheduler stopped answering. Start it again, and run again.") from None
     finally:
         for future in futures:

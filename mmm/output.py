@@ -23,8 +23,7 @@ Files = Mapping[str, str | bytes]
 
 _OURS = ".mmm"
 _EARLIER = "earlier"
-# Their files describe the folder's model, and would mislead beside a new one.
-_FOLLOWERS = {"run": ("report", "allocate", "forecast", "diagnose", "validate", "suggest-test")}
+_MAKERS_OF_INPUTS = ("simulate", "import-robyn")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -106,14 +105,20 @@ def _replace(folder: Path, command: str, staged: Path, names: list[str]) -> Path
             if old_manifest is not None:
                 manifest.write_bytes(old_manifest)
             raise
-    for follower in _FOLLOWERS.get(command, ()):
+    for follower in _followers(folder, command):
         _manifest(folder, follower).unlink(missing_ok=True)
     return archive
 
 
 def _superseded(folder: Path, command: str) -> list[str]:
-    writers = (command, *_FOLLOWERS.get(command, ()))
+    writers = (command, *_followers(folder, command))
     return list(dict.fromkeys(name for writer in writers for name in _written_by(folder, writer)))
+
+
+def _followers(folder: Path, command: str) -> list[str]:
+    """The commands whose files describe the folder's model, and so would mislead beside a new one."""
+    writers = [path.stem for path in (folder / _OURS).glob("*.json")] if command == "run" else []
+    return [writer for writer in writers if writer not in (command, *_MAKERS_OF_INPUTS)]
 
 
 def _manifest(folder: Path, command: str) -> Path:
@@ -126,8 +131,6 @@ def _written_by(folder: Path, command: str) -> dict[str, str]:
         digests = json.loads(_manifest(folder, command).read_bytes())
     except (FileNotFoundError, ValueError):
         return {}
-    if isinstance(digests, list):  # TEMPORARY
-        digests = dict.fromkeys(digests, "")
     return {Path(name).name: digest for name, digest in digests.items()} if isinstance(digests, dict) else {}
 
 

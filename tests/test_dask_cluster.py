@@ -1,4 +1,4 @@
-"""A real Dask scheduler and two worker processes, all on 127.0.0.1."""
+"""A real Dask scheduler and two worker processes, all on 127.0.0.1. The last tests kill them, in turn."""
 
 import json
 import os
@@ -14,7 +14,7 @@ import pytest
 
 import mmm
 from mmm import dask_cluster
-from mmm.errors import InputError
+from mmm.errors import InputError, MMMError
 from mmm.parallel import parallel_map
 from mmm.results import model_text
 from tests.processes import posix_only, wait_until, write_config
@@ -143,6 +143,16 @@ def test_a_worker_killed_midway_changes_nothing(cluster, config, local_run, no_l
         run = mmm.run(config)
     assert cluster.processes["first"].wait(10) == -signal.SIGKILL
     assert model_text(run) == model_text(local_run)
+
+
+def test_a_scheduler_that_dies_is_a_plain_error(cluster):
+    scheduler = cluster.processes["scheduler"].pid
+
+    def kill_the_scheduler(_):
+        os.kill(scheduler, signal.SIGKILL)
+
+    with pytest.raises(MMMError, match="stopped answering"), mmm.compute(scheduler=cluster.address):
+        list(parallel_map(kill_the_scheduler, [0]))
 
 
 def test_an_address_where_nothing_answers_is_refused(monkeypatch):
