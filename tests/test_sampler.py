@@ -18,6 +18,7 @@ from mmm.model import Structure
 from mmm.search import search
 
 ROWS, PROPOSALS = 40, 120_000
+SHAPE_PRIORS = (priors.MEAN_LAG_DAYS, priors.HILL_SLOPE, priors.HALF_SATURATION)
 TEST_ROWS = slice(10, 16)
 LIFT = {"channel": "a", "start": date(2023, 3, 13), "end": date(2023, 4, 23)}
 
@@ -30,7 +31,13 @@ def weak_market(markets):
         a = rng.gamma(1.5, 6, ROWS)
         b = 0.6 * a + rng.gamma(1.5, 3, ROWS)
         price = rng.normal(size=ROWS)
-        sales = 150 + 1.6 * a + 0.6 * b + 6 * price + lfilter([1], [1, -0.3], rng.normal(0, 22, ROWS))
+        sales = (
+            150 * markets
+            + 1.6 * a
+            + 0.6 * b
+            + 6 * price
+            + lfilter([1], [1, -0.3], rng.normal(0, 22 * markets, ROWS))
+        )
         sales[20] = np.nan
         dates = pd.date_range("2023-01-02", periods=ROWS, freq="7D")
         tables.append(pd.DataFrame({"day": dates, "y": sales, "a": a, "b": b, "price": price, "m": market}))
@@ -47,7 +54,7 @@ def weak_market(markets):
             "baseline": {"trend": False, "season": False, "holidays": "DE"},
             "lift_tests": [LIFT | {"lift": 70.0 * markets, "standard_error": 45.0 * markets}],
             "search": {"iterations": 30, "trials": 1, "polish": False},
-            "consensus": {"sweeps": 12_000 // markets, "draws": 6000},
+            "consensus": {"sweeps": 12_000, "draws": 6000},
         }
     )
     return Structure.build(config, read_dataset(config, pd.concat(tables)))
@@ -67,7 +74,7 @@ def draw_prior(rng, markets):
     def shape(prior, place):
         return by_market(normal(*prior, 1, 2) + normal(0, priors.SHARED_SHIFTS[place], 1, 1))
 
-    typical_roi = rng.uniform(-2.5, 2.5, (PROPOSALS, 1, 1))  # flat, over all that the share's prior allows
+    typical_roi = rng.uniform(-3.5, 3, (PROPOSALS, 1, 1))  # flat, over all that the share's prior allows
     tails = rng.standard_t(priors.ROI_TAIL_WEIGHT, (PROPOSALS, 1, 2))
     log_roi = by_market(typical_roi + np.exp(normal(*priors.ROI_SPREAD, 1, 1)) * tails)
     lag = shape(priors.MEAN_LAG_DAYS, 0) - np.log(7)
@@ -133,7 +140,11 @@ def brute_force(structure):
     logs = norm.logpdf(logit(share), (low + high) / 2, (high - low) / 2 / norm.ppf(0.95)) - np.log1p(-share)
     logs += np.log(ordinary + priors.EXTRAORDINARY_ROI_DENSITY)
     logs += norm.logpdf(lift, dataset.lift_tests[0].lift, dataset.lift_tests[0].error)
-    logs[(lag > np.log(priors.LONGEST_MEAN_LAG_DAYS / 7)).any(axis=(1, 2))] = -np.inf
+    outside = lag > np.log(priors.LONGEST_MEAN_LAG_DAYS / 7)
+    shapes = (lag + np.log(7), log_slope, log_half)
+    for values, (mean, sd) in zip(shapes, SHAPE_PRIORS, strict=True):
+        outside |= np.abs(values - mean) > priors.SHAPE_REACH * sd
+    logs[outside.any(axis=(1, 2))] = -np.inf
     price = rng.uniform(0, 8, (PROPOSALS, markets))
     for market, fitted in enumerate(dataset.fitted):
         base = dataset.target[market] - media[:, market]
@@ -164,7 +175,8 @@ def quantities(totals, theta, slope, price, lift):
 def test_the_draws_follow_the_posterior(markets):
     structure = weak_market(markets)
     found = search(structure)
-    model = sample_consensus(structure, [found.model(found.selected)]).model
+    consensus = sample_consensus(structure, [found.model(found.selected)])
+    model = consensus.model
     weights, exact = brute_force(structure)
     shapes = model.shapes
     sampled = quantities(
@@ -175,12 +187,16 @@ def test_the_draws_follow_the_posterior(markets):
         model.lifts()[:, 0],
     )
 
-    assert 1 / (weights**2).sum() > 1000
-    # Both sides' Monte Carlo errors together are about 0.015 in probability.
+    # One over the effective sample size of each side: the comparison's Monte Carlo variance scales with it.
+    doubt = (weights**2).sum() + 1 / consensus.ess.min()
+    assert doubt < 0.002
     for column in np.flatnonzero(exact.std(axis=0) > 0):
         for level in (0.1, 0.5, 0.9):
             below = weights @ (exact[:, column] <= np.quantile(sampled[:, column], level))
-            assert below == pytest.approx(level, abs=0.04), (column, level)
+            assert below == pytest.approx(level, abs=3 * np.sqrt(doubt * level * (1 - level))), (
+                column,
+                level,
+            )
     assert (sampled[:, 1] == 0).mean() == pytest.approx(weights @ (exact[:, 1] == 0), abs=0.015)
 
 

@@ -71,11 +71,13 @@ class Config(Section):
 
     def changed(self, **sections: Any) -> "Config":
         """A copy with some settings replaced: `config.changed(search={"seed": 7}, select="pareto")`."""
+        from mmm.config.loading import load_settings
+
         settings = self.model_dump()
         for name, change in sections.items():
             is_section = isinstance(getattr(self, name), Section) and isinstance(change, dict)
             settings[name] = settings[name] | change if is_section else change
-        return Config.model_validate(settings)
+        return load_settings(settings, Config)
 
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:

@@ -28,6 +28,7 @@ MARKET_SPREAD = (math.log(0.25), 0.8)
 # a shift that they all share, in each of the shape's four places, on top of the SDs above.
 SHARED_SHIFTS = (0.5, 0.4, 0.18, 0.6)
 LONGEST_MEAN_LAG_DAYS = 90.0
+SHAPE_REACH = 5.0  # SDs from the mean, where the user states no range
 # The typical stock is about this share of the peak, which the user's gamma refers to.
 TYPICAL_OVER_PEAK = 0.6
 ROI_TAIL_WEIGHT = 5.0
@@ -101,7 +102,8 @@ def _shape_prior(parameter: Parameter, adstock: str, period_days: float) -> tupl
         # A range far from our expectation is the user's knowledge, so the prior moves to it.
         return (min(max(mean, low), high), sd), (low, high)
     longest = math.log(LONGEST_MEAN_LAG_DAYS) + per_period
-    return (mean, sd), (mean - 5 * sd, longest if parameter.name == "theta" else mean + 5 * sd)
+    reach = SHAPE_REACH * sd
+    return (mean, sd), (mean - reach, longest if parameter.name == "theta" else mean + reach)
 
 
 def _normal_between(low: float, high: float) -> Span:

@@ -21,9 +21,9 @@ from mmm.streams import stream
 MOST_R_HAT = 1.02
 LEAST_ESS = 400
 _NATIONAL_SWEEPS, _PANEL_SWEEPS = 3000, 1000
-_MOST_ROUNDS = 8
+_MOST_ROUNDS = 10
 # A further round must fit within this many values of one column, over all chains.
-_MOST_WORK = 6e9
+_MOST_WORK = 1.2e10
 _DEFAULT_DRAWS, _FEWEST_DRAWS, _STORED_CELL_DRAWS = 1000, 200, 150_000
 
 
