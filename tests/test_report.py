@@ -184,3 +184,12 @@ def test_a_notebook_shows_a_fragment_that_leaves_its_host_alone(open_page, small
     seen = open_page(host, 'return getComputedStyle(document.getElementById("own")).marginTop')
     assert seen.result != "0px"
     assert_shows(seen.tables["Returns by channel"], small_run.channels, {"ROI": "roi"})
+
+
+def test_a_model_in_which_no_channel_has_an_effect_still_gets_a_report(open_page):
+    market = mmm.simulate(seed=2, channels=3, periods=110)
+    data = market.data.assign(revenue=1e7 - 5 * market.data[list(market.channels)].sum(axis=1))
+    with mmm.compute(1):
+        run = mmm.run(market.config | TINY | {"objectives": {"decomp_rssd": 0}, "consensus": False}, data)
+    assert run.channels["contribution"].sum() == 0
+    assert "No channel is clearly" in open_page(mmm.report(run).html()).text

@@ -7,8 +7,11 @@ import pytest
 
 import mmm
 from mmm.formatting import amount
-from mmm.reporting.run_report.funding import funding_table
+from mmm.reporting.run_report import curves, funding
+from mmm.reporting.run_report.view import View
+from mmm.results.curves import response_curves
 from mmm.results.health import model_health
+from mmm.results.tables import marginal_totals
 
 DRAWS = 400
 
@@ -28,6 +31,11 @@ def planted(run, roi, *, saturated=None, data_weight=1.0):
         data_weight=np.full_like(run.consensus.data_weight, data_weight),
     )
     return replace(run, consensus=consensus)
+
+
+def funding_table(run):
+    """Without a plan, which could only withhold verdicts."""
+    return funding.funding_table(run, marginal_totals(run.model))
 
 
 def noisy(roi, spread):
@@ -93,3 +101,10 @@ def test_the_report_and_the_allocator_agree(small_run, model):
     sides = report.funding["side"]
     assert (change[sides == "under-funded"] > 0).all() and (change[sides == "over-funded"] < 0).all()
     assert (sides != "unclear").any()
+
+
+def test_the_drawn_curves_are_the_models(small_run):
+    drawn = curves._curves(View.of_run(small_run))
+    exact = response_curves(small_run.model, list(curves._MULTIPLIERS), marginal=False)
+    assert drawn[0].ravel() == pytest.approx(exact["response"].to_numpy())
+    assert drawn[2].ravel() == pytest.approx(exact["response_high"].to_numpy(), rel=0.01)

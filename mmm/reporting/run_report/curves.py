@@ -10,8 +10,8 @@ from mmm.model import Model, interval
 from mmm.reporting import Block, Chart, Row, Section, Series, bars, intervals, lines, multiples
 from mmm.reporting.palette import BLUE, INK
 from mmm.reporting.run_report.view import View
-from mmm.results.curves import response_curves
 
+_MULTIPLIERS = np.array([0, 0.04, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 1, 1.2, 1.45, 1.7, 2])
 _ARRIVED = 0.9
 _ENDS = ("", "_low", "_high")
 
@@ -24,11 +24,11 @@ def curves_section(view: View) -> Section:
 def response_chart(view: View, most: int | None = None, height: int = 170) -> Chart:
     """The curves of the `most` largest channels. Up to today's spend they are solid; past it, dashed."""
     table, periods = view.funded.iloc[:most], len(view.contributions)
-    multipliers, responses = _curves(view)
-    so_far, today = multipliers <= 1, multipliers == 1
+    responses = _curves(view)
+    so_far, today = _MULTIPLIERS <= 1, _MULTIPLIERS == 1
     panels = []
     for place, name, spend in zip(table.index, table["channel"], table["spend"], strict=True):
-        x, (y, low, high) = multipliers * spend / periods, responses[:, place] / periods
+        x, (y, low, high) = _MULTIPLIERS * spend / periods, responses[:, place] / periods
         series = [
             Series("", np.where(so_far, y, np.nan), low, high, BLUE),
             Series("More than today", np.where(so_far & ~today, np.nan, y), color=BLUE, style="dashed"),
@@ -53,17 +53,18 @@ def carryover_chart(view: View) -> Chart:
     )
 
 
-def _curves(view: View) -> tuple[Floats, Floats]:
-    """The multipliers, and (value, low, high; paid channels; multipliers).
+def _curves(view: View) -> Floats:
+    """(value, low, high; paid channels; multipliers).
 
-    A sample of the draws gives the shapes, and the table pins them at today's spend.
+    A sample of the draws gives the shapes, and the table pins them at today's spend. `response_curves`, with
+    all the draws and its data frames, would take as long as the rest of the page.
     """
-    curves, table = response_curves(view.sample, marginal=False), view.channels.sort_index()
-    multipliers = curves["multiplier"].unique()
-    responses = np.array([curves[f"response{end}"] for end in _ENDS]).reshape(3, len(table), -1)
+    model, table = view.sample, view.channels.sort_index()
+    draws = np.stack([model.totals(multiplier=multiplier) for multiplier in _MULTIPLIERS], axis=-1)
+    responses = np.array([model.headline(draws).sum(axis=0), *interval(draws.sum(axis=1))])[:, : len(table)]
     exact = np.array([table[f"contribution{end}"] for end in _ENDS])[..., None]
-    sampled = responses[..., multipliers == 1]
-    return multipliers, responses * np.divide(exact, sampled, out=np.ones_like(exact), where=sampled > 0)
+    sampled = responses[..., _MULTIPLIERS == 1]
+    return responses * np.divide(exact, sampled, out=np.ones_like(exact), where=sampled > 0)
 
 
 def _delay_chart(view: View) -> Chart:

@@ -10,7 +10,6 @@ from mmm.errors import MMMError
 from mmm.planning import Estimate, allocate
 from mmm.results import Run
 from mmm.results.health import LEAST_DATA_WEIGHT
-from mmm.results.tables import marginal_totals
 
 UNDER, OVER, UNCLEAR = "under-funded", "over-funded", "unclear"
 SURE, LIKELY = 0.9, 0.75
@@ -50,17 +49,17 @@ def default_move(run: Run) -> Move | None:
     )
 
 
-def funding_table(run: Run, move: Move | None = None) -> pd.DataFrame:
+def funding_table(run: Run, slopes: Floats, move: Move | None = None) -> pd.DataFrame:
     """For each paid channel: its `side`, the `chance` that its next unit beats the others', and a `verdict`.
 
-    A side needs the consensus's draws, the headline model and the plan, where there is one, to agree.
+    `slopes` are the consensus's `marginal_totals`. They, the headline model and the plan must agree.
     """
     spend = run.channels["spend"].to_numpy()
     own = run.channels["marginal_roi"].to_numpy()
     others = _others(np.nan_to_num(own) * spend, spend)
     lean = np.sign(np.nan_to_num(own - others))
     if run.consensus:
-        slopes = marginal_totals(run.consensus.model).sum(axis=1)[:, : len(spend)]
+        slopes = slopes.sum(axis=1)[:, : len(spend)]
         gaps = slopes - _others(slopes, spend) * spend
         chance = np.where(np.isnan(own + others), np.nan, (gaps > 0).mean(axis=0))
         support = (gaps * lean > 0).mean(axis=0)
@@ -68,7 +67,8 @@ def funding_table(run: Run, move: Move | None = None) -> pd.DataFrame:
         # than not. Hence the test on the mean, and a higher bar where the figure leans on the prior.
         is_informed = run.channels["data_weight"].to_numpy() >= LEAST_DATA_WEIGHT
         is_clear = (support >= np.where(is_informed, LIKELY, SURE)) & (gaps.mean(axis=0) * lean > 0)
-        hedges = np.where(is_informed & (support >= SURE), "", "probably ")
+        is_sure = is_informed & (support >= SURE) & (move is None or move.chance >= SURE)
+        hedges = np.where(is_sure, "", "probably ")
     else:
         chance = np.full(len(spend), np.nan)
         is_clear = np.abs(own - others) > _LEAST_GAP * others

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mmm.formatting import amount, percent, ratio
-from mmm.model import interval
+from mmm.planning.estimates import doubt_of, ranged
 from mmm.reporting import Block, Column, Details, Note, Picker, Row, Section, Series, Table, intervals
 from mmm.reporting.charts import Chart, Rule
 from mmm.reporting.palette import BLUE
@@ -55,8 +55,7 @@ def _overview(run: Run, parts: dict[str, pd.DataFrame]) -> pd.DataFrame:
     dataset, paid = run.dataset, len(run.dataset.paid)
     spend = dataset.window_spend.sum(axis=1)
     driven = run.model.headline(run.model.window_totals)[:, :paid].sum(axis=1)
-    spread = run.consensus.model if run.consensus else run.model
-    low, high = interval(spread.window_totals[:, :, :paid].sum(axis=2))
+    draws = doubt_of(run).window_totals[:, :, :paid].sum(axis=2)
     rows = []
     for index, name in enumerate(dataset.markets):
         part = parts.get(name, pd.DataFrame({"actual": [], "predicted": []}))
@@ -68,9 +67,7 @@ def _overview(run: Run, parts: dict[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.DataFrame(rows).assign(
         spend=spend,
         contribution=driven,
-        roi=per(driven, spend),
-        roi_low=per(np.minimum(low, driven), spend),
-        roi_high=per(np.maximum(high, driven), spend),
+        **ranged("roi", per(driven, spend), per(draws, spend)),
     )
 
 

@@ -1,8 +1,10 @@
 """One model at a glance. The same charts fill the report's picker and an image."""
 
+import math
+
 import pandas as pd
 
-from mmm.formatting import amount, percent
+from mmm.formatting import MISSING, amount, percent
 from mmm.reporting import Chart, KeyFigure
 from mmm.reporting.run_report.curves import response_chart
 from mmm.reporting.run_report.drivers import waterfall_chart
@@ -46,9 +48,16 @@ def candidate_figures(run: Run, view: View) -> list[KeyFigure]:
     row = run.search.front.set_index("id").loc[view.model.id].to_dict()
     return [
         KeyFigure("Paid media's share", percent(media_share(view.model)[0]), f"of {view.terms.target}"),
-        *(KeyFigure(ERROR_NAMES[name], f"{row[name]:.3f}", _ERROR_MEANINGS[name]) for name in errors_of(run)),
+        *(
+            KeyFigure(ERROR_NAMES[name], error_text(row[name]), _ERROR_MEANINGS[name])
+            for name in errors_of(run)
+        ),
         KeyFigure("Lambda", amount(row["lambda"]), "the ridge penalty"),
     ]
+
+
+def error_text(error: float) -> str:
+    return f"{error:.3f}" if math.isfinite(error) else MISSING
 
 
 def errors_of(run: Run) -> list[str]:

@@ -9,6 +9,7 @@ import pandas as pd
 from mmm.dataset import Finding
 from mmm.errors import InputError, suggest
 from mmm.inputs.wording import counted
+from mmm.planning.estimates import doubt_of
 from mmm.reporting import Block, Bullets, Findings, Page, Row, Section, Table
 from mmm.reporting.charts.sheet import as_png, sheet_svg
 from mmm.reporting.run_report import returns
@@ -16,7 +17,7 @@ from mmm.reporting.run_report.assumptions import assumptions
 from mmm.reporting.run_report.curves import curves_section
 from mmm.reporting.run_report.drivers import drivers_section
 from mmm.reporting.run_report.fit import fit_section
-from mmm.reporting.run_report.funding import default_move, funding_table
+from mmm.reporting.run_report.funding import default_move
 from mmm.reporting.run_report.markets import markets_section
 from mmm.reporting.run_report.one_pager import candidate_figures, consensus_table, one_pager_rows
 from mmm.reporting.run_report.search import search_section
@@ -92,12 +93,11 @@ class Report:
 
         run, summary = self.run, self._summary
         words = {self._title: self._subtitle, "The answer": summary.lead().plain} | summary.statements()
-        doubt = run.consensus.model if run.consensus else None
         sheets = {
             "Summary": pd.DataFrame(words.items(), columns=["topic", "statement"]),
             "Channels": run.channels.join(self.funding[["chance", "verdict"]]),
             "Markets": run.markets if run.dataset.is_panel else pd.DataFrame(),
-            "Quarters": period_table(run.model, "quarter", doubt),
+            "Quarters": period_table(run.model, "quarter", doubt_of(run)),
             "Contributions": run.contributions,
             "Response curves": response_curves(run.model),
             "Lift tests": run.lift_tests,
@@ -115,8 +115,7 @@ class Report:
 
     @cached_property
     def _summary(self) -> Summary:
-        move = default_move(self.run)
-        return Summary(self.run, View.of_run(self.run), funding_table(self.run, move), move)
+        return Summary(self.run, View.of_run(self.run), default_move(self.run))
 
     @property
     def _title(self) -> str:
@@ -156,8 +155,8 @@ class Report:
             summary.lead(),
             Findings(self._warnings) if self._warnings else None,
             summary.figures(),
-            Bullets(summary.statements()),
             Row([returns.return_chart(table, terms), returns.marginal_chart(table, terms, self.funding)]),
+            Bullets(summary.statements()),
         ]
 
     def _table(self) -> Table:

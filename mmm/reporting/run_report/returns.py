@@ -68,10 +68,7 @@ def evidence_chart(table: pd.DataFrame) -> Chart | None:
     if table["data_weight"].isna().all() or len(table) > _MOST_EVIDENCE_BARS:
         return None
     colors = [GREY if leans else BLUE for leans in _leans_on_prior(table)]
-    note = (
-        f"The rest is the prior. Below {percent(LEAST_DATA_WEIGHT)}, take a figure as a starting belief that "
-        "a lift test should check."
-    )
+    note = "The rest is the prior. Take a grey channel's figure as a belief that a lift test should check."
     series = [Series("", table["data_weight"], color=colors)]
     return bars(
         "How much of each figure comes from the data",

@@ -23,6 +23,7 @@ from mmm.reporting.palette import BLUE, CATEGORIES, PALE
 from mmm.reporting.run_report.one_pager import (
     candidate_figures,
     consensus_table,
+    error_text,
     errors_of,
     one_pager_rows,
 )
@@ -56,10 +57,14 @@ def search_section(run: Run) -> Section:
     return Section("The models behind the answer", blocks, "Search")
 
 
-def _front_chart(run: Run) -> Chart | Note:
+def _front_chart(run: Run) -> Block:
     front, errors = run.search.front, errors_of(run)
     if len(errors) < 2:
         return Note("With one channel DECOMP.RSSD says nothing, so it plays no part in the ranking.")
+    # DECOMP.RSSD is infinite where no channel has an effect.
+    front = front[np.isfinite(front[errors[:2]].to_numpy()).all(axis=1)]
+    if front.empty:
+        return None
     x, y = (front[name].to_numpy() for name in errors[:2])
     cloud = run.search.cloud[:, [list(ERROR_NAMES).index(name) for name in errors[:2]]]
     limits = [values.max() + _BEYOND_THE_FRONT * (np.ptp(values) or values.max()) for values in (x, y)]
@@ -75,7 +80,8 @@ def _front_chart(run: Run) -> Chart | Note:
             Series("", best[errors[1]], color=color, style="dots", x=best[errors[0]], labels=[str(number)])
         )
     note = "Lower and further left is better. Large dots are the clusters' winners."
-    note += " Grey models that seem better here are worse against the lift tests." if len(errors) > 2 else ""
+    if len(errors) > 2:
+        note += " Grey models that seem better here are worse against the lift tests."
     return lines(
         "The Pareto fronts",
         x,
@@ -113,8 +119,8 @@ def _winners_table(run: Run) -> Block:
         Column("Model", winners["id"]),
         Column("Cluster", winners["cluster"], "{:.0f}".format),
         Column("Models in it", winners["cluster"].map(sizes), "{:.0f}".format),
-        *(Column(ERROR_NAMES[name], winners[name], "{:.3f}".format) for name in errors_of(run)),
-        *(Column(_HELD_OUT[name], winners[name], "{:.3f}".format) for name in held_out),
+        *(Column(ERROR_NAMES[name], winners[name], error_text) for name in errors_of(run)),
+        *(Column(_HELD_OUT[name], winners[name], error_text) for name in held_out),
     ]
     note = f"The pareto model is {run.search.selected}. {run.search.reason}"
     return Table(columns, "Cluster winners", note)

@@ -1,21 +1,25 @@
 """The answer in plain words, no surer than the draws allow."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from mmm.arrays import Floats
 from mmm.formatting import amount, percent, ratio, span
 from mmm.inputs.wording import counted, listed
-from mmm.model import CONSENSUS, interval
+from mmm.model import CONSENSUS
+from mmm.planning.estimates import Estimate, doubt_of
 from mmm.reporting import KeyFigure, KeyFigures, Lead, strong
-from mmm.reporting.run_report.funding import LIKELY, OVER, SURE, UNCLEAR, UNDER, Move
+from mmm.reporting.markup import tag
+from mmm.reporting.run_report.funding import LIKELY, OVER, SURE, UNCLEAR, UNDER, Move, funding_table
 from mmm.reporting.run_report.returns import chance
 from mmm.reporting.run_report.view import View
 from mmm.results import Run
 from mmm.results.health import LEAST_DATA_WEIGHT
-from mmm.results.tables import media_share
+from mmm.results.tables import marginal_totals, media_share
 
 _MOST_IN_LEAD = 3
 _LEAST_GAIN = 0.005
@@ -27,8 +31,15 @@ _LEAST_CHANGE = 0.05
 class Summary:
     run: Run
     view: View
-    funding: pd.DataFrame
     move: Move | None
+
+    @cached_property
+    def slopes(self) -> Floats:
+        return marginal_totals(doubt_of(self.run))
+
+    @cached_property
+    def funding(self) -> pd.DataFrame:
+        return funding_table(self.run, self.slopes, self.move)
 
     def lead(self) -> Lead:
         terms, table = self.view.terms, self.run.channels
@@ -45,9 +56,9 @@ class Summary:
         terms, table = self.view.terms, self.run.channels
         driven, spend = table["contribution"].sum(), table["spend"].sum()
         share = media_share(self.run.model)[0]
-        low, high = self._contribution_range(driven)
+        _, low, high = self._with_range(driven, doubt_of(self.run).window_totals)
         value, least, most = map(float, terms.ranged(driven / spend, low / spend, high / spend))
-        _, lowest, highest = media_share(self.run.consensus.model if self.run.consensus else self.run.model)
+        _, lowest, highest = media_share(doubt_of(self.run))
         shares = percent(np.minimum(lowest, share)), percent(np.maximum(highest, share))
         figures = [
             KeyFigure("Paid media's share", percent(share), _range(*shares)),
@@ -60,7 +71,11 @@ class Summary:
 
     def statements(self) -> dict[str, str]:
         """By topic."""
-        statements = {"What to move": self._what_to_move(), "How sure": self._how_sure()}
+        statements = {
+            "What to move": self._what_to_move(),
+            "Total budget": self._total_budget(),
+            "How sure": self._how_sure(),
+        }
         if self.run.model.id != CONSENSUS and self.run.consensus:
             statements["This model"] = (
                 "The figures are one ridge model's. The ranges are the consensus's, stretched to hold them."
@@ -70,7 +85,7 @@ class Summary:
     def _sides(self) -> list[str]:
         """A clause for the under-funded and one for the over-funded, each for its surest channels."""
         if len(self.view.funded) < 2:
-            return [self._next_unit()]
+            return [self._next_unit(), " "]
         rows = self.funding.loc[self.view.funded.index]
         parts: list[str] = []
         for side in (UNDER, OVER):
@@ -79,17 +94,32 @@ class Summary:
             if names := list(surest["channel"]):
                 verb = "is" if len(names) == 1 else "are"
                 parts += [", while " if parts else "In today's mix, "]
-                parts += [strong(listed(names, _MOST_IN_LEAD)), f" {verb} {surest['verdict'].iloc[0]}"]
+                verdict = tag("span", surest["verdict"].iloc[0], class_="unbroken")
+                parts += [strong(listed(names, _MOST_IN_LEAD)), f" {verb} ", verdict]
         return [*parts, ". "] if parts else ["No channel is clearly over- or under-funded. "]
 
+    def _total_budget(self) -> str:
+        """The verdicts only compare channels: all of them may be losing money, or all worth more."""
+        if len(self.view.funded) < 2:
+            return ""
+        test = (
+            "a conversion is worth more than that"
+            if self.view.terms.is_cost
+            else "your margin on that covers the spend"
+        )
+        return f"{self._next_unit()} A larger budget in today's mix pays only if {test}."
+
     def _next_unit(self) -> str:
-        terms = self.view.terms
-        value, low, high = (float(column[0]) for column in terms.columns(self.view.funded, "marginal_roi"))
+        terms, table = self.view.terms, self.view.funded
+        slope = float((table["marginal_roi"] * table["spend"]).sum())
+        slopes = np.array(self._with_range(slope, self.slopes)) / table["spend"].sum()
+        value, low, high = map(float, terms.ranged(*slopes))
         if terms.is_cost and math.isinf(value):
             return "More spend would bring no more conversions."
         ends = "" if math.isnan(low) else f" ({_range(ratio(low), ratio(high))})"
         what = "One more conversion would cost" if terms.is_cost else "One more unit of spend would bring"
-        return f"{what} about {ratio(value)}{ends}."
+        unit = "" if terms.is_cost else f" in {terms.target}"
+        return f"{what} about {ratio(value)}{unit}{ends}."
 
     def _gain(self) -> list[str]:
         move = self.move
@@ -125,7 +155,7 @@ class Summary:
 
         more, less = named(table[table["change"] > 0]), named(table[table["change"] < 0])
         steps = [f"Add to {more}."] * bool(more) + [f"Take from {less}."] * bool(less)
-        steps += ["Some of the gain comes from moving between markets."] * self.run.dataset.is_panel
+        steps += ["Move money between markets."] * self.run.dataset.is_panel
         return (
             f"{' '.join(steps)} This is the default plan of `mmm allocate`: the same budget and dates, each "
             "channel between half and twice its spend."
@@ -149,14 +179,13 @@ class Summary:
             f"The model is anchored by {counted(tests, 'lift test')}."
             if tests
             else "No lift test anchors the model, so it rests on how spend and results moved together.",
-            "The ranges hold only as far as the assumptions do.",
+            "All of this rests on the assumptions.",
         ]
         return " ".join(filter(None, sentences))
 
-    def _contribution_range(self, driven: float) -> tuple[float, float]:
-        spread = self.run.consensus.model if self.run.consensus else self.run.model
-        low, high = interval(spread.window_totals[:, :, : len(self.run.dataset.paid)].sum(axis=(1, 2)))
-        return float(np.minimum(low, driven)), float(np.maximum(high, driven))
+    def _with_range(self, total: float, draws: Floats) -> tuple[float, float, float]:
+        """For a sum over the paid channels of `draws` (draws, markets, channels)."""
+        return astuple(Estimate.of(total, draws[:, :, : len(self.run.dataset.paid)].sum(axis=(1, 2))))
 
     def _health_figure(self) -> KeyFigure:
         statuses: list[str] = [finding.status for finding in self.run.health + self.run.findings]
