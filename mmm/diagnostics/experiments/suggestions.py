@@ -26,6 +26,8 @@ _LENGTHS = {"daily": (28, 56, 84), "weekly": (4, 8, 12), "monthly": (1, 2, 3)}
 _WITHHELD = (0.5, 1.0)
 _MOST_DESIGNS_A_CHANNEL = 50
 _WIDEST_BOUND = 10
+# A gain below this share of media's yearly effect is sampling noise. Such tests rank by what they teach.
+_NEGLIGIBLE = 1e-4
 
 
 def suggest_test(
@@ -182,6 +184,8 @@ def _ranked(run: Run, setting: Setting, designs: list[Design], decision: Decisio
     calendar, contributions = setting.schedule.calendar, run.model.window_totals.sum(axis=1)
     # Withheld money isn't lost: spent on top of the usual plan, it earns the marginal return.
     marginal = (run.channels["marginal_roi"] * run.channels["spend_share"]).sum()
+    yearly_spend = setting.schedule.spend[..., setting.year].sum()
+    negligible = _NEGLIGIBLE * yearly_spend * (run.channels["roi"] * run.channels["spend_share"]).sum()
     rows = []
     for design in designs:
         results = possible_results(design.lifts, design.error)
@@ -197,8 +201,7 @@ def _ranked(run: Run, setting: Setting, designs: list[Design], decision: Decisio
                 "spend": design.spend,
                 "expected_lift": design.expected_lift,
                 "standard_error": design.error,
-                # Rounding error must not order tests that can't change the plan.
-                "gain": gain if gain > 1e-9 * contributions.mean() else 0.0,
+                "gain": gain if gain > negligible else 0.0,
                 "narrowing": results.narrowing(contributions[:, design.channel]),
                 "given_up": design.given_up,
                 "net_cost": design.given_up - marginal * design.spend,

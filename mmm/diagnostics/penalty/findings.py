@@ -18,9 +18,9 @@ CHOICES = {
 _HEAVY_SHRINKAGE = 0.2
 # The searched lambda is costly if its error is this many times the lowest, and large enough to matter.
 _COSTLY, _NEGLIGIBLE_ERROR = 1.5, 0.1
-_MOST_NAMED = 6
+_MOST_NAMED = 4
 _CONCERNS = {
-    "Shrinkage": "it shrinks media heavily",
+    "Shrinkage": "media's total depends heavily on it",
     "Cross-validation": "another lambda predicts better",
     "Bias and variance": "another lambda recovers the effects better",
     "Collinearity": "the data can't tell some channels apart",
@@ -60,12 +60,13 @@ def _shrinkage(searched: pd.Series, most_freedom: float) -> Finding:
     )
     if pd.isna(searched["media_kept"]):
         return Finding("note", "Shrinkage", f"{message}.")
-    message += f", and paid media keeps {percent(searched['media_kept'])} of its unpenalised effect."
-    if searched["media_kept"] >= 1 - _HEAVY_SHRINKAGE:
+    message += f", and paid media has {percent(searched['media_kept'])} of its unpenalised effect."
+    if abs(searched["media_kept"] - 1) <= _HEAVY_SHRINKAGE:
         return Finding("pass", "Shrinkage", message)
-    remedy = (
-        "Ridge pulls every effect toward zero: take levels from the consensus, or lower ridge.lambda_range."
-    )
+    cause = "Ridge pulls every effect toward zero"
+    if searched["media_kept"] > 1:
+        cause = "Ridge shrinks the baseline, and media takes up what that leaves"
+    remedy = f"{cause}: take levels from the consensus, or lower ridge.lambda_range."
     return Finding("review", "Shrinkage", f"{message} {remedy}")
 
 

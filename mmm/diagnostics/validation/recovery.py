@@ -16,7 +16,7 @@ from mmm.model.transforms import parameters_of
 from mmm.results import Run
 from mmm.streams import stream
 
-GRADES = {"well": (0.2, 0.75), "roughly": (0.35, 0.5), "poorly": (np.inf, -np.inf)}
+GRADES = {"well": (0.2, 0.75), "roughly": (0.35, 0.6), "poorly": (np.inf, -np.inf)}
 """The most error and least slope for each grade. One ROI for all would have an error near 0.5."""
 
 # SDs on a log scale: of a channel's ROI, and of a market's around it.

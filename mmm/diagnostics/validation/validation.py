@@ -180,13 +180,10 @@ def _channel_summary(run: Run, tables: Tables) -> pd.DataFrame:
         refits = tables["refits"]
         if run.headline == CONSENSUS:
             refits = refits[refits["check"] != "rssd"]
-        moved = (
-            refits[refits["unstable"]]
-            .groupby("channel")["check"]
-            .agg(lambda names: ", ".join(names.unique()))
-        )
+        moved = refits[refits["unstable"]].drop_duplicates(["channel", "check"])
         ends = refits.groupby("channel")["roi"].agg(refit_low="min", refit_high="max")
-        table = table.join(ends, on="channel").assign(moved_by=table["channel"].map(moved).fillna(""))
+        table = table.join(ends, on="channel")
+        table["moved_by"] = [", ".join(moved["check"][moved["channel"] == name]) for name in table["channel"]]
         unstable = table["moved_by"] != ""
     if "recovery" not in tables:
         return table.assign(trust=None)
