@@ -1,12 +1,11 @@
 """How a result shows itself: its verdict, its main table and its findings."""
 
 from abc import ABC, abstractmethod
-from html import escape
 
 import pandas as pd
 
 from mmm.dataset import Finding
-from mmm.formatting import MISSING, amount
+from mmm.planning.display import brief_html, brief_text
 
 
 class Shown(ABC):
@@ -20,14 +19,7 @@ class Shown(ABC):
         """The main table, and the findings."""
 
     def __repr__(self) -> str:
-        table, _ = self._brief()
-        return f"{self.verdict}\n{table.to_string(index=False, float_format=amount, na_rep=MISSING)}"
+        return brief_text(self.verdict, self._brief()[0])
 
     def _repr_html_(self) -> str:
-        table, findings = self._brief()
-        items = "".join(
-            f"<li><b>{each.status.title()}: {escape(each.topic)}.</b> {escape(each.message)}</li>"
-            for each in findings
-        )
-        cells = table.to_html(index=False, float_format=amount, na_rep=MISSING)
-        return f"<p><b>{escape(self.verdict)}</b></p>{cells}<ul>{items}</ul>"
+        return brief_html(self.verdict, *self._brief())

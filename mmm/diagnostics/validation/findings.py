@@ -65,10 +65,10 @@ def validation_findings(run: Run, tables: Mapping[str, pd.DataFrame]) -> Iterato
 def validation_verdict(findings: Sequence[Finding], channels: pd.DataFrame) -> str:
     failed, doubtful = ([each.topic for each in findings if each.status == s] for s in ("fail", "review"))
     if failed:
-        return f"Don't rely on this model yet. It failed: {listed(dict.fromkeys(failed))}."
+        return f"Don't rely on this model yet. Failed checks: {listed(dict.fromkeys(failed))}."
     opening = "The model passed every check that was run."
     if doubtful:
-        opening = f"Use this model with care. To review: {listed(dict.fromkeys(doubtful))}."
+        opening = f"Use this model with care. Checks to review: {listed(dict.fromkeys(doubtful))}."
     phrases = {
         "high": "The figures hold up for {}.",
         "medium": "Take {} as rough.",
