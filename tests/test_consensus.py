@@ -179,3 +179,10 @@ def test_pooling_helps_small_markets_and_totals_add_up():
         assert totals.to_numpy() == pytest.approx(run.channels["contribution"])
         assert (found[true == 0] == 0).all()
     assert errors["partial"] < 0.8 * errors["none"]
+
+
+def test_a_freak_week_barely_moves_the_answer(market, run):
+    data = market.data.copy()
+    data.loc[data[market.channels[0]].idxmax(), "revenue"] *= 2
+    moved = (fit(market, data).channels["contribution"] - run.channels["contribution"]).abs().sum()
+    assert moved < 0.15 * run.channels["contribution"].sum()

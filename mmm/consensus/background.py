@@ -25,6 +25,8 @@ LINEAR_SIZE = 2.0
 DRIFT_ROUGHNESS = (4.0, 0.8)
 SEASON_ROUGHNESS = (2.5, 1.2)
 DRIFT_CORNER = 0.37  # cycles a year; a Matern-3/2 with a length of nine months
+OUTLIER_SDS = 3.5
+_LOWEST_LEVEL = 0.2
 _STRENGTHS = 7
 _BLOCK_DAYS = 28
 _INTERCEPT_LOG_VARIANCE = 40.0
@@ -75,7 +77,7 @@ def background(structure: Structure, market: int) -> Background:
         roles == "intercept", _INTERCEPT_LOG_VARIANCE, log_variances - math.log(noise_variance)
     )
     rows = np.flatnonzero(fitted)
-    bands, noise_scores, noise_sizes = _noise_models(np.diff(rows), level)
+    bands, noise_scores, noise_sizes = _noise_models(np.diff(rows), level, _outlier_factors(target - level))
     caps = _caps(target, block_rows(structure))
     rows = rows - dataset.window.start
     return Background(
@@ -136,12 +138,19 @@ def _rough_fit(columns: Floats, log_variances: Floats, media: Floats, target: Fl
         level = target.mean() + (axes @ (pulls / (powers + noise_variance))) @ design
         freedom = len(target) - 1 - (powers / (powers + noise_variance)).sum()
         noise_variance = max(((target - level) ** 2).sum() / max(freedom, 1.0), 1e-4 * target.var())
-    return np.maximum(level, 0.2), noise_variance
+    return level, noise_variance
 
 
-def _noise_models(gaps: Ints, level: Floats) -> tuple[Floats, Floats, Floats]:
+def _outlier_factors(residuals: Floats) -> Floats:
+    """How much noisier than usual each row is taken to be. One freak week must not set a channel's ROI."""
+    distances = np.abs(residuals - np.median(residuals))
+    usual = max(1.4826 * np.median(distances), 0.25 * residuals.std(), 1e-4)
+    return 1 + np.maximum(distances / usual - OUTLIER_SDS, 0)
+
+
+def _noise_models(gaps: Ints, level: Floats, factors: Floats) -> tuple[Floats, Floats, Floats]:
     """AR(1) precisions for rows that lie `gaps` apart, their scores, and the size of each unevenness."""
-    sds = level ** UNEVENNESSES[:, None]
+    sds = factors * np.maximum(level, _LOWEST_LEVEL) ** UNEVENNESSES[:, None]
     links = np.pad(PERSISTENCES[:, None] ** gaps, ((0, 0), (1, 0)))[:, None]
     gains = 1 / (1 - links**2)
     diagonal = gains + np.pad((gains - 1)[..., 1:], ((0, 0), (0, 0), (0, 1)))

@@ -53,5 +53,5 @@ def _run_trial(scorer: Scorer, starts: Floats, index: int) -> Trial:
 
 def _trial_weights(weights: dict[str, float], index: int, trials: int) -> Floats:
     """Each trial leans its own way between fit and the other errors, so together they span the front."""
-    toward_fit = np.linspace(0.8, 0.35, trials)[index] if trials > 1 else 0.6
+    toward_fit = np.linspace(0.95, 0.22, trials)[index] if trials > 1 else 0.6
     return np.array([w * (toward_fit if name == "nrmse" else 1 - toward_fit) for name, w in weights.items()])
