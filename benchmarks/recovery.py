@@ -11,25 +11,11 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.cases import Case, fingerprint, simulated_cases, third_party_cases
+from benchmarks.methods import METHODS, Method
 from benchmarks.peers.stored import PEERS, answers_path, read_answers
 from benchmarks.scoring import Estimate, score, score_by_market, summarise
 from benchmarks.seed_sets import peer_markets, report_markets, tuning_markets
 from mmm.simulation import KINDS
-
-# (data, config, lift tests or None) -> an estimate for each channel
-Method = Callable[[pd.DataFrame, dict[str, Any], pd.DataFrame | None], Mapping[str, Estimate]]
-
-
-def spend_share(
-    data: pd.DataFrame, config: dict[str, Any], lift_tests: pd.DataFrame | None
-) -> dict[str, Estimate]:
-    """No model at all: media drives a fifth of sales, and every channel has one ROI. The mark to beat."""
-    spend = data[list(config["media"])].sum()
-    roi = 0.2 * data[config["data"]["target"]].sum() / spend.sum()
-    return {channel: Estimate(roi * spend[channel]) for channel in config["media"]}
-
-
-METHODS: dict[str, Method] = {"spend_share": spend_share}
 
 MARKET_SETS: Mapping[str, Callable[[], list[Case]]] = {
     "tuning": lambda: simulated_cases(tuning_markets()),
@@ -96,7 +82,7 @@ def report(scores: pd.DataFrame) -> str:
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--markets", choices=MARKET_SETS, default="tuning")
-    parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=["consensus"])
     parser.add_argument("--kinds", nargs="+", choices=KINDS, help="only simulated markets of these kinds")
     parser.add_argument("--lift-tests", action="store_true", help="give the methods each market's two tests")
     parser.add_argument("--out", type=Path, help="write every market's scores to this CSV file")
