@@ -14,7 +14,7 @@ from mmm.reporting.run_report.view import View, by_spend
 from mmm.results import Run
 from mmm.results.tables import contribution_table, per
 
-_MOST_COLUMNS = 12
+_MOST_COLUMNS = 10
 _MOST_UNFOLDED = 12
 _MOST_IN_OVERVIEW = 200
 # In bytes. They keep the file small enough to mail, however many markets there are.
@@ -40,8 +40,10 @@ def markets_section(run: Run, view: View) -> Section | None:
         else "Each market is fitted on its own."
     )
     totals = _overview_table(overview, view)
+    cut = f"This section has the {len(overview)} largest markets; markets.csv has all."
     blocks: list[Block] = [
         f"{pooled} Everything else on this page is the total over all markets.",
+        Note(cut) if len(overview) < len(run.dataset.markets) else None,
         _overview_chart(overview, view),
         _grid(overview, tables, view),
         Details("Each market's totals", [totals]) if len(overview) > _MOST_UNFOLDED else totals,

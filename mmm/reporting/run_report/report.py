@@ -27,6 +27,7 @@ from mmm.results import Run, RunSource, load
 from mmm.results.curves import period_table, response_curves
 
 ImageFormat = Literal["png", "svg"]
+_MOST_ROWS_ABOVE_WORDS = 8
 
 
 def report(source: RunSource, model: str | None = None) -> "Report":
@@ -151,12 +152,13 @@ class Report:
     def _answer(self) -> list[Block]:
         summary = self._summary
         table, terms = summary.view.funded, summary.view.terms
+        charts = Row([returns.return_chart(table, terms), returns.marginal_chart(table, terms, self.funding)])
+        words = Bullets(summary.statements())
         return [
             summary.lead(),
             Findings(self._warnings) if self._warnings else None,
             summary.figures(),
-            Row([returns.return_chart(table, terms), returns.marginal_chart(table, terms, self.funding)]),
-            Bullets(summary.statements()),
+            *((charts, words) if len(table) <= _MOST_ROWS_ABOVE_WORDS else (words, charts)),
         ]
 
     def _table(self) -> Table:
