@@ -1,12 +1,12 @@
 """A plan, in the terminal."""
 
-from dataclasses import replace
-
 from mmm.cli.terminal import print_findings, print_table, say
+from mmm.dataset import Finding
 from mmm.formatting import amount, ratio, span
+from mmm.inputs.wording import listed
 from mmm.planning import Allocation, Comparison
 from mmm.planning.display import chance, change, headline_chance, signed
-from mmm.reporting.allocation import goal_of
+from mmm.reporting.allocation import CHANCES, goal_of
 from mmm.reporting.terms import Terms
 
 
@@ -50,11 +50,13 @@ def print_comparison(comparison: Comparison) -> None:
     }
     say()
     print_table(columns, comparison.verdict)
-    say("The chance is that of meeting the target or, without one, of beating today's mix.")
+    say(CHANCES)
+    doubtful: dict[str, dict[str, None]] = {}
+    for name, plan in comparison.allocations.items():
+        for finding in (each for each in plan.findings if each.status != "note"):
+            doubtful.setdefault(finding.topic, {})[name] = None
     say()
     print_findings(
-        replace(finding, topic=f"{name}, {finding.topic.lower()}")
-        for name, plan in comparison.allocations.items()
-        for finding in plan.findings
-        if finding.status != "note"
+        Finding("review", topic, f"In {listed(names)}. The page has the details.")
+        for topic, names in doubtful.items()
     )

@@ -9,6 +9,6 @@ from mmm.planning.returns import curves, roi
 from mmm.planning.scenario import Scenario
 
 __all__ = [
-    "Allocation", "Comparison", "Estimate", "Forecast", "Refresh", "Scenario", "allocate", "compare", "curves",
-    "forecast", "refresh", "roi",
+    "Allocation", "Comparison", "Estimate", "Forecast", "Refresh", "Scenario", "allocate", "compare",
+    "curves", "forecast", "refresh", "roi",
 ]  # fmt: skip

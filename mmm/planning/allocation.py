@@ -104,7 +104,7 @@ def allocate(
         run.model, doubt_of(run), schedule, rows, _pattern(scenario, run, schedule, rows, limits)
     )
     solution = solve(scenario, effects, limits)
-    planned = (solution.spend[:, None] * effects.pattern).reshape(schedule.spend[..., rows].shape)
+    planned = effects.spread(solution.spend).reshape(schedule.spend[..., rows].shape)
     summary = summarise(scenario, effects, solution)
     channels, markets = cell_table(effects, solution, planned)
     findings = allocation_findings(scenario, effects, solution, summary, channels)

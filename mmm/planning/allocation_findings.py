@@ -28,13 +28,19 @@ def allocation_findings(
     if rows.stop > (known := known_rows(dataset)):
         assumed = span_of_rows(calendar, slice(known, rows.stop))
         yield Finding("note", "Today's plan", f"For {assumed} it is taken to be the same as a year before.")
-    idle = channels["channel"][(channels["spend"] == 0) & (channels["max_spend"] == 0)]
-    if len(idle := [name for name in idle if name not in scenario.channels]):
-        message = f"Today's plan has no spend on {listed(idle)}, so neither has this one. To allow some, give a max."
+    ran = dataset.window_spend.sum(axis=0) > 0
+    is_idle = (channels["spend"] == 0) & (channels["max_spend"] == 0) & ran
+    if idle := [name for name in channels["channel"][is_idle] if name not in scenario.channels]:
+        message = (
+            f"Today's plan has no spend on {listed(idle)}, so neither has this one. To allow some, "
+            "give a max."
+        )
         yield Finding("note", "No spend", message)
-    ran = dataset.active.any(axis=0)
-    if unknown := [name for index, name in enumerate(dataset.paid) if not ran[index]]:
-        message = f"{listed(unknown)} never ran in the model's window: its effect is unknown, and its spend is kept."
+    if unknown := list(channels["channel"][~ran]):
+        message = (
+            f"{listed(unknown)} never ran in the model's window: its effect is unknown, "
+            "and its spend is kept."
+        )
         yield Finding("note", "Never ran", message)
     worth = solution.problem.objective.within or 1.0
     if solution.gap > _NOTABLE_GAP * worth * (summary.planned_response or 1.0) and not scenario.cautious:
@@ -53,7 +59,8 @@ def _risk(scenario: Scenario, effects: Effects, solution: Solution, summary: Sum
         yield Finding(
             "review",
             "Risk",
-            f"There is a {percent(1 - summary.probability_of_mix_gain)} chance that today's mix does better with "
+            f"There is a {percent(1 - summary.probability_of_mix_gain)} chance that today's mix does better "
+            "with "
             f"the same money. {remedy}, or first test the channels that move most.",
         )
     if summary.probability_of_target < _DOUBTFUL:

@@ -64,7 +64,8 @@ def _with_budget(scenario: Scenario, effects: Effects, limits: Limits) -> Limits
     if budget < least - slack or (is_exact and budget > most + slack):
         whose = "today's " if scenario.budget is None else ""
         raise InputError(
-            f"budget: {whose}{figure(budget)} can't be spent within the bounds, which allow {figure(least)} to "
+            f"budget: {whose}{figure(budget)} can't be spent within the bounds, "
+            f"which allow {figure(least)} to "
             f"{figure(most)} over these dates. Choose a budget in that range, or widen the bounds."
         )
     budget = float(np.clip(budget, least, most))
@@ -100,7 +101,8 @@ def _nearest_to_target(scenario: Scenario, problem: Problem) -> Floats:
         return spend
     if scenario.goal == "target_response":
         raise InputError(
-            f"target_response: {figure(problem.need)} is out of reach. Within the limits, paid media can yield "
+            f"target_response: {figure(problem.need)} is out of reach. Within the limits, "
+            "paid media can yield "
             f"at most {figure(response)}. Lower the target, or widen the limits."
         )
     # Dinkelbach's method: the best ratio is the price of spend at which the best plan just breaks even.

@@ -22,7 +22,7 @@ _INFEASIBLE = 2
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Maximise the sum of `values`, keeping the `sums` of spend and, if given, the sum of `progress` >= `need`."""
+    """Maximise the `values`, within the `sums` of spend and with any `progress` adding up to `need`."""
 
     spend: Floats
     """(cells, nodes), rising along each row. `values` and `progress` are alike."""

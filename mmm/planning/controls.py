@@ -35,10 +35,10 @@ class Assumption:
     values: Floats
     """(markets, its terms, rows): the baseline's columns, with the assumed values filled in."""
     misses: Floats
-    """(markets, its terms, past dates, a quarter's rows): how far the rule was out, from each of those dates."""
+    """(markets, its terms, past dates, a quarter's rows): how far the rule was out from each date."""
 
     def errors(self, market: int, rows: slice, picks: Ints) -> Floats:
-        """(draws, its terms, rows): for each quarter, the misses from the past date in `picks` (draws, quarters)."""
+        """(draws, its terms, rows): the misses from the past dates in `picks` (draws, quarters)."""
         chained = self.misses[market][:, picks].reshape(len(self.terms), len(picks), -1)
         leads = np.maximum(np.cumsum(self.unknown[market]) - 1, 0)[rows]
         return chained[:, :, leads].swapaxes(0, 1) * self.unknown[market, rows]
@@ -47,7 +47,8 @@ class Assumption:
         level = self.values[:, 0, rows][self.unknown[:, rows]].mean()
         mean = f" ({amount(level)}{' on average' * (self.rule == LAST_YEAR)})" if is_number else ""
         message = (
-            f"{self.name} is not in the plan, so it is taken as {self.rule}{mean}, which best predicted its past. "
+            f"{self.name} is not in the plan, so it is taken as {self.rule}{mean}, "
+            "which best predicted its past. "
             "The intervals allow for that rule's errors."
         )
         return Finding("note", "Assumed control", message)
@@ -56,7 +57,7 @@ class Assumption:
 def assume_controls(
     structure: Structure, schedule: Schedule, columns: Floats, rows: slice
 ) -> list[Assumption]:
-    """For each control that is blank somewhere in `rows`. `columns` is the baseline's (markets, terms, rows)."""
+    """For each control with a blank in `rows`. `columns` is the baseline's (markets, terms, rows)."""
     dataset = structure.dataset
     year, stop = PERIODS_A_YEAR[dataset.calendar.frequency], min(known_rows(dataset), rows.stop)
     assumptions = []

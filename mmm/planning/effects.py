@@ -50,7 +50,12 @@ class Effects:
 
     def of(self, spend: Floats) -> Outcome:
         """For a budget in each cell."""
-        return self.of_periods(spend[:, None] * self.pattern)
+        return self.of_periods(self.spread(spend))
+
+    def spread(self, spend: Floats) -> Floats:
+        """(cells, rows). A cell that keeps its budget and pattern gets today's spend to the last digit."""
+        spread, today = spend[:, None] * self.pattern, self.today_by_period
+        return np.where(np.isclose(spread, today, rtol=1e-12, atol=0), today, spread)
 
     def of_periods(self, spend: Floats) -> Outcome:
         """For spend (cells, rows)."""

@@ -178,11 +178,15 @@ def _unseen_media(run: Run, schedule: Schedule, rows: slice) -> Iterator[Finding
     planned, seen = schedule.media[..., rows].max(axis=2), dataset.media[..., dataset.window].max(axis=2)
     if (unknown := ((planned > 0) & (seen == 0)).any(axis=0)).any():
         where = " in some of these markets" if dataset.is_panel else ""
-        message = f"{listed(names[unknown])} never ran{where} in the model's window, so it is given no effect there."
+        message = (
+            f"{listed(names[unknown])} never ran{where} in the model's window, "
+            "so it is given no effect there."
+        )
         yield Finding("review", "Never ran", message)
     if (beyond := ((planned > _FAR_ABOVE_SEEN * seen) & (seen > 0)).any(axis=0)).any():
         message = (
-            f"The plan takes {listed(names[beyond])} over {_FAR_ABOVE_SEEN:g} times as high as the model has ever "
+            f"The plan takes {listed(names[beyond])} over {_FAR_ABOVE_SEEN:g} times as high as the model has "
+            "ever "
             "seen. There the response is extrapolated: check the plan's units."
         )
         yield Finding("review", "Untried spend", message)

@@ -6,11 +6,13 @@ import numpy as np
 from numpy.polynomial.chebyshev import chebpts2, chebvander
 
 from mmm.arrays import Floats
+from mmm.kernels.saturation import SLOPE
 from mmm.planning.effects import Effects
 
 # Curves are smooth in the log of spend. Below this share of a cell's usual spend the scale turns linear.
 _KNEE = 0.05
-_FEWEST_NODES, _NODES_PER_LOG, _MOST_NODES = 8, 4, 48
+_FEWEST_NODES, _NODES_PER_LOG, _MOST_NODES = 8, 4, 100
+_GENTLE_SLOPE = 1.3  # a steeper Hill curve needs more nodes, in proportion
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +57,8 @@ class Curves:
         periods = effects.pattern.shape[1] / dataset.in_window.sum(axis=1, keepdims=True)
         usual = np.minimum((dataset.window_spend * periods).ravel(), upper)
         axis = Axis(lower[:, None], upper[:, None], _KNEE * np.where(usual > 0, usual, 1.0)[:, None])
-        count = min(_FEWEST_NODES + int(_NODES_PER_LOG * axis.width.max()), _MOST_NODES)
+        steepness = max(effects.model.shapes[..., SLOPE].mean(axis=0).max() / _GENTLE_SLOPE, 1.0)
+        count = min(_FEWEST_NODES + int(_NODES_PER_LOG * steepness * axis.width.max()), _MOST_NODES)
         nodes = chebpts2(count)
         points, draws = [], []
         for spend in axis.spend_at(nodes[None]).T:
@@ -78,4 +81,4 @@ class Curves:
         return (self._basis(spend) @ (self.draw_terms @ weights)[..., None])[..., 0]
 
     def _basis(self, spend: Floats) -> Floats:
-        return chebvander(self.axis.position_of(spend), self.point_terms.shape[1] - 1)
+        return np.asarray(chebvander(self.axis.position_of(spend), self.point_terms.shape[1] - 1), np.float64)

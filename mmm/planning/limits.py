@@ -27,7 +27,7 @@ class SumLimit:
 
     @property
     def weights(self) -> Floats:
-        return self.members - self.share
+        return np.asarray(self.members - self.share, dtype=np.float64)
 
 
 @dataclass(frozen=True, eq=False)

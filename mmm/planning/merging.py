@@ -23,15 +23,21 @@ def merged_dataset(run: Run, config: Config, data: TableSource, lift_tests: Tabl
     """It starts on the old data's first row, so rows keep their numbers. `config` holds the new window."""
     old = run.dataset
     settings: dict[str, Any] = {"date_marks": old.calendar.marks}
-    if not config.data.sum_into:
-        data = _merged_table(run, data)
+    table = read_table(data, name="the new data", expect=column_roles(config).values(), options=config.data)
+    not_whole = InputError(
+        "With data.sum_into, a refresh needs the whole table: the same markets, "
+        f"from {old.calendar.first_day} on."
+    )
+    if config.data.sum_into:
+        if table.dates(config.data.date, series=True).min() > old.calendar.starts[0]:
+            raise not_whole
+    else:
+        data = _merged_table(run, table)
         # The habits of the user's file don't apply to this table, but still do to their other files.
         settings |= dict.fromkeys(set(ReadingConfig.model_fields) - {"decimal", "date_order"})
     dataset = read_dataset(config.changed(data=settings, lift_tests=None), data, lift_tests)
     if dataset.calendar.first_day != old.calendar.first_day or dataset.markets != old.markets:
-        raise InputError(
-            f"With data.sum_into, a refresh needs the whole table: the same markets, from {old.calendar.first_day} on."
-        )
+        raise not_whole
     if config.data.spend_file:
         _refuse_missing_spend(dataset, old, config.data.spend_file.path.name)
     # A test that is given again replaces the earlier result.
@@ -53,9 +59,8 @@ def source_columns(dataset: Dataset, config: Config) -> dict[str, Any]:
     return columns | dataset.controls
 
 
-def _merged_table(run: Run, data: TableSource) -> pd.DataFrame:
+def _merged_table(run: Run, table: Table) -> pd.DataFrame:
     config, old = run.config, run.dataset
-    table = read_table(data, name="the new data", expect=column_roles(config).values(), options=config.data)
     grid = place_rows(table, config, old, old.calendar.resized(MOST_PERIODS))
     if not grid.placed.any():
         raise InputError(f"{table.name} has no row from {old.calendar.dates[0]} on. Give the newer rows.")
@@ -72,7 +77,7 @@ def _merged_table(run: Run, data: TableSource) -> pd.DataFrame:
     fresh = {name: _column(table, name, config, old)[grid.placed] for name in columns}
     refuse(table.problems)
 
-    # Rows after the last target were only plans, so they stay only as long as nothing replaces them.
+    # Old rows stay unless the table replaces them, or they were empty ones at the end.
     stays = old.present & ~grid.given[:, : len(old.calendar)]
     stays[:, known_rows(old) :] = False
     market, period = (
@@ -93,8 +98,8 @@ def _column(table: Table, name: str, config: Config, old: Dataset) -> Any:
 
 def _refuse_missing_spend(dataset: Dataset, old: Dataset, file: str) -> None:
     """A spend file that stops early, or starts late, would pass for periods without spend."""
-    idle = ~dataset.spend.any(axis=(0, 1))
-    lost = idle[: len(old.calendar)] & old.spend.any(axis=(0, 1))[: len(idle)]
+    idle = dataset.spend.sum(axis=(0, 1)) == 0
+    lost = idle[: len(old.calendar)] & (old.spend.sum(axis=(0, 1)) > 0)[: len(idle)]
     new = slice(old.window.stop, dataset.window.stop)
     if lost.any():
         raise InputError(

@@ -1,4 +1,4 @@
-"""The global optimum on the curves: branch and bound on a grid, then ever finer grids around the best plan."""
+"""The global optimum on the curves: branch and bound on a grid, then ever finer grids around its plan."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

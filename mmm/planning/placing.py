@@ -25,7 +25,8 @@ def place_rows(table: Table, config: Config, dataset: Dataset, calendar: Calenda
         table.complain(
             date_column,
             placed & (days != labels[np.clip(period, 0, len(labels) - 1)]),
-            f"isn't one of the model's weeks, which are dated on a {labels[0].item():%A}. Give a row for each week.",
+            f"isn't one of the model's weeks, which are dated on a {labels[0].item():%A}. "
+            "Give a row for each week.",
         )
         refuse(table.problems)
     cell = np.where(placed, market * len(calendar) + period, -1 - np.arange(len(table)))
@@ -58,6 +59,7 @@ def _markets(table: Table, config: Config, dataset: Dataset) -> Ints:
     table.complain(
         column,
         market < 0,
-        f"is not one of the model's markets ({listed(dataset.markets)}). Correct it or, to add a market, use `mmm run`.",
+        f"is not one of the model's markets ({listed(dataset.markets)}). Correct it or, to add a market, "
+        "use `mmm run`.",
     )
     return market

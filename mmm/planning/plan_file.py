@@ -23,7 +23,7 @@ _MOST_COLUMNS_NAMED = 5
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """Every array is (markets, all the rows that the model can predict), and blank where the table has none."""
+    """Arrays are (markets, every row that the model can predict), and blank where the table has none."""
 
     rows: slice
     given: Mask
@@ -41,8 +41,8 @@ class Plan:
         planned = usual.with_spend(rows, amounts[:, :paid])
         planned.media[:, paid:, rows] = amounts[:, paid:]
         controls = dict(usual.controls)
-        for name, values in self.controls.items():
-            stated = values[:, : len(usual.calendar)]
+        for name, control in self.controls.items():
+            stated = control[:, : len(usual.calendar)]
             controls[name] = np.where(is_blank(stated), controls[name], stated)
         return replace(planned, controls=controls)
 
@@ -94,7 +94,7 @@ def read_plan(source: TableSource, run: Run, usual: Schedule) -> Plan:
 def read_pattern(path: Path, run: Run, usual: Schedule, rows: slice) -> Floats:
     """Weights (markets, paid channels, rows). A channel or market that the table lacks keeps today's."""
     plan, weights = read_plan(path, run, usual), usual.spend[..., rows].copy()
-    has_market = plan.given.any(axis=1)
+    has_market = np.asarray(plan.given.any(axis=1))
     problems = [finding.message for finding in plan.findings if finding.status == "review"]
     if (lacking := has_market[:, None] & usual.present[:, rows] & ~plan.given[:, rows]).any():
         missing = spans(usual.calendar, np.pad(lacking, ((0, 0), (rows.start, 0))))

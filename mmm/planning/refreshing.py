@@ -12,7 +12,7 @@ from mmm.dataset import Dataset, Finding
 from mmm.errors import InputError
 from mmm.formatting import percent
 from mmm.inputs import TableSource
-from mmm.inputs.wording import counted, listed
+from mmm.inputs.wording import counted, listed, spans
 from mmm.model import CONSENSUS
 from mmm.pipeline import fit
 from mmm.planning.display import brief_html, brief_text
@@ -71,7 +71,8 @@ class Refresh:
             return restated
         periods = counted(len(self.score.periods), f"new {self.run.dataset.calendar.period_name}")
         return (
-            f"The old model predicted the {periods} to within {percent(self.score.error)} on average, and its "
+            f"The old model predicted the {periods} to within {percent(self.score.error)} on average, "
+            "and its "
             f"90% ranges held {self.score.held}. {restated}"
         )
 
@@ -112,7 +113,8 @@ def refresh(
         and dataset.lift_tests == before.lift_tests
     ):
         raise InputError(
-            f"The data has no target after {before.calendar.dates[before.window][-1]}, where the model ends, and "
+            f"The data has no target after {before.calendar.dates[before.window][-1]}, where the model ends, "
+            "and "
             "corrects nothing. Give newer rows."
         )
     progress("Scoring the old model", 0)
@@ -159,7 +161,10 @@ def _refit(old: Run, config: Config, dataset: Dataset, progress: Progress) -> Ru
     # The fronts hold very different accounts of the past, so picking afresh would restate it at random.
     rows, paid = shared_rows(old.dataset, dataset), len(dataset.paid)
     distances = np.abs(search.models.totals(rows) - old.model.totals(rows))[..., :paid].sum(axis=(1, 2))
-    reason = f"Of the models on the Pareto fronts, its account of the past is nearest that of the earlier {old.model.id}."
+    reason = (
+        "Of the models on the Pareto fronts, "
+        f"its account of the past is nearest that of the earlier {old.model.id}."
+    )
     search = replace(search, selected=search.front["id"].iloc[int(distances.argmin())], reason=reason)
     return replace(new, search=search, headline=PARETO)
 
@@ -189,13 +194,15 @@ def _findings(result: Refresh) -> Iterator[Finding]:
         yield Finding(
             "review",
             "Forecast",
-            f"The old model's 90% intervals held only {score.held} of {len(score.periods)} new periods. Check those "
+            f"The old model's 90% intervals held only {score.held} of {len(score.periods)} new periods. "
+            "Check those "
             "rows, and look for an event or a change that the model lacks.",
         )
     if len(changes):
+        dates = spans(dataset.calendar, np.isin(dataset.calendar.dates, changes["date"]))
         message = (
-            f"The new data changes {counted(len(changes), 'past value')}, in {listed(changes['column'].unique())}, "
-            f"between {changes['date'].min():%Y-%m-%d} and {changes['date'].max():%Y-%m-%d}. Check that it should."
+            f"The new data changes {counted(len(changes), 'past value')} of "
+            f"{listed(changes['column'].unique())}, on {dates}. Check that it should."
         )
         yield Finding("review", "Past rows", message)
     moved = restated["channel"][
@@ -203,10 +210,16 @@ def _findings(result: Refresh) -> Iterator[Finding]:
     ]
     if len(moved) or result.restatement > _NOTABLE_RESTATEMENT:
         outside = f", and {listed(moved)} left the old 90% interval" if len(moved) else ""
-        message = f"Past contributions moved by {percent(result.restatement)}{outside}. Review plans that rest on them."
+        message = (
+            f"Past contributions moved by {percent(result.restatement)}{outside}. "
+            "Review plans that rest on them."
+        )
         yield Finding("review", "Restatement", message)
     last, before = dataset.window.stop - 1, result.old.dataset
     if (stopped := before.present[:, before.window.stop - 1] & ~dataset.present[:, last]).any():
         markets = listed(np.array(dataset.markets)[stopped])
-        message = f"The new data stops early for {markets}, so they are taken to have closed. If not, add their rows."
+        message = (
+            f"The new data stops early for {markets}, so they are taken to have closed. If not, "
+            "add their rows."
+        )
         yield Finding("review", "Markets", message)

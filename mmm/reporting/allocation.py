@@ -31,6 +31,9 @@ from mmm.reporting import (
 from mmm.reporting.palette import BLUE, GREY, INK, ORANGE
 from mmm.reporting.terms import Terms
 
+CHANCES = (
+    "The chance is that of meeting a target, of more profit at a margin, or else of beating today's mix."
+)
 _MOST_PANELS = 12
 _BINDS = {"min": "at its min", "max": "at its max", "fixed": "fixed", "": ""}
 
@@ -72,13 +75,12 @@ def comparison_page(comparison: Comparison) -> Page:
         name: [*_answer(plan), *_plan(plan), _frontier(plan), Findings(plan.findings)]
         for name, plan in allocations.items()
     }
-    chances = "The chance is that of meeting the target or, without one, of beating today's mix."
     return Page(
         "Scenarios for the budget",
         f"{run.config.data.target}, {run.model.id} model",
         [
             Lead(comparison.verdict),
-            Table(overview, "Spend and gain", f"Small figures are 90% ranges. {chances}"),
+            Table(overview, "Spend and gain", f"Small figures are 90% ranges. {CHANCES}"),
             intervals(
                 "Gain over today's plan", allocations, [Series("", *gains)], format=signed, rule=Rule(0)
             ),
@@ -138,8 +140,10 @@ def _plan(allocation: Allocation) -> list[Block]:
         Column("Binds", limits["binds"].map(_BINDS)),
     ]
     note = (
-        f"Response is the {terms.target} driven within the dates; the gain also counts what carries over past "
-        f"them. Small figures are 90% ranges. Marginal {terms.measure} is that of the plan's last unit of spend."
+        f"Response is the {terms.target} driven within the dates; the gain also counts what carries over "
+        "past "
+        "them. Small figures are 90% ranges. "
+        f"Marginal {terms.measure} is that of the plan's last unit of spend."
     )
     return [
         _changes(table, table["channel"]),
@@ -201,6 +205,7 @@ def _frontier(allocation: Allocation) -> Chart:
         ],
         x_label="Total budget",
         note="Within the same limits, with the 90% range. Where the line flattens, more money adds little.",
+        zero=False,
         height=300,
     )
 

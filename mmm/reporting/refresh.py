@@ -45,7 +45,8 @@ def refresh_page(refresh: Refresh) -> Page:
         )
     return Page(
         "Refresh",
-        f"{terms.target}, now {dates[0]} to {dates[-1]}, {run.model.id} model. Its full account is in report.html.",
+        f"{terms.target}, now {dates[0]} to {dates[-1]}, {run.model.id} model. "
+        "Its full account is in report.html.",
         [
             Lead(refresh.verdict),
             KeyFigures(figures),
