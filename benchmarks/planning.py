@@ -12,6 +12,7 @@ import pandas as pd
 
 import mmm
 from benchmarks.planning_robyn import REFERENCE, against_robyn
+from benchmarks.planning_times import command_times
 from benchmarks.seed_sets import report_markets, tuning_markets
 from mmm.planning import Allocation
 from mmm.simulation import SimulatedMarket, simulate
@@ -22,7 +23,8 @@ QUICK_SEARCH = {"iterations": 200, "trials": 1, "polish": False}
 _QUARTER = {"daily": 91, "weekly": 13, "monthly": 3}
 _FOUR_WEEKS = {"daily": 28, "weekly": 4, "monthly": 1}
 _BUDGET_STEPS = 2000
-_MULTIPLIERS = np.linspace(0.5, 2, 61)
+_MULTIPLIERS, _TODAY = np.linspace(0.5, 2, 61), 20
+_DRAWS_AS_TRUTH = 10
 _PROBABILITY_BINS = [0, 0.5, 0.7, 0.8, 0.9, 0.97, 1]
 
 
@@ -41,10 +43,8 @@ def true_response(market: SimulatedMarket, multipliers: Any) -> np.ndarray:
     return market.response(spend)[names].to_numpy()[: len(market.data)].sum(axis=0)
 
 
-def attainable_gain(market: SimulatedMarket) -> float:
-    """The best plan on the true curves, by dynamic programming: it shares no code with the allocator."""
-    spend = market.totals["spend"].to_numpy()
-    responses = np.array([true_response(market, multiplier) for multiplier in _MULTIPLIERS])
+def best_gain(spend: np.ndarray, responses: np.ndarray) -> float:
+    """On curves (multipliers, channels), by dynamic programming: it shares no code with the allocator."""
     unit = 0.5 * spend.sum() / _BUDGET_STEPS  # of what is left once every channel has its least
     best = np.zeros(_BUDGET_STEPS + 1)
     for today, curve in zip(spend, responses.T, strict=True):
@@ -52,11 +52,32 @@ def attainable_gain(market: SimulatedMarket) -> float:
         values = np.interp(0.5 * today + steps * unit, _MULTIPLIERS * today, curve)
         padded = np.r_[np.full(len(steps), -np.inf), best]
         best = np.max([padded[len(steps) - step :][: len(best)] + values[step] for step in steps], axis=0)
-    return float(best[-1] - true_response(market, 1.0).sum())
+    return float(best[-1] - responses[_TODAY].sum())
+
+
+def expected_gains(run: mmm.Run, allocation: Allocation) -> tuple[float, float]:
+    """Taking each of some draws for the truth: the plan's mean gain, and the mean attainable one.
+
+    Their ratio is the share that a plan can expect when the model is right about its own doubt.
+    """
+    model, table = run.model.take(slice(_DRAWS_AS_TRUTH)), allocation.channels
+    curves = np.stack([model.totals(None, multiplier)[:, 0] for multiplier in _MULTIPLIERS], axis=1)
+    planned = 1 + table["spend_change"].fillna(0)
+    gains = [
+        sum(
+            np.interp(at, _MULTIPLIERS, curve) - curve[_TODAY]
+            for at, curve in zip(planned, draw.T, strict=True)
+        )
+        for draw in curves
+    ]
+    return float(np.mean(gains)), float(
+        np.mean([best_gain(table["spend"].to_numpy(), draw) for draw in curves])
+    )
 
 
 def score_plans(market: SimulatedMarket, run: mmm.Run) -> list[dict[str, Any]]:
-    today, attainable = true_response(market, 1.0).sum(), attainable_gain(market)
+    truth = np.array([true_response(market, multiplier) for multiplier in _MULTIPLIERS])
+    today, attainable = truth[_TODAY].sum(), best_gain(market.totals["spend"].to_numpy(), truth)
 
     def scored(name: str, allocation: Allocation) -> dict[str, Any]:
         table, summary = allocation.channels, allocation.summary
@@ -75,8 +96,10 @@ def score_plans(market: SimulatedMarket, run: mmm.Run) -> list[dict[str, Any]]:
             "held": summary.gain.low <= gain + later <= summary.gain.high,
         }
 
+    default = mmm.allocate(run)
+    expected, possible = expected_gains(run, default)
     return [
-        scored("default", mmm.allocate(run)),
+        scored("default", default) | {"expected": expected / today, "expected_attainable": possible / today},
         scored("cautious", mmm.allocate(run, cautious=True)),
         scored("ridge", mmm.allocate(run, model="pareto")),
     ]
@@ -129,6 +152,9 @@ def summarise(plans: pd.DataFrame, forecasts: pd.DataFrame, refreshes: pd.DataFr
     moves = refreshes["restatement"]
     return {
         "plans": _records(by_plan),
+        "share_that_the_model_expects": round(
+            plans["expected"].sum() / plans["expected_attainable"].sum(), 3
+        ),
         "calibration": _records(calibration.rename(index=str)),
         "forecasts": _records(
             forecasts.groupby("plan", sort=False)[["periods_held", "total_held", "error"]].mean()
@@ -164,12 +190,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
     results = {"markets": len(markets), **summarise(**tables)}
     if REFERENCE.is_dir():
         results["robyn"] = _records(against_robyn().set_index("case"))
+    is_published = options.markets == "report" and not options.per_kind
+    if is_published:
+        results["times"] = command_times()
     text = json.dumps(results, indent=1) + "\n"
     print(text, f"{time.process_time() - started:.0f} CPU seconds")
     if options.out:
         for name, table in tables.items():
             table.to_csv(options.out / f"{name}.csv", index=False)
-    if options.markets == "report" and not options.per_kind:
+    if is_published:
         RESULTS.write_text(text)
 
 

@@ -83,7 +83,7 @@ def test_the_s_curves_have_optima_that_a_climb_from_today_misses():
     runs = [s_curves(seed) for seed in range(8)]
     today = runs[0].dataset.spend[0, :, ROWS].sum(axis=1)
     ratios = [whole_response(run, allocate(run)) / climbed(run, today) for run in runs]
-    assert min(ratios) > 1 - 1e-6
+    assert min(ratios) > 1 - 1e-4  # the first grid can't tell two optima apart that are closer than this
     assert max(ratios) > 1.01
 
 
@@ -164,6 +164,20 @@ def test_the_gain_its_interval_and_its_probability_come_from_the_draws():
     assert [summary.gain.low, summary.gain.high] == pytest.approx(np.quantile(planned - today, [0.05, 0.95]))
     assert summary.probability_of_gain == (planned > today).mean()
     assert 0.5 < summary.probability_of_gain < 1
+
+
+def test_the_chance_of_a_target_is_counted_over_the_draws():
+    rng = np.random.default_rng(3)
+    run = with_curves(fitted()[1], 0.0, 1.0, 1.5, [4, 3, 2.5] * rng.lognormal(0, 0.5, (200, 3)))
+    relative = allocate(run, target_response="-10%")
+    absolute = allocate(run, target_response=0.9 * relative.summary.response)
+    multiples = (relative.channels["planned_spend"] / relative.channels["spend"]).to_numpy()
+    planned, today = sum(
+        plain_response(run, channel, [multiples[channel], 1], ROWS)[..., ROWS].sum(axis=2)
+        for channel in range(3)
+    )
+    assert relative.summary.probability_of_target == (planned >= 0.9 * today).mean()
+    assert absolute.summary.probability_of_target == (planned >= 0.9 * relative.summary.response).mean()
 
 
 def test_the_frontier_is_the_best_plan_at_each_budget():

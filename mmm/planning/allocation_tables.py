@@ -9,6 +9,7 @@ import pandas as pd
 
 from mmm.arrays import Floats, Mask
 from mmm.planning.allocator import RESPONSE, Solution
+from mmm.planning.amounts import multiple_of
 from mmm.planning.effects import LATER, WITHIN, Effects
 from mmm.planning.estimates import Estimate, ranged
 from mmm.planning.feasibility import budget_range
@@ -71,7 +72,10 @@ def summarise(scenario: Scenario, effects: Effects, solution: Solution) -> Summa
     rounding = 1e-9 * today.point.sum()
     on_target = np.nan
     if problem.target:
-        on_target = _chance(problem.target.of(planned, plan.draws.sum(axis=0).T) >= problem.need - rounding)
+        # "As much as today" is judged in each draw against that draw's own today.
+        multiple = multiple_of(scenario.target_response)
+        need = problem.need if multiple is None else multiple * today.draws[:, WITHIN].sum(axis=0)
+        on_target = _chance(problem.target.of(planned, plan.draws.sum(axis=0).T) >= need - rounding)
     dates = effects.schedule.calendar.dates[effects.rows]
     return Summary(
         start=dates[0].item(),

@@ -28,6 +28,12 @@ def resolve(stated: float | str, today: float, place: str) -> float:
     return value * today if is_multiple else value
 
 
+def multiple_of(stated: float | str | None) -> float | None:
+    """The multiple of today's figure that an `Amount` is, unless it is absolute."""
+    value, is_multiple = (0.0, False) if stated is None else _parse(stated)
+    return value if is_multiple else None
+
+
 def _parse(stated: Any) -> tuple[float, bool]:
     """The number, and whether it multiplies today's figure."""
     value, is_multiple = math.nan, False

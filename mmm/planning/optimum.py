@@ -10,7 +10,7 @@ from mmm.planning.branching import Grid, best_on_grid
 from mmm.planning.interpolation import Curves
 from mmm.planning.limits import Limits
 
-_NODES_IN_ALL, _FEWEST_NODES, _MOST_NODES = 2000, 13, 65
+_NODES_IN_ALL, _FEWEST_NODES, _MOST_NODES = 2000, 13, 129
 # A search may solve as many programmes as hold this many nodes together.
 _SEARCH_WORK, _FINE_WORK, _ROUGH_WORK = 400_000, 2_000, 10_000
 _FINE_STEPS = np.linspace(-1, 1, 9)

@@ -21,7 +21,7 @@ from mmm.planning.restatement import Score, changed_cells, restated_channels, sc
 from mmm.progress import Progress, silent
 from mmm.results import PARETO, Run, RunSource, load
 
-# The search starts on the old front, so a fraction of a new run's budget is enough.
+# The search starts on the old, polished front, so a fraction of a new run's trials is enough.
 _SEARCH_SHARE, _FEWEST_ITERATIONS = 0.25, 120
 _NOTABLE_RESTATEMENT = 0.1
 _UNLIKELY = 0.02
@@ -149,7 +149,8 @@ def _inputs(
 def _refit(old: Run, config: Config, dataset: Dataset, progress: Progress) -> Run:
     full = config.search.iterations
     iterations = min(full, max(int(_SEARCH_SHARE * full), _FEWEST_ITERATIONS))
-    fitted = fit(config.changed(search={"iterations": iterations}), dataset, progress=progress, earlier=old)
+    brief = config.changed(search={"iterations": iterations, "polish": False})
+    fitted = fit(brief, dataset, progress=progress, earlier=_best_first(old))
     structure = replace(fitted.structure, config=config)
     search = replace(fitted.search, models=replace(fitted.search.models, structure=structure))
     consensus = fitted.consensus and replace(
@@ -167,6 +168,15 @@ def _refit(old: Run, config: Config, dataset: Dataset, progress: Progress) -> Ru
     )
     search = replace(search, selected=search.front["id"].iloc[int(distances.argmin())], reason=reason)
     return replace(new, search=search, headline=PARETO)
+
+
+def _best_first(run: Run) -> Run:
+    """The run with its own model and the cluster winners atop its front: only the top is tried again."""
+    search, front = run.search, run.search.front
+    order = np.lexsort((~front["winner"].to_numpy(bool), front["id"] != run.model.id))
+    return replace(
+        run, search=replace(search, candidates=front.iloc[order], models=search.models.take(order))
+    )
 
 
 def _record(run: Run) -> dict[str, Any]:
