@@ -65,6 +65,16 @@ def test_returns_by_period_add_up_and_curves_agree_with_the_allocator(small_run)
     np.testing.assert_allclose(curves["response"], plan.channels["planned_response"], rtol=1e-12)
 
 
+def test_a_candidates_curves_borrow_the_consensuss_intervals(small_run):
+    ridge, consensus = (
+        mmm.curves(small_run, multipliers=[1], model=name) for name in ("pareto", "consensus")
+    )
+    np.testing.assert_allclose(ridge["response"], small_run.using("pareto").channels["contribution"])
+    np.testing.assert_allclose(
+        ridge["response_high"], np.maximum(consensus["response_high"], ridge["response"])
+    )
+
+
 def test_wider_bounds_never_lower_the_optimum_and_today_is_the_floor(small_run):
     widths = [(1, 1), (0.95, 1.05), (0.7, 1.3), (0.5, 2), (0.2, 4), (0, 10)]
     for model in ("consensus", "pareto"):

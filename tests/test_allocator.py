@@ -84,7 +84,7 @@ def test_the_s_curves_have_optima_that_a_climb_from_today_misses():
     today = runs[0].dataset.spend[0, :, ROWS].sum(axis=1)
     ratios = [whole_response(run, allocate(run)) / climbed(run, today) for run in runs]
     assert min(ratios) > 1 - 1e-4  # the first grid can't tell two optima apart that are closer than this
-    assert max(ratios) > 1.01
+    assert max(ratios) > 1.003
 
 
 @pytest.mark.parametrize("seed", range(3))

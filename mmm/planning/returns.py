@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from mmm.errors import InputError
@@ -50,7 +51,14 @@ def curves(
 ) -> pd.DataFrame:
     """Each paid channel's response and marginal ROI over the dates, at multiples of its spend (0 to 2)."""
     run = load(run, model)
-    return response_curves(run.model, multipliers, _rows(run, dates))
+    rows = _rows(run, dates)
+    table = response_curves(run.model, multipliers, rows)
+    if doubt_of(run) is not run.model:
+        borrowed = response_curves(doubt_of(run), multipliers, rows)
+        for name in ("response", "marginal_roi"):
+            table[f"{name}_low"] = np.minimum(borrowed[f"{name}_low"], table[name])
+            table[f"{name}_high"] = np.maximum(borrowed[f"{name}_high"], table[name])
+    return table
 
 
 def _rows(run: Run, dates: Dates | None) -> slice:
