@@ -236,6 +236,8 @@ def test_without_a_consensus_there_is_a_plan_but_no_claim_of_certainty():
             r"groups\.g.*let it spend [\d,]+ to",
         ),
         ({"groups": {"g": {"channels": ["tv", "radio"], "min_share": 0.9}}}, "a share of at least 0.9"),
+        ({"margin": 40}, "write 0.4"),
+        ({"pattern": "evenly"}, "today, even"),
         ({"budget": -5}, "not an amount"),
         ({"budget": float("nan")}, "not an amount"),
         ({"budgett": 5}, "budget"),

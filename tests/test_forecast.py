@@ -128,6 +128,11 @@ def test_a_bad_plan_is_explained(small_run, change, message):
         mmm.forecast(small_run, change(plan))
 
 
+def test_a_folder_without_a_plan_is_explained(small_run, tmp_path):
+    with pytest.raises(InputError, match="holds no plan"):
+        mmm.forecast(small_run, tmp_path)
+
+
 def test_the_horizon_can_be_reached_but_not_passed(small_run):
     periods = mmm.forecast(small_run, dates="next 78").periods
     widths = (periods["predicted_high"] - periods["predicted_low"]).to_numpy()

@@ -1,6 +1,6 @@
 """Where the budget should go."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ import pandas as pd
 from mmm.arrays import Floats
 from mmm.config import load_settings
 from mmm.dataset import Finding
-from mmm.errors import InputError
+from mmm.errors import InputError, refuse
 from mmm.planning.allocation_findings import allocation_findings
 from mmm.planning.allocation_tables import Summary, cell_table, frontier_table, limit_table, summarise
 from mmm.planning.allocator import solve
@@ -26,6 +26,7 @@ from mmm.planning.schedule import Schedule, usual_schedule
 from mmm.results import Run, RunSource, load
 
 PLAN_TABLE = "allocation_plan"
+_MEANT_AS_PERCENT = 5.0  # a margin a little above 1 may be a lifetime value
 _SHOWN = ["channel", "spend", "planned_spend", "response", "planned_response", "gain", "binds"]
 
 
@@ -94,8 +95,7 @@ def allocate(
     """
     scenario = scenario_from(scenario, settings)
     run = load(run, model)
-    if scenario.cautious and run.consensus is None:
-        raise InputError("cautious: this run has no consensus to say what could go wrong. Run it with one.")
+    refuse(_unsuitable(scenario, run))
     dataset = run.dataset
     rows = dataset.window if scenario.dates is None else rows_for(scenario.dates, run.structure)
     schedule = usual_schedule(dataset, rows.stop + PERIODS_A_YEAR[dataset.calendar.frequency])
@@ -141,6 +141,16 @@ def scenario_from(scenario: Scenario | Mapping[str, Any] | None, settings: Mappi
         if isinstance(own, Mapping) and isinstance(further, Mapping):
             merged[name] = {**own, **further}
     return load_settings(merged, Scenario)
+
+
+def _unsuitable(scenario: Scenario, run: Run) -> Iterator[str]:
+    if scenario.cautious and run.consensus is None:
+        yield "cautious: this run has no consensus to say what could go wrong. Run it with one."
+    margin = scenario.margin or 0.0
+    if margin >= _MEANT_AS_PERCENT and run.config.data.target_type == "revenue":
+        yield f"margin: {margin:g} would be {margin:.0%} of revenue. For {margin:g}%, write {margin / 100:g}."
+    if isinstance(scenario.pattern, Path) and not scenario.pattern.exists():
+        yield f'pattern: there is no file "{scenario.pattern}". Give today, even, or the path of a table.'
 
 
 def _pattern(scenario: Scenario, run: Run, schedule: Schedule, rows: slice, limits: Limits) -> Floats:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from mmm.arrays import Floats
 from mmm.dataset import Finding
+from mmm.errors import InputError
 from mmm.formatting import amount
 from mmm.inputs import TableSource
 from mmm.inputs.wording import listed
@@ -128,8 +129,11 @@ def period_tables(
 def _table_of(plan: TableSource | Allocation) -> TableSource:
     if isinstance(plan, Allocation):
         return plan.plan
-    is_folder = isinstance(plan, str | Path) and Path(plan).is_dir()
-    return Path(str(plan)) / f"{PLAN_TABLE}.csv" if is_folder else plan
+    if not isinstance(plan, str | Path) or not Path(plan).is_dir():
+        return plan
+    if not (table := Path(plan) / f"{PLAN_TABLE}.csv").exists():
+        raise InputError(f"{plan} holds no plan. Give a table, or a folder that `mmm allocate` wrote to.")
+    return table
 
 
 def _change(run: Run, prediction: Prediction, schedule: Schedule, usual: Schedule, rows: slice) -> Estimate:
