@@ -26,6 +26,8 @@ class Decision:
     """For each paid channel (draws, levels): the response gained at each level of spend, from its lowest."""
     steps_freed: int
     """With every channel at its lowest level, the steps that are left to hand out."""
+    moves: tuple[Floats, ...] = ()
+    """For each paid channel (levels,): each level's spend, less today's."""
 
     @classmethod
     def build(cls, model: Model, schedule: Schedule, rows: slice, bounds: tuple[float, float]) -> "Decision":
@@ -36,15 +38,16 @@ class Decision:
         curves = Curves.build(effects, least * today, most * today)
         unmoved, step = curves.draws(today[:, None]), today.sum() / _STEPS_IN_THE_BUDGET
         channels = np.arange(len(today)) % len(model.dataset.paid)
-        gains, freed = [], 0
+        gains, moves, freed = [], [], 0
         for channel in range(len(model.dataset.paid)):
             own = today * (channels == channel)
             down, up = int((1 - least) * own.sum() / step), int((most - 1) * own.sum() / step)
             up = min(up, _STEPS_IN_THE_BUDGET)
-            moves = np.outer(own / (own.sum() or 1.0), step * np.arange(-down, up + 1))
-            gains.append((curves.draws(today[:, None] + moves) - unmoved).T)
+            moves.append(step * np.arange(-down, up + 1))
+            plans = today[:, None] + np.outer(own / (own.sum() or 1.0), moves[-1])
+            gains.append((curves.draws(plans) - unmoved).T)
             freed += down
-        return cls(gains, freed)
+        return cls(gains, freed, tuple(moves))
 
     @cached_property
     def gain_today(self) -> float:

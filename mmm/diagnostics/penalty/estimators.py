@@ -50,4 +50,4 @@ def _swaps_places(roi: Floats, margin: float) -> list[bool]:
     """For (estimators, channels): who is clearly ahead of a channel under one, yet behind under another."""
     leads = roi[:, :, None] - roi[:, None, :]
     overturned = np.asarray((leads > margin).any(axis=0) & (leads < -1e-6 * margin).any(axis=0))
-    return (overturned | overturned.T).any(axis=1).tolist()
+    return [bool(row.any()) for row in overturned | overturned.T]
