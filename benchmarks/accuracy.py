@@ -72,9 +72,7 @@ def print_figures(markets: list[dict[str, Any]], cases: list[Case]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--tuning", type=int, metavar="N", help="use N tuning markets of each kind; store nothing"
-    )
+    parser.add_argument("--tuning", type=int, metavar="N", help="N tuning markets a kind; stores nothing")
     parser.add_argument("--no-robyn", action="store_true", help="skip Robyn's settings, which need Prophet")
     parser.add_argument("--stored", action="store_true", help="print the stored results without fitting")
     options = parser.parse_args()

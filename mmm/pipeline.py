@@ -6,7 +6,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from mmm.config import Config, ConfigSource, load_config
-from mmm.consensus import sample_consensus
+from mmm.consensus import market_groups, sample_consensus
 from mmm.dataset import Dataset
 from mmm.inputs import read_dataset, review
 from mmm.model import Structure
@@ -34,6 +34,8 @@ def fit(config: Config, dataset: Dataset, *, progress: Progress = silent, earlie
     # The matrices are small: BLAS threads would only spin, and make sums depend on the core count.
     with threadpool_limits(1):
         structure = Structure.build(config, dataset)
+        if config.consensus.enabled:
+            market_groups(structure)  # refuse before the search, not after it
         found = search(structure, progress, earlier.search.front if earlier else None)
         consensus = None
         if config.consensus.enabled:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import mmm
-from mmm.consensus import sampling
+from mmm.consensus import rounds
 from mmm.dataset import LiftTest
 from mmm.results.curves import period_table, response_curves
 
@@ -56,7 +56,8 @@ def test_intervals_hold_most_true_contributions():
 def test_the_headline_is_the_median_and_every_table_agrees_with_it(run):
     table, paid = run.channels, list(run.dataset.paid)
     headline = table["contribution"].to_numpy()
-    assert headline == pytest.approx(np.median(run.model.window_totals[:, 0], axis=0))
+    low, high = np.quantile(run.model.window_totals[:, 0], [0.499, 0.6], axis=0)
+    assert ((low <= headline) & (headline <= high)).all()
     assert run.contributions[paid].sum().to_numpy() == pytest.approx(headline)
     assert run.contributions.iloc[:, 3:].sum(axis=1).to_numpy() == pytest.approx(
         run.contributions["predicted"]
@@ -155,7 +156,7 @@ def test_allowing_for_hidden_demand_helps_where_budgets_follow_it():
 
 
 def test_sampling_goes_on_until_the_checks_pass_and_says_when_they_cannot(market, monkeypatch):
-    monkeypatch.setattr(sampling, "_NATIONAL_SWEEPS", 1000)
+    monkeypatch.setattr(rounds, "_NATIONAL_SWEEPS", 1000)
     continued = fit(market, consensus={})
     assert continued.consensus.converged
     assert continued.consensus.sweeps > 1000
@@ -186,3 +187,19 @@ def test_a_freak_week_barely_moves_the_answer(market, run):
     data.loc[data[market.channels[0]].idxmax(), "revenue"] *= 2
     moved = (fit(market, data).channels["contribution"] - run.channels["contribution"]).abs().sum()
     assert moved < 0.15 * run.channels["contribution"].sum()
+
+
+def test_a_target_that_media_does_not_move_is_flagged(market):
+    noise = np.random.default_rng(0).normal(1e6, 4e4, len(market.data))
+    (check,) = [
+        each for each in fit(market, market.data.assign(revenue=noise)).health if "share" in each.topic
+    ]
+    assert "doesn't show that media has any effect" in check.message
+
+
+def test_many_weak_channels_add_up_to_a_total_that_the_draws_find_plausible():
+    wide = mmm.simulate("plain", 0, periods=104, channels=25)
+    run = fit(wide, consensus={"chains": 2, "sweeps": 300, "draws": 300})
+    draws = run.model.window_totals[:, 0]
+    assert np.median(draws, axis=0).sum() < np.quantile(draws.sum(axis=1), 0.3)
+    assert run.channels["contribution"].sum() == pytest.approx(np.quantile(draws.sum(axis=1), 0.35))

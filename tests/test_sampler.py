@@ -13,6 +13,7 @@ from mmm.config import load_config
 from mmm.consensus import background as noise
 from mmm.consensus import priors, sample_consensus
 from mmm.consensus.mixing import r_hat_and_ess
+from mmm.consensus.thinning import balanced_subset
 from mmm.inputs import read_dataset
 from mmm.model import Structure
 from mmm.search import search
@@ -219,3 +220,13 @@ def test_r_hat_notices_a_chain_that_is_elsewhere_or_drifting():
     r_hat, _ = r_hat_and_ess(chains)
     assert (r_hat[:2] > 1.05).all()
     assert r_hat[2] == 1
+
+
+def test_thinning_keeps_the_medians_and_the_spread():
+    rng = np.random.default_rng(3)
+    draws = rng.normal(size=(8000, 6))
+    kept = balanced_subset(draws[:, :5], 1000, rng)
+    assert len(set(kept)) == 1000
+    # A random thousand would miss a median by about 0.03 each.
+    assert np.median(draws[kept, :5], axis=0) == pytest.approx(np.median(draws[:, :5], axis=0), abs=0.012)
+    assert draws[kept].std(axis=0) == pytest.approx(1, abs=0.06)

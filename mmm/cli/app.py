@@ -59,4 +59,4 @@ def _options(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Marketing mix modelling: what each channel returned, how sure that is, and where the budget should go."""
+    """Marketing mix modelling: what each channel returned, how sure that is, and where budget should go."""

@@ -32,7 +32,7 @@ SHAPE_REACH = 5.0  # SDs from the mean, where the user states no range
 # The typical stock is about this share of the peak, which the user's gamma refers to.
 TYPICAL_OVER_PEAK = 0.6
 ROI_TAIL_WEIGHT = 5.0
-CHANCE_OF_NO_EFFECT = 0.05
+CHANCE_OF_NO_EFFECT = 0.08
 # The density left for any overall ROI, so that a target in other units than spend isn't dragged to ordinary.
 EXTRAORDINARY_ROI_DENSITY = 0.02
 SPREAD_SCATTER = 0.4

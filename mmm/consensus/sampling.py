@@ -1,4 +1,4 @@
-"""Run the chains until they agree, and turn their draws into a model."""
+"""Sample every group of markets, and turn the draws into a model."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -6,24 +6,18 @@ from functools import partial
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.consensus.chains import Position, advance, start_from
+from mmm.consensus.chains import start_from
 from mmm.consensus.evidence import evidence
-from mmm.consensus.mixing import r_hat_and_ess
 from mmm.consensus.posterior import Posterior
+from mmm.consensus.rounds import passes, sample_in_rounds
 from mmm.errors import InputError
-from mmm.kernels.sampler.state import Draws
 from mmm.model import CONSENSUS, Model, Structure
 from mmm.model.transforms import SHAPE_SIZE
-from mmm.parallel import parallel_map
 from mmm.progress import Progress, silent
 from mmm.streams import stream
 
-MOST_R_HAT = 1.02
-LEAST_ESS = 400
-_NATIONAL_SWEEPS, _PANEL_SWEEPS = 3000, 1000
-_MOST_ROUNDS = 10
-# A further round must fit within this many values of one column, over all chains.
-_MOST_WORK = 1.2e10
+# The share of the total by which another seed may be expected to move contributions.
+_SEED_SHIFT = 0.02
 _DEFAULT_DRAWS, _FEWEST_DRAWS, _STORED_CELL_DRAWS = 1000, 200, 150_000
 
 
@@ -43,15 +37,7 @@ class Consensus:
 
     @property
     def converged(self) -> bool:
-        return _passes(self.r_hat, self.ess)
-
-
-@dataclass(frozen=True)
-class _Sample:
-    draws: Draws
-    r_hat: Floats
-    ess: Floats
-    sweeps: int
+        return passes(self.r_hat, self.ess)
 
 
 def sample_consensus(structure: Structure, starts: list[Model], progress: Progress = silent) -> Consensus:
@@ -70,7 +56,7 @@ def sample_consensus(structure: Structure, starts: list[Model], progress: Progre
         np.zeros((count, markets)),
         np.zeros((count, markets)),
     )
-    groups = _market_groups(structure)
+    groups = market_groups(structure)
     figures = np.full((4, len(groups), channels), np.nan)
     r_hat, ess, weights, importance = figures
     share_weights, sweeps = [], 0
@@ -85,7 +71,9 @@ def sample_consensus(structure: Structure, starts: list[Model], progress: Progre
             for chain in range(settings.chains)
         ]
         report = partial(_report, progress, number, len(groups))
-        sample = _sample(posterior, positions, count, settings.sweeps, report)
+        # The noise of markets that are fitted apart averages out in their total.
+        tolerance = _SEED_SHIFT * np.sqrt(len(groups))
+        sample = sample_in_rounds(posterior, positions, count, settings.sweeps, tolerance, report)
         posterior.write_into(model, sample.draws)
         ran = posterior.channels
         r_hat[number, ran], ess[number, ran] = sample.r_hat, sample.ess
@@ -104,7 +92,8 @@ def _report(progress: Progress, group: int, groups: int, done: float) -> None:
     progress("Weighing models", (group + done) / groups)
 
 
-def _market_groups(structure: Structure) -> list[list[int]]:
+def market_groups(structure: Structure) -> list[list[int]]:
+    """The markets that are sampled together. Refuses what `pooling: none` can't fit."""
     dataset = structure.dataset
     markets = list(range(len(dataset.markets)))
     if structure.config.pooling == "partial" or len(markets) == 1:
@@ -121,56 +110,3 @@ def _market_groups(structure: Structure) -> list[list[int]]:
                 f'Market "{market}" has no spend to fit apart. Leave it out, or use pooling: partial.'
             )
     return [[market] for market in markets]
-
-
-def _sample(
-    posterior: Posterior, positions: list[Position], count: int, sweeps: int | None, report: "partial[None]"
-) -> _Sample:
-    """Warm up, then sample in rounds until the checks pass or the work allowed runs out."""
-    round_sweeps = sweeps or (_NATIONAL_SWEEPS if len(posterior.markets) == 1 else _PANEL_SWEEPS)
-    per_chain = -(-count // len(positions))
-    thinning = -(-round_sweeps // per_chain)
-    work = (
-        round_sweeps
-        * len(positions)
-        * posterior.media.series.size
-        * (1 if len(posterior.markets) == 1 else 3)
-    )
-    most_rounds = 1 if sweeps else int(np.clip(_MOST_WORK // work, 1, _MOST_ROUNDS))
-    rounds: list[list[Draws]] = []
-    report(0.0)
-    while True:
-        warm_up = 0 if rounds else max(round_sweeps // 4, 400)
-        job = partial(_one_round, posterior, warm_up, per_chain, thinning)
-        rounds.append([])
-        for chain, (positions[chain], draws) in enumerate(parallel_map(job, positions)):  # noqa: B020
-            rounds[-1].append(draws)
-            report(1 - 0.25 ** (len(rounds) - 1) * (1 - 0.75 * (chain + 1) / len(positions)))
-        by_chain = list(zip(*rounds, strict=True))
-        contributions = np.stack(
-            [np.vstack([posterior.contributions(part) for part in parts]) for parts in by_chain]
-        )
-        r_hat, ess = r_hat_and_ess(contributions)
-        if _passes(r_hat, ess) or len(rounds) == most_rounds:
-            break
-    report(1.0)
-    # Shuffled, so that any subset of the draws is a fair sample.
-    kept = np.linspace(0, per_chain * len(rounds) - 1, per_chain).round().astype(int)
-    shuffle = positions[0].rng.permutation(per_chain * len(positions))[:count]
-    fields = [
-        np.concatenate([np.concatenate([part[field] for part in parts])[kept] for parts in by_chain])[shuffle]
-        for field in range(len(Draws._fields))
-    ]
-    return _Sample(Draws(*fields), r_hat, ess, len(rounds) * per_chain * thinning)
-
-
-def _one_round(
-    posterior: Posterior, warm_up: int, draws: int, thinning: int, position: Position
-) -> tuple[Position, Draws]:
-    if warm_up:
-        position, _ = advance(posterior, position, 1, warm_up, tune=True)
-    return advance(posterior, position, draws, thinning, tune=False)
-
-
-def _passes(r_hat: Floats, ess: Floats) -> bool:
-    return bool(np.nanmax(r_hat) <= MOST_R_HAT and np.nanmin(ess) >= LEAST_ESS)

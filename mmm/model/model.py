@@ -13,6 +13,7 @@ from mmm.model.structure import Structure
 
 CONSENSUS = "consensus"
 INTERVAL = (0.05, 0.95)
+_LOWEST_TOTAL_QUANTILE = 0.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,11 +95,11 @@ class Model:
 
         Medians are nearer the truth than means, but don't add up. So every headline figure is the mean of
         the draws times one factor for each market and channel, which makes the channel's window total its
-        median. Rows, markets, curves and plans then all agree.
+        median (see `_typical`). Rows, markets, curves and plans then all agree.
         """
         totals = self.window_totals
         medians = np.median(totals, axis=0)
-        medians *= _ratio(np.median(totals.sum(axis=1), axis=0), medians.sum(axis=0))
+        medians *= _ratio(_typical(totals.sum(axis=1), len(self.dataset.paid)), medians.sum(axis=0))
         return _ratio(medians, totals.mean(axis=0))
 
     def headline(self, effects: Floats) -> Floats:
@@ -136,6 +137,21 @@ def interval(draws: Floats) -> Floats:
     if len(draws) == 1:
         return np.full((2, *draws.shape[1:]), np.nan)
     return np.quantile(draws, INTERVAL, axis=0)
+
+
+def _typical(totals: Floats, paid: int) -> Floats:
+    """Each channel's median, from (draws, channels), unless the paid ones would add up to too little.
+
+    The medians of many skewed figures sum to a total that the draws call unlikely. Then every paid channel
+    takes the same higher quantile, which is the least costly way to reach a plausible total.
+    """
+    levels = np.linspace(0.5, 0.95, 46)
+    quantiles = np.quantile(totals, levels, axis=0)
+    least = np.quantile(totals[:, :paid].sum(axis=1), _LOWEST_TOTAL_QUANTILE)
+    sums = quantiles[:, :paid].sum(axis=1)
+    if sums[0] < least:
+        quantiles[0, :paid] = [np.interp(least, sums, column) for column in quantiles.T[:paid]]
+    return quantiles[0]
 
 
 def _ratio(top: Floats, bottom: Floats) -> Floats:

@@ -10,16 +10,17 @@ from mmm.inputs.wording import counted, listed
 from mmm.model import Model
 from mmm.results.tables import media_share, r_squared
 from mmm.search import SearchResult
-from mmm.search.objectives import OBJECTIVES
+from mmm.search.objectives import ERROR_NAMES
 
-ERROR_NAMES = {name: name.upper().replace("_", ".") for name in OBJECTIVES}
 """As Robyn writes them."""
 LEAST_DATA_WEIGHT = 0.4
 """Below this, a figure owes more to the prior than a reader would assume."""
 _SPIKE = 6.0  # times the median error: four standard deviations of normal noise
 _MOST_ERROR_IN_SPIKES = 0.3
 _MOST_PERSISTENCE = 0.7
-_IMPLAUSIBLE_SHARE = 0.45
+_IMPLAUSIBLE_SHARE = 0.4
+# An interval that reaches below this share of its own top has not shown that there is any effect.
+_INDISTINCT_FROM_ZERO = 0.2
 
 
 def model_health(
@@ -35,6 +36,7 @@ def model_health(
         _baseline(model, contributions),
         _residuals(model, contributions),
         _lifts(lifts),
+        _hidden_demand(model),
     ]
     if consensus:
         checks += [_evidence(consensus), _sampling(consensus)]
@@ -71,6 +73,14 @@ def _share(model: Model, consensus: Consensus | None) -> Finding:
             f"{message} That is unusually high, and this data can't confirm it: spend that rises with demand "
             "looks the same as spend that creates it. Don't rely on the level until a lift test backs it, or "
             "add controls for sales events.",
+        )
+    expected = model.structure.config.consensus.media_share[0]
+    if share < expected and low < _INDISTINCT_FROM_ZERO * high:
+        return Finding(
+            "review",
+            "Media share",
+            f"{message} The data doesn't show that media has any effect: the model assumes that some channel "
+            "has, and this is about the least that it can give. Don't move budget on it without a lift test.",
         )
     if consensus and consensus.share_data_weight < LEAST_DATA_WEIGHT:
         return Finding(
@@ -124,6 +134,19 @@ def _residuals(model: Model, contributions: pd.DataFrame) -> Finding | None:
     return Finding("pass", "Residuals", "The errors show no large spikes and no long runs.")
 
 
+def _hidden_demand(model: Model) -> Finding | None:
+    allowed = [term.role == "demand" for term in model.structure.baseline.terms]
+    if not model.baseline_coefficients[..., allowed].any():
+        return None
+    return Finding(
+        "note",
+        "Demand",
+        "Budgets follow the season here, so they probably follow other swings in demand too. The model sets "
+        "part of spend's apparent effect aside for that, as `hidden_demand`. A control that measures demand, "
+        "or a lift test, would do it better.",
+    )
+
+
 def _lifts(lifts: pd.DataFrame) -> Finding | None:
     if lifts.empty:
         return None
@@ -145,13 +168,13 @@ def _evidence(consensus: Consensus) -> Finding:
         name for name, weight in zip(paid, consensus.data_weight, strict=False) if weight < LEAST_DATA_WEIGHT
     ]
     if not weak:
-        return Finding("pass", "Evidence", "Every channel's figure comes mainly from the data.")
-    named = ", ".join(weak[:8]) + (f" and {len(weak) - 8} more" if len(weak) > 8 else "")
+        return Finding("pass", "Evidence", "The data clearly narrows every channel's figure.")
+    figures, spend = ("its figure leans", "its") if len(weak) == 1 else ("their figures lean", "their")
     return Finding(
         "review",
         "Evidence",
-        f"The data says little about {named}: their figures lean on the prior that channels are alike. "
-        "Vary their spend, or run a lift test (`mmm suggest-test` picks one).",
+        f"The data says little about {listed(weak, 8)}: {figures} on the prior. "
+        f"Vary {spend} spend, or run a lift test (`mmm suggest-test` picks one).",
     )
 
 

@@ -62,7 +62,7 @@ def channel_table(
 
 
 def marginal_totals(model: Model, rows: slice | None = None, multiplier: float = 1.0) -> Floats:
-    """(draws, markets, channels): the slope of `Model.totals` in its multiplier. Over spend, the marginal ROI."""
+    """(draws, markets, channels): the slope of `Model.totals` in its multiplier; marginal ROI times spend."""
     low, high = max(multiplier - _MARGINAL_STEP, 0.0), multiplier + _MARGINAL_STEP
     return (model.totals(rows, high) - model.totals(rows, low)) / (high - low)
 

@@ -10,6 +10,7 @@ from mmm.dataset import Dataset
 from mmm.errors import InputError
 
 OBJECTIVES = ("nrmse", "decomp_rssd", "mape_lift")
+ERROR_NAMES = {name: name.upper().replace("_", ".") for name in OBJECTIVES}
 
 
 def nrmse(predicted: Floats, actual: Floats, rows: Mask) -> Floats:

@@ -11,7 +11,7 @@ from mmm.model import Model, Structure
 from mmm.progress import Progress, silent
 from mmm.search.clusters import cluster
 from mmm.search.convergence import Convergence, convergence
-from mmm.search.objectives import OBJECTIVES
+from mmm.search.objectives import ERROR_NAMES, OBJECTIVES
 from mmm.search.pareto import pareto_fronts, scores
 from mmm.search.polish import polish
 from mmm.search.scoring import ERRORS, Scorer
@@ -20,7 +20,6 @@ from mmm.streams import stream
 
 POLISH_TRIAL = 0
 _CLOUD_SIZE = 1000
-_OBJECTIVE_NAMES = {"nrmse": "NRMSE", "decomp_rssd": "DECOMP.RSSD", "mape_lift": "MAPE.LIFT"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +130,7 @@ def _roi(models: Model) -> Floats:
 
 
 def _reason(best: pd.Series, objectives: list[str], models: int) -> str:
-    errors = ", ".join(f"{_OBJECTIVE_NAMES[name]} {best[name]:.3f}" for name in objectives)
+    errors = ", ".join(f"{ERROR_NAMES[name]} {best[name]:.3f}" for name in objectives)
     if models == 1:
         return f"It is the only model on the Pareto front ({errors})."
     quality = "lowest error" if len(objectives) == 1 else "best balance of errors"

@@ -37,6 +37,7 @@ from mmm.kernels.sampler.state import (
 
 _TARGET_ACCEPTANCE = 0.4
 _LARGEST_STEP = 4.0
+_CHANCE_OF_KEEPING_VARIATION = 0.8
 
 
 @step
@@ -115,7 +116,7 @@ def move_value(
         possible = reshaped = math.isfinite(shift)
         # Where the data pins the fitted variation, the ROI must give way; where the prior or a lift test
         # pins the ROI, it mustn't. Try each in turn.
-        if possible and kind != STRETCH and rng.random() < 0.6:
+        if possible and kind != STRETCH and rng.random() < _CHANCE_OF_KEEPING_VARIATION:
             for market in range(first, stop):
                 now.values[market, channel, ROI] += shift
             now.centres[channel, ROI] += shift if kind == SHIFT_ALL else 0.0

@@ -25,6 +25,7 @@ from mmm.kernels.sampler.state import (
 )
 
 _TUNING_RATE = 0.15
+_SWEEPS_PER_BASELINE_MOVE = 4  # it costs as much as eight shape moves
 
 
 @kernel
@@ -84,8 +85,9 @@ def run_sweeps(
         for market in range(markets):
             for control in range(fit.limits.shape[1]):
                 move_control(media, fit, now, chain, rng, market, control, rate)
-            if sweep % 2:
-                move_baseline(fit, now, chain, scratch, rng, market, sweep // 2 % baseline_moves, rate)
+            if (sweep + 1) % _SWEEPS_PER_BASELINE_MOVE == 0:
+                which = sweep // _SWEEPS_PER_BASELINE_MOVE % baseline_moves
+                move_baseline(fit, now, chain, scratch, rng, market, which, rate)
         if (sweep + 1) % sweeps_per_draw == 0:
             _record(fit, now, chain, draws, sweep // sweeps_per_draw)
 

@@ -12,8 +12,8 @@ from mmm.reporting.run_report.fit import fit_chart
 from mmm.reporting.run_report.returns import compared_chart, return_chart, share_chart
 from mmm.reporting.run_report.view import View
 from mmm.results import Run
-from mmm.results.health import ERROR_NAMES
 from mmm.results.tables import channel_table, media_share
+from mmm.search.objectives import ERROR_NAMES
 
 _ERROR_MEANINGS = {
     "nrmse": "prediction error",

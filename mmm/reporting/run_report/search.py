@@ -29,8 +29,8 @@ from mmm.reporting.run_report.one_pager import (
 )
 from mmm.reporting.run_report.view import View
 from mmm.results import Run
-from mmm.results.health import ERROR_NAMES
 from mmm.search.convergence import Convergence
+from mmm.search.objectives import ERROR_NAMES
 
 _MOST_CHANNELS, _MOST_WINNERS = 15, 10
 _HELD_OUT = {"nrmse_train": "NRMSE on training rows", "nrmse_test": "NRMSE on test rows"}
