@@ -1,5 +1,6 @@
 """The list of commands, and how errors reach the user."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -28,16 +29,21 @@ _COMMANDS = (
     "import-robyn",
 )
 BAD_INPUT = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 def main() -> None:
     # Read when numpy loads. Its matrices are small here, and idle BLAS threads spin on cores we need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make a million lasting objects, which by default the collector would keep rescanning.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         build_app()(prog_name="mmm")
     except MMMError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)
+    finally:
+        gc.freeze()  # nor need it scan them on the way out
 
 
 def build_app() -> typer.Typer:
@@ -59,4 +65,4 @@ def _options(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Marketing mix modelling: what each channel returned, how sure that is, and where budget should go."""
+    """Marketing mix modelling: each channel's return, how sure that is, and where budget should go."""
