@@ -20,7 +20,7 @@ from mmm.parallel import parallel_map
 from mmm.pipeline import fit
 from mmm.progress import Progress, silent
 from mmm.results import PARETO, Run
-from mmm.saving import RUN_FILES, save_run
+from mmm.saving import run_files, save_run
 
 _RECORD = "batch.json"
 _STAGE = "Running the batch"
@@ -127,7 +127,7 @@ def _prepare(path: Path, folder: Path, model: str | None) -> _Inputs | BatchJob:
             record = json.loads((folder / _RECORD).read_bytes())
             if record["fingerprint"] == fingerprint:
                 return BatchJob(path, folder, "skipped", tuple(Finding(**one) for one in record["findings"]))
-        check_folder(folder, "run", (*RUN_FILES, _RECORD))
+        check_folder(folder, "run", (*run_files(dataset), _RECORD))
     except Exception as error:
         return _failed(path, folder, _explained(error))
     return _Inputs(path, config, dataset, model, fingerprint)

@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
+from mmm.dataset import Dataset
 from mmm.output import Files, csv_text, write_files
 from mmm.reporting.run_report import Report
 from mmm.results import MODEL_FILE, Run, model_text
-
-RUN_FILES = ("channels.csv", "contributions.csv", "candidates.csv", MODEL_FILE, "report.html")
-"""Those that every run writes."""
 
 
 def save_run(run: Run, folder: str | Path, extra: Files | None = None) -> Path | None:
@@ -15,3 +13,13 @@ def save_run(run: Run, folder: str | Path, extra: Files | None = None) -> Path |
     files = {f"{name}.csv": csv_text(table) for name, table in run.tables().items()}
     files |= {MODEL_FILE: model_text(run), "report.html": Report(run).html()}
     return write_files(folder, "run", {**files, **(extra or {})})
+
+
+def run_files(dataset: Dataset) -> list[str]:
+    """What a run on this data will write, so that a file in the way is found before the fit."""
+    tables = ["channels", "contributions", "candidates"]
+    tables += ["lift_tests"] * bool(dataset.lift_tests) + [
+        "markets",
+        "market_contributions",
+    ] * dataset.is_panel
+    return [*(f"{name}.csv" for name in tables), MODEL_FILE, "report.html"]

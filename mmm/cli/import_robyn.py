@@ -26,7 +26,7 @@ def command(
     from mmm.cli.terminal import print_findings, print_written, say
     from mmm.onboarding.robyn import import_robyn
     from mmm.output import check_folder, csv_text, write_files
-    from mmm.saving import RUN_FILES, save_run
+    from mmm.saving import run_files, save_run
 
     imported = import_robyn(export, data)
     files: dict[str, str | bytes] = {_CONFIG_FILE: imported.config_text(data or out / _DATA_FILE, out)}
@@ -36,7 +36,7 @@ def command(
         files[_DATA_FILE] = data.read_bytes()  # or it would move away with the earlier import's files
     # Apart from the run's files, so that a later run into this folder leaves its config in place.
     check_folder(out, _COMMAND, files)
-    check_folder(out, "run", RUN_FILES)
+    check_folder(out, "run", run_files(imported.run.dataset))
     archives = [save_run(imported.run, out), write_files(out, _COMMAND, files)]
     _print_channels(imported)
     print_findings(imported.run.findings + imported.run.health)

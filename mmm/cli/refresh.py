@@ -35,14 +35,15 @@ def command(
     from mmm.parallel import compute
     from mmm.planning import refresh
     from mmm.reporting.refresh import refresh_page
-    from mmm.saving import RUN_FILES, save_run
+    from mmm.results import load
+    from mmm.saving import run_files, save_run
 
     home = folder_of(folder).resolve()
     if out and out.resolve() == home:
         raise InputError(
             f"--out: {out} holds the old model, which a refresh never alters. Name another folder."
         )
-    check_folder(out or home.parent, "run", RUN_FILES if out else ())
+    check_folder(out or home.parent, "run", run_files(load(folder).dataset) if out else ())
     with progress_bar() as progress, compute(workers, scheduler):
         result = refresh(folder, data, window=window, lift_tests=lift_tests, model=model, progress=progress)
         progress("Writing", 0)

@@ -43,11 +43,11 @@ def _run_one(path: Path, out: Path, model: str | None) -> None:
     from mmm.inputs import read_dataset, review
     from mmm.output import check_folder
     from mmm.pipeline import fit
-    from mmm.saving import RUN_FILES
+    from mmm.saving import run_files
 
     config = load_config(path)
     dataset = read_dataset(config)
-    check_folder(out, "run", RUN_FILES)
+    check_folder(out, "run", run_files(dataset))
     print_findings(dataset.findings + review(dataset, config))
     unknown = None
     with progress_bar() as progress:
