@@ -44,10 +44,10 @@ if TYPE_CHECKING:
     from mmm.errors import InputError as InputError
     from mmm.errors import MMMError as MMMError
     from mmm.model import Model as Model
-    from mmm.parallel import compute as compute
     from mmm.onboarding import check as check
     from mmm.onboarding import init as init
     from mmm.onboarding.robyn import import_robyn as import_robyn
+    from mmm.parallel import compute as compute
     from mmm.pipeline import run as run
     from mmm.planning import allocate as allocate
     from mmm.planning import compare as compare

@@ -23,14 +23,21 @@ def amount(value: float) -> str:
 
 
 def ratio(value: float) -> str:
-    """An ROI or CPA: two decimals at everyday sizes."""
-    return f"{value:.2f}" if 0.1 <= abs(value) < 10 else amount(value)
+    """An ROI or CPA: two decimals at everyday sizes, and two figures below them: 12.3, 0.16, 0.061."""
+    if 1e-4 <= abs(value) < 0.0995:
+        return f"{value:#.2g}"
+    return f"{value:.2f}" if 0.0995 <= abs(value) < 9.995 else amount(value)
 
 
 def percent(value: float, *, signed: bool = False) -> str:
     if not math.isfinite(value):
         return MISSING
     return f"{value:{'+' if signed else ''}.{1 if abs(value) < 0.0995 else 0}%}"
+
+
+def whole_percent(share: float) -> str:
+    """For a share that is itself rough."""
+    return MISSING if math.isnan(share) else f"{share:.0%}"
 
 
 def span(low: str, high: str) -> str:

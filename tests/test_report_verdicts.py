@@ -7,7 +7,9 @@ import pytest
 
 import mmm
 from mmm.formatting import amount
+from mmm.reporting import Page
 from mmm.reporting.run_report import curves, funding
+from mmm.reporting.run_report.drivers import waterfall_chart
 from mmm.reporting.run_report.view import View
 from mmm.results.curves import response_curves
 from mmm.results.health import model_health
@@ -108,3 +110,23 @@ def test_the_drawn_curves_are_the_models(small_run):
     exact = response_curves(small_run.model, list(curves._MULTIPLIERS), marginal=False)
     assert drawn[0].ravel() == pytest.approx(exact["response"].to_numpy())
     assert drawn[2].ravel() == pytest.approx(exact["response_high"].to_numpy(), rel=0.01)
+
+
+def test_a_plan_that_is_a_toss_up_is_not_given_as_an_order(small_run):
+    page = mmm.report(planted(small_run, noisy([2] * 6, 1.5), data_weight=0.0)).brief().html()
+    assert "The best guess: add to" in page
+    assert "whether any channel should" in page
+
+
+def test_the_waterfall_ends_at_the_total_that_the_headline_divides_by(small_run):
+    table = small_run.contributions.assign(actual=1.1 * small_run.contributions["predicted"])
+    page = Page("", "", [waterfall_chart(replace(View.of_run(small_run), contributions=table))]).html()
+    assert "Unexplained" in page
+    assert f">{amount(table['actual'].sum())}<" in page
+
+
+def test_a_lone_ridge_model_is_not_sent_to_cluster_winners(small_run, monkeypatch):
+    lone = replace(small_run.using("pareto"), consensus=None)
+    assert "Compare the cluster winners" in mmm.report(lone).brief().html()
+    monkeypatch.setattr(type(lone.search), "winners", lone.search.winners[:1])
+    assert "cluster winners" not in mmm.report(lone).brief().html()

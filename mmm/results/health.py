@@ -12,7 +12,6 @@ from mmm.results.tables import media_share, r_squared
 from mmm.search import SearchResult
 from mmm.search.objectives import ERROR_NAMES
 
-"""As Robyn writes them."""
 LEAST_DATA_WEIGHT = 0.4
 """Below this, a figure owes more to the prior than a reader would assume."""
 _SPIKE = 6.0  # times the median error: four standard deviations of normal noise
@@ -170,10 +169,11 @@ def _evidence(consensus: Consensus) -> Finding:
     if not weak:
         return Finding("pass", "Evidence", "The data clearly narrows every channel's figure.")
     figures, spend = ("its figure leans", "its") if len(weak) == 1 else ("their figures lean", "their")
+    names = "any of the channels" if len(weak) == len(paid) > 2 else listed(weak, 8)
     return Finding(
         "review",
         "Evidence",
-        f"The data says little about {listed(weak, 8)}: {figures} on the prior. "
+        f"The data says little about {names}: {figures} on the prior. "
         f"Vary {spend} spend, or run a lift test (`mmm suggest-test` picks one).",
     )
 

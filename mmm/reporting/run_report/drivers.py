@@ -10,6 +10,7 @@ from mmm.reporting.palette import BLUE, CATEGORIES, GREY, MUTED, SKY
 from mmm.reporting.run_report.view import View
 
 _MOST_STEPS, _MOST_LAYERS, _MOST_PANELS, _MOST_PERIODS = 12, 7, 8, 14
+_VISIBLE_GAP = 0.005
 _PERIODS = {"quarter": "Q", "year": "Y"}
 
 
@@ -27,12 +28,16 @@ def drivers_section(view: View) -> Section:
 def waterfall_chart(view: View) -> Chart:
     names, effects = _largest(view, _MOST_STEPS)
     colors = [SKY if name in view.model.dataset.organic else BLUE for name in names]
+    labels, parts = ["Baseline", *names], [view.baseline.sum(), *(effect.sum() for effect in effects)]
+    # The headline's share is of the actual total, which a fit that discounts freak periods can miss.
+    gap = view.contributions["actual"].sum(skipna=False) - sum(parts)
+    has_gap = bool(abs(gap) > _VISIBLE_GAP * sum(parts))
     chart = waterfall(
         "From the baseline to the total",
-        ["Baseline", *names],
-        [view.baseline.sum(), *(effect.sum() for effect in effects)],
-        total="Modelled total",
-        colors=[GREY, *colors],
+        labels + ["Unexplained"] * has_gap,
+        parts + [gap] * has_gap,
+        total="Actual total" if has_gap else "Modelled total",
+        colors=[GREY, *colors] + [GREY] * has_gap,
         note="The baseline is what would have come without any channel.",
         shares=True,
     )

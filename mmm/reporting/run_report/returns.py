@@ -1,10 +1,8 @@
 """What each channel cost and returned."""
 
-import math
-
 import pandas as pd
 
-from mmm.formatting import MISSING, amount, percent, ratio
+from mmm.formatting import amount, percent, ratio, whole_percent
 from mmm.reporting import Chart, Column, Series, Table, bars, intervals
 from mmm.reporting.charts.chart import Key
 from mmm.reporting.palette import BLUE, GREEN, GREY, MUTED, RED
@@ -74,7 +72,7 @@ def evidence_chart(table: pd.DataFrame) -> Chart | None:
         "How much of each figure comes from the data",
         table["channel"],
         series,
-        format=_whole_percent,
+        format=whole_percent,
         note=note,
         reach=1,
     )
@@ -99,9 +97,7 @@ def return_table(table: pd.DataFrame, terms: Terms, funding: pd.DataFrame) -> Ta
     columns, rows = return_columns(table, terms), funding.loc[table.index]
     note = "Small figures are 90% ranges." if table["roi_low"].notna().any() else ""
     if table["data_weight"].notna().any():
-        columns.append(
-            Column("From the data", table["data_weight"].where(table["spend"] > 0), _whole_percent)
-        )
+        columns.append(Column("From the data", table["data_weight"].where(table["spend"] > 0), whole_percent))
     if rows["chance"].notna().any():
         columns.append(Column("Beats the rest", rows["chance"], chance))
         note += (
@@ -120,11 +116,7 @@ def chance(probability: float) -> str:
     """Never a certainty: a finite set of draws can't show one."""
     if probability > 0.99:
         return ">99%"
-    return "<1%" if probability < 0.01 else _whole_percent(probability)
-
-
-def _whole_percent(share: float) -> str:
-    return MISSING if math.isnan(share) else f"{share:.0%}"
+    return "<1%" if probability < 0.01 else whole_percent(probability)
 
 
 def _by_channel(title: str, table: pd.DataFrame, series: list[Series], terms: Terms, note: str) -> Chart:

@@ -156,6 +156,9 @@ class Summary:
         more, less = named(table[table["change"] > 0]), named(table[table["change"] < 0])
         steps = [f"Add to {more}."] * bool(more) + [f"Take from {less}."] * bool(less)
         steps += ["Move money between markets."] * self.run.dataset.is_panel
+        if self.move.chance < LIKELY:
+            steps.insert(0, "No move is clearly better than today's split, so test first. The best guess:")
+            steps[1:2] = [step[0].lower() + step[1:] for step in steps[1:2]]
         return (
             f"{' '.join(steps)} This is the default plan of `mmm allocate`: the same budget and dates, each "
             "channel between half and twice its spend."
@@ -163,23 +166,30 @@ class Summary:
 
     def _how_sure(self) -> str:
         if not self.run.consensus:
+            compare = "Compare the cluster winners, or run" if len(self.run.search.winners) > 1 else "Run"
             return (
-                "Unknown: this is one ridge model, with no ranges, and others fit about as well. Compare the "
-                "cluster winners, or run again with the consensus on."
+                "Unknown: this is one ridge model, with no ranges, and others fit about as well. "
+                f"{compare} its config with the consensus on."
             )
         table, tests = self.view.funded, len(self.run.dataset.lift_tests)
         unclear = table["channel"][(self.funding["side"][table.index] == UNCLEAR) & (len(table) > 1)]
         weak = table["channel"][table["data_weight"] < LEAST_DATA_WEIGHT]
+
+        def named(channels: "pd.Series[str]", all_of_them: str) -> str:
+            return all_of_them if len(channels) == len(table) > 2 else listed(channels)
+
         sentences = [
-            f"The data can't tell whether {listed(unclear)} should get more or less, so any change there is "
-            "a best guess."
+            f"The data can't tell whether {named(unclear, 'any channel')} should get more or less, so any "
+            "change there is a best guess."
             if len(unclear)
             else "",
-            f"The figures for {listed(weak)} owe more to the prior than to the data." if len(weak) else "",
+            f"The figures for {named(weak, 'every channel')} owe more to the prior than to the data."
+            if len(weak)
+            else "",
             f"The model is anchored by {counted(tests, 'lift test')}."
             if tests
             else "No lift test anchors the model, so it rests on how spend and results moved together.",
-            "All of this rests on the assumptions.",
+            "All of this depends on the model's assumptions, which the report lists.",
         ]
         return " ".join(filter(None, sentences))
 
