@@ -41,8 +41,7 @@ def command(
         "Marginal": [ratio(value) for value in terms.shown(table["marginal_roi"])],
     }
     say()
-    print_table(
-        columns, f"{table['start'].min():%Y-%m-%d} to {table['end'].max():%Y-%m-%d}: {run.model.id} model"
-    )
+    title = f"{table['start'].min():%Y-%m-%d} to {table['end'].max():%Y-%m-%d}: {run.model.id} model"
+    print_table(columns, title, labels=list(columns).index("Spend"))
     say("A contribution includes what carries over from spend before its dates.")
     write_result(folder, out, "roi", {"roi": table})

@@ -1,7 +1,7 @@
 """A run's answer, in the terminal."""
 
 from mmm.cli.terminal import print_findings, print_table, say
-from mmm.formatting import amount, percent, ratio, span
+from mmm.formatting import amount, percent, ratio, span, whole_percent
 from mmm.model import CONSENSUS
 from mmm.results import PARETO, Run
 from mmm.results.tables import cost_per, media_share
@@ -11,9 +11,9 @@ def print_run(run: Run) -> None:
     dataset, search = run.dataset, run.search
     dates = dataset.calendar.dates[dataset.window]
     markets = f", {len(dataset.markets)} markets" if dataset.is_panel else ""
-    title = f"{dates[0]} to {dates[-1]}, {len(dates)} {dataset.calendar.period_name}s{markets}: {run.model.id} model"
+    extent = f"{dates[0]} to {dates[-1]}, {len(dates)} {dataset.calendar.period_name}s{markets}"
     say()
-    print_table(_channel_columns(run), title)
+    print_table(_channel_columns(run), f"{extent}: {run.model.id} model")
     if dataset.lift_tests:
         print_table(_lift_columns(run), "Lift tests")
     share, low, high = media_share(run.model)
@@ -21,6 +21,11 @@ def print_run(run: Run) -> None:
     say(f"Paid media drove {percent(share)} of {run.config.data.target}{doubt}.")
     say(f"Searched {search.evaluated:,} candidates. Cluster winners: {', '.join(search.winners)}.")
     say(f"The pareto model is {search.selected}. {search.reason}")
+    if run.model.id == CONSENSUS and not low <= (other := media_share(run.using(PARETO).model)[0]) <= high:
+        say(
+            f"It gives paid media {percent(other)}, outside the consensus's interval. Go by the consensus, "
+            "which weighs all the models that fit."
+        )
     if run.consensus and run.model.id != CONSENSUS:
         say("The intervals are the consensus's, stretched to hold this model's figures.")
     say()
@@ -42,7 +47,7 @@ def _channel_columns(run: Run) -> dict[str, list[str]]:
         ends = zip(table[f"{measure}_low"], table[f"{measure}_high"], strict=True)
         columns["90% interval"] = [span(ratio(low), ratio(high)) for low, high in ends]
         columns["From\ndata"] = [
-            percent(round(value, 1)).replace(".0%", "%") for value in table["data_weight"]
+            whole_percent(value) for value in table["data_weight"].where(table["spend"] > 0)
         ]
         other = PARETO if run.model.id == CONSENSUS else CONSENSUS
         roi = table[f"{other}_roi"].to_numpy()

@@ -13,7 +13,7 @@ def print_suggestions(suggestions: Suggestions) -> None:
         f"{period.title()}s": [str(periods) for periods in tests["periods"]],
         "Withheld": [percent(share) for share in tests["withheld"]],
         "Given\nup": [amount(value) for value in tests["given_up"]],
-        "Doubt\nremoved": [percent(round(value, 3)) for value in tests["narrowing"]],
+        "Doubt\nremoved": [percent(value) for value in tests["narrowing"]],
         "Gain\na year": [amount(value) for value in tests["gain"]],
     }
     say()

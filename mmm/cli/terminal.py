@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from mmm.dataset import Finding
 
 _STATUS_STYLES = {"pass": "green", "note": "dim", "review": "yellow", "fail": "bold red"}
+_STATUS_WIDTH = 7
+_PADDINGS = ((0, 1, 0, 1), (0, 0, 0, 1), (0, 0, 0, 0))
 
 
 def console() -> Console:
@@ -51,25 +53,34 @@ def progress_bar() -> Iterator[Progress]:
         yield report
 
 
-def print_table(columns: Mapping[str, Sequence[str]], title: str | None = None) -> None:
-    """Columns of formatted cells by heading: the first to the left, the others to the right."""
-    table = Table(title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD, pad_edge=False)
+def print_table(columns: Mapping[str, Sequence[str]], title: str | None = None, *, labels: int = 1) -> None:
+    """Columns of formatted cells by heading: the first `labels` to the left, the others to the right."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for index, heading in enumerate(columns):
-        table.add_column(Text(heading), justify="right" if index else "left", overflow="fold")
+        table.add_column(Text(heading), justify="left" if index < labels else "right", overflow="fold")
     for row in zip(*columns.values(), strict=True):
         table.add_row(*map(Text, row))
     out = console()
     if not out.is_terminal:
         out.width = 200  # a log has no edge to fold at
+    # Closer columns read better than a figure that is broken over two lines.
+    for padding in _PADDINGS:
+        table.padding = padding
+        if out.measure(table, options=out.options.update_width(2 * out.width)).maximum <= out.width:
+            break
+    if title:
+        say(title, "bold")
     out.print(table)
 
 
 def print_findings(findings: Iterable["Finding"], *, passes: bool = False) -> None:
+    out = console()
     for finding in findings:
         if passes or finding.status != "pass":
-            status = (f"{finding.status:<7}", _STATUS_STYLES[finding.status])
-            line = Text.assemble(status, (f"{finding.topic}: ", "bold"), finding.message)
-            console().print(line, soft_wrap=not console().is_terminal)
+            status = Text(f"{finding.status:<{_STATUS_WIDTH}}", _STATUS_STYLES[finding.status])
+            words = Text.assemble((f"{finding.topic}: ", "bold"), finding.message)
+            lines = words.wrap(out, out.width - _STATUS_WIDTH) if out.is_terminal else [words]
+            out.print(Text.assemble(status, Text("\n" + " " * _STATUS_WIDTH).join(lines)), soft_wrap=True)
 
 
 def print_written(folder: Path, page: str | None = None, archive: Path | None = None) -> None:

@@ -56,12 +56,16 @@ def _payback(best: pd.Series) -> Finding:
         return Finding("pass", "Cost", "The test pays for itself: the spend it frees earns more elsewhere.")
     years = best["net_cost"] / best["gain"]
     message = f"With the freed spend used elsewhere, the test costs {amount(best['net_cost'])}"
-    if years <= _LONGEST_PAYBACK_YEARS:
+    if years <= 1:
         return Finding("pass", "Cost", f"{message}, which is {percent(years)} of a year's gain.")
     remedy = (
         "Holding out only a part of the market, with a precise control, may cost less: set share and error."
     )
-    return Finding("review", "Cost", f"{message}, and takes {years:,.1f} years to pay back. {remedy}")
+    return Finding(
+        "review" if years > _LONGEST_PAYBACK_YEARS else "note",
+        "Cost",
+        f"{message}, and takes {years:,.1f} years to pay back. {remedy}",
+    )
 
 
 def _cheaper(run: Run, tests: pd.DataFrame) -> Iterator[Finding]:

@@ -66,8 +66,7 @@ def _shrinkage(searched: pd.Series, most_freedom: float) -> Finding:
     cause = "Ridge pulls every effect toward zero"
     if searched["media_kept"] > 1:
         cause = "Ridge shrinks the baseline, and media takes up what that leaves"
-    remedy = f"{cause}: take levels from the consensus, or lower ridge.lambda_range."
-    return Finding("review", "Shrinkage", f"{message} {remedy}")
+    return Finding("review", "Shrinkage", f"{message} {cause}: take levels from the consensus.")
 
 
 def _cross_validation(searched: pd.Series, best: pd.Series, cautious: pd.Series) -> Finding:

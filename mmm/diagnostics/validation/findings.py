@@ -116,7 +116,7 @@ def _recovery(channels: pd.DataFrame, plantings: int) -> Finding:
     if not poor.any():
         return Finding("pass", TOPICS["recovery"], message)
     remedy = (
-        "This data can't measure the last group: vary their spend, "
+        "This data can't measure a channel that came back poorly: vary its spend, "
         "or let `mmm suggest-test` pick a lift test."
     )
     status: Status = "review" if channels["measurable"].isin(["well", "roughly"]).any() else "fail"
