@@ -5,12 +5,14 @@ import re
 import shutil
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import mmm
 from mmm.cli import main
+from mmm.saving import run_files
 from tests.processes import MMM, posix_only, run_unprivileged, write_config
 
 
@@ -118,3 +120,22 @@ print(response.__file__, *response.unit_response(kinds, np.full((1, 4), 0.5), me
             folder.chmod(0o755)
     assert (result.stdout, result.stderr) == (f"{tmp_path / 'mmm/kernels/response.py'} 8.0 4.0 2.0\n", "")
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_every_file_of_a_run_is_known_before_the_fit(small_run, small_run_folder):
+    assert "lift_tests.csv" in run_files(small_run.dataset)
+    assert set(run_files(small_run.dataset)) == {path.name for path in small_run_folder.glob("[!.]*")}
+
+
+def test_an_impossible_path_is_refused(quick_config):
+    with pytest.raises(mmm.InputError, match="not a possible file name"):
+        mmm.check(quick_config.changed(data={"path": "a\0b.csv"}))
+
+
+def test_a_pareto_model_far_from_the_consensus_is_pointed_out(small_run, capsys):
+    from mmm.cli.run_summary import print_run
+
+    model = small_run.consensus.model
+    shrunk = replace(model, coefficients=model.coefficients / 10)
+    print_run(replace(small_run, consensus=replace(small_run.consensus, model=shrunk)))
+    assert "outside the consensus's interval" in capsys.readouterr().out

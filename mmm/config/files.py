@@ -28,6 +28,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise InputError(
             f"{path} can't be opened: {error.strerror}. Name a file that you can read."
         ) from None
+    except ValueError:
+        raise InputError(f"{str(path)!r} is not a possible file name. Type the path again.") from None
     if len(content) > limit:
         raise InputError(f"{path.name} is over the limit of {limit / MEGABYTE:g} MB. Remove what isn't used.")
     if not content.strip():

@@ -108,23 +108,30 @@ def _weak_channels(dataset: Dataset) -> Iterator[Finding]:
 
 
 def _unmatched_exposure(dataset: Dataset) -> Iterator[Finding]:
-    for index, name in enumerate(dataset.paid):
-        spend, exposure = (
-            values[:, index] * dataset.in_window for values in (dataset.spend, dataset.activity)
-        )
-        for amount, other, topic, effect in (
-            (spend, exposure, "Spend without exposure", "That spend counts as a cost with no effect"),
-            (exposure, spend, "Exposure without spend", "That exposure counts as free"),
-        ):
-            unmatched = (amount > 0) & (other == 0)
-            if unmatched.any() and spend.any():
-                share = amount[unmatched].sum() / amount.sum()
-                yield Finding(
-                    "review" if share > UNMATCHED_SHARE else "note",
-                    topic,
-                    f"{name}, {spans(dataset.calendar, unmatched)} ({share:.1%} of its total). "
-                    f"{effect}: fill the gaps, or remove `exposure` to model the spend.",
-                )
+    spend, exposure = (
+        values[:, : len(dataset.paid)] * dataset.in_window[:, None]
+        for values in (dataset.spend, dataset.activity)
+    )
+    for amount, other, topic, effect in (
+        (spend, exposure, "Spend without exposure", "That spend counts as a cost with no effect"),
+        (exposure, spend, "Exposure without spend", "That exposure counts as free"),
+    ):
+        unmatched = (amount > 0) & (other == 0)
+        shares = {
+            index: (amount * unmatched)[:, index].sum() / amount[:, index].sum()
+            for index in np.flatnonzero(unmatched.any(axis=(0, 2)) & spend.any(axis=(0, 2)))
+        }
+        if shares:
+            cases = "; ".join(
+                f"{dataset.paid[index]}, {spans(dataset.calendar, unmatched[:, index])} "
+                f"({'under 0.1%' if share < 0.001 else f'{share:.1%}'} of its total)"
+                for index, share in sorted(shares.items(), key=lambda item: -item[1])
+            )
+            yield Finding(
+                "review" if max(shares.values()) > UNMATCHED_SHARE else "note",
+                topic,
+                f"{cases}. {effect}: fill the gaps, or remove `exposure` to model the spend.",
+            )
 
 
 def _odd_targets(dataset: Dataset, config: Config) -> Iterator[Finding]:

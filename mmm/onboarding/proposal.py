@@ -175,14 +175,14 @@ def _flow(value: Any, folder: Path) -> str:
     """A value as YAML on one line."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key}: {_flow(item, folder)}" for key, item in value.items()) + "}"
-    text = _relative(value, folder) if isinstance(value, Path) else value
+    text = portable_path(value, folder) if isinstance(value, Path) else value
     if _PLAIN.fullmatch(text):
         return str(text)
     # A JSON string is a YAML string too.
     return json.dumps(text, ensure_ascii=not text.isprintable())
 
 
-def _relative(path: Path, folder: Path) -> str:
+def portable_path(path: Path, folder: Path) -> str:
     """Relative where the two share more than the root, so that a project can be moved as a whole."""
     file, base = path.parent.resolve() / path.name, folder.resolve()
     shares_a_folder = file.parts[:2] == base.parts[:2]

@@ -12,7 +12,7 @@ from mmm.dataset import Calendar
 from mmm.dataset.holidays import holiday_counts
 from mmm.errors import InputError
 from mmm.model.transforms import parameters_of
-from mmm.onboarding.proposal import _relative
+from mmm.onboarding.proposal import portable_path
 from mmm.onboarding.robyn_export import PARAMETERS, Export
 
 _REMARKS = {
@@ -57,7 +57,7 @@ def config_text(config: Config, model_id: str, data: Path, folder: Path) -> str:
     """The YAML of a config that will live in `folder`."""
     settings = config.model_dump(mode="json", exclude_defaults=True)
     settings["data"].pop("path", None)
-    settings["data"] = {"path": _relative(data, folder)} | settings["data"]
+    settings["data"] = {"path": portable_path(data, folder)} | settings["data"]
     lines = [
         f"# The settings of Robyn model {json.dumps(model_id)}. `mmm run` on this file searches afresh,",
         "# and adds the intervals that the imported model lacks.",
