@@ -100,3 +100,8 @@ def test_a_folder_without_a_model_is_refused_with_a_hint(tmp_path):
         mmm.load(tmp_path)
     with pytest.raises(InputError, match=r"such as .*saved_model"):
         mmm.load(SAVED.parent)
+
+
+def test_a_table_in_place_of_a_run_is_refused(small_run):
+    with pytest.raises(mmm.InputError, match="not a DataFrame"):
+        mmm.load(small_run.channels)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from mmm.config import Config, ConfigSource, load_config
 from mmm.dataset import Dataset, Finding
+from mmm.formatting import MISSING, amount
 from mmm.inputs import TableSource, read_dataset, review
 
 
@@ -54,3 +55,7 @@ class DataCheck:
                 "active_periods": activity.any(axis=0).sum(axis=1),
             }
         )
+
+    def __repr__(self) -> str:
+        table = self.channels.to_string(index=False, float_format=amount, na_rep=MISSING)
+        return "\n".join([table, *(f"{each.status} {each.topic}: {each.message}" for each in self.findings)])

@@ -37,7 +37,7 @@ class Proposal:
     problems: tuple[str, ...]
     """What would stop a run as things stand."""
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return self.text
 
 

@@ -111,7 +111,10 @@ class Run:
         save_run(self, folder)
 
     def __repr__(self) -> str:
-        shown = self.channels[["channel", "spend_share", "effect_share", "roi", "roi_low", "roi_high"]]
+        measure = "cpa" if "cpa" in self.channels else "roi"
+        shown = self.channels[
+            ["channel", "spend_share", "effect_share", measure, f"{measure}_low", f"{measure}_high"]
+        ]
         return f"Run, {self.model.id} model\n{shown.to_string(index=False, float_format='{:.3g}'.format)}"
 
     def _repr_html_(self) -> str:

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 from dataclasses import fields
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,8 @@ def load(source: RunSource, model: str | None = None) -> Run:
     """Open a saved run. `model` picks another headline: `consensus`, `pareto` or a candidate's id."""
     if isinstance(source, Run):
         return source.using(model)
+    if not isinstance(source, str | PathLike):
+        raise InputError(f"Give what `mmm.run` returned, or a run's folder, not a {type(source).__name__}.")
     path = Path(source) / MODEL_FILE if Path(source).is_dir() else Path(source)
     if not path.exists() and (inside := sorted(path.parent.glob(f"*/{MODEL_FILE}"))):
         raise InputError(f"There is no {path}. Give one run's folder, such as {inside[0].parent}.")

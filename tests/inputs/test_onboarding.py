@@ -107,3 +107,10 @@ def test_check_does_not_load_the_fitting_libraries():
     script = "import sys, mmm; mmm.check('configs/demo.yaml')\n"
     script += "print({'numba', 'nevergrad', 'pymoo'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).strip() == "set()"
+
+
+def test_a_proposal_and_a_check_show_themselves_briefly():
+    proposal = mmm.init(table())
+    checked = mmm.check(proposal.config, table())
+    assert repr(proposal) == proposal.text
+    assert len(repr(checked).splitlines()) == 1 + len(checked.channels) + len(checked.findings)
