@@ -1,6 +1,7 @@
-"""Numbers as a reader wants them, the same in the terminal and on pages."""
+"""Numbers and lists as a reader wants them, the same in the terminal and on pages."""
 
 import math
+from collections.abc import Iterable
 
 MISSING = "-"
 _UNITS = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
@@ -42,3 +43,15 @@ def whole_percent(share: float) -> str:
 
 def span(low: str, high: str) -> str:
     return MISSING if low == high == MISSING else f"{low} to {high}"
+
+
+def listed(items: Iterable[object], most: int = 5) -> str:
+    """Such as `a, b and c`, or `a, b and 7 more`."""
+    names = [str(item) for item in items]
+    if len(names) > most + 1:
+        names = [*names[:most], f"{len(names) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -2,8 +2,7 @@
 
 from mmm.cli.terminal import print_findings, print_table, say
 from mmm.dataset import Finding
-from mmm.formatting import amount, ratio, span
-from mmm.inputs.wording import listed
+from mmm.formatting import amount, listed, ratio, span
 from mmm.planning import Allocation, Comparison
 from mmm.planning.display import chance, change, headline_chance, signed
 from mmm.reporting.allocation import CHANCES, goal_of

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mmm.formatting import MISSING, percent
+from mmm.formatting import MISSING, counted, listed, percent
 
 if TYPE_CHECKING:
     from mmm.dataset import LiftTest
@@ -33,8 +33,6 @@ def command(
 
 
 def _overview(checked: "DataCheck") -> list[str]:
-    from mmm.inputs.wording import counted, listed
-
     dataset = checked.dataset
     dates, period = dataset.calendar.dates, dataset.calendar.period_name
     window = dates[dataset.window]

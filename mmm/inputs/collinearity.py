@@ -6,7 +6,7 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.dataset import Dataset, Finding
-from mmm.inputs.wording import listed
+from mmm.formatting import listed
 
 IDENTICAL = 0.9999
 CLOSE = 0.9

@@ -8,10 +8,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from mmm.arrays import Floats, Mask
 from mmm.config import Config
 from mmm.dataset import DAYS_PER_YEAR, Dataset, Finding
+from mmm.formatting import counted, listed
 from mmm.inputs.collinearity import moving_together
 from mmm.inputs.controls import control_width
 from mmm.inputs.lift_tests import tested_cells
-from mmm.inputs.wording import counted, listed, loose, spans
+from mmm.inputs.wording import loose, spans
 
 _GRAVITY = ("fail", "review", "note", "pass")
 _ROWS_PER_COLUMN = 7  # Robyn's guide asks for 7 to 10.

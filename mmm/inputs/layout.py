@@ -11,9 +11,10 @@ import numpy as np
 
 from mmm.arrays import Ints
 from mmm.errors import InputError
+from mmm.formatting import counted, listed
 from mmm.inputs.cells import Cells, as_text
 from mmm.inputs.dates import is_date
-from mmm.inputs.wording import counted, listed, loose
+from mmm.inputs.wording import loose
 
 MOST_ROWS = 1_000_000
 MOST_COLUMNS = 2_000

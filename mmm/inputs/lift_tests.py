@@ -11,9 +11,10 @@ from mmm.config import Config, load_settings
 from mmm.config.data import LiftTestConfig
 from mmm.dataset import Dataset, Finding, LiftTest
 from mmm.errors import InputError, suggest
+from mmm.formatting import listed
 from mmm.inputs.sources import TableSource
 from mmm.inputs.table import Table, read_table
-from mmm.inputs.wording import listed, loose
+from mmm.inputs.wording import loose
 
 MOST_TESTS = 1_000
 # Ours, then Robyn's, then others in common use.

@@ -10,6 +10,7 @@ from mmm.config import Config
 from mmm.dataset import Calendar, Dataset, Finding
 from mmm.dataset.holidays import holiday_counts
 from mmm.errors import InputError, refuse
+from mmm.formatting import counted, listed
 from mmm.inputs.columns import Columns, column_roles, exposure_role, organic_role, read_columns, spend_role
 from mmm.inputs.controls import bridged, complete_controls
 from mmm.inputs.grid import Grid, build_grid
@@ -21,7 +22,7 @@ from mmm.inputs.validation import unfit_for_modelling
 from mmm.inputs.week_labels import settle_week_labels
 from mmm.inputs.weekly_sums import sum_into_weeks
 from mmm.inputs.window import apply_window
-from mmm.inputs.wording import counted, listed, spans
+from mmm.inputs.wording import spans
 
 
 def read_dataset(

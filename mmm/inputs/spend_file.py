@@ -9,11 +9,12 @@ from mmm.config import Config
 from mmm.config.data import SpendFileConfig
 from mmm.dataset import NATIONAL, Finding
 from mmm.errors import suggest
+from mmm.formatting import counted, listed
 from mmm.inputs.columns import column_roles, exposure_role, organic_role, spend_role
 from mmm.inputs.dates import usual_step
 from mmm.inputs.grid import Grid, period_of
 from mmm.inputs.table import Table, read_table
-from mmm.inputs.wording import counted, listed, loose
+from mmm.inputs.wording import loose
 
 
 @dataclass(frozen=True)

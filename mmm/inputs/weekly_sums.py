@@ -10,7 +10,7 @@ from mmm.arrays import Floats, Texts
 from mmm.config.data import DataConfig, Weekday
 from mmm.dataset import Calendar, Dataset, Finding
 from mmm.errors import InputError
-from mmm.inputs.wording import counted
+from mmm.formatting import counted
 
 
 def sum_into_weeks(daily: Dataset, settings: DataConfig) -> Dataset:

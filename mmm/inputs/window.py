@@ -8,7 +8,8 @@ import numpy as np
 from mmm.arrays import Mask
 from mmm.config.data import DataConfig
 from mmm.dataset import Calendar, Dataset, Finding
-from mmm.inputs.wording import counted, spans
+from mmm.formatting import counted
+from mmm.inputs.wording import spans
 
 
 def apply_window(dataset: Dataset, settings: DataConfig, problems: list[str]) -> Dataset:

@@ -1,13 +1,13 @@
-"""How names are matched, and how lists and counts are put into messages."""
+"""How names are matched, and how dates are put into messages."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
 
 import numpy as np
 
 from mmm.arrays import Mask
 from mmm.dataset import Calendar
+from mmm.formatting import listed
 
 _JOINERS = re.compile(r"[\s_\-\u200b\ufeff]+")
 
@@ -20,18 +20,6 @@ def loose(name: str) -> str:
 def words_of(name: str) -> list[str]:
     """The words of `TV_Spend`, `tvSpend` or `tv spend`, in lower case."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name).casefold())
-
-
-def listed(items: Iterable[object], most: int = 5) -> str:
-    """Such as `a, b and c`, or `a, b and 7 more`."""
-    names = [str(item) for item in items]
-    if len(names) > most + 1:
-        names = [*names[:most], f"{len(names) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def spans(calendar: Calendar, rows: Mask) -> str:

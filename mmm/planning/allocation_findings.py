@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from mmm.dataset import Finding
-from mmm.formatting import amount, percent
-from mmm.inputs.wording import counted, listed
+from mmm.formatting import amount, counted, listed, percent
 from mmm.planning.allocation_tables import Summary
 from mmm.planning.allocator import Solution
 from mmm.planning.dates import span_of_rows

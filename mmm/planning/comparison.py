@@ -9,7 +9,7 @@ import pandas as pd
 
 from mmm.config import load_settings, load_yaml
 from mmm.errors import InputError, refuse, suggest
-from mmm.inputs.wording import counted
+from mmm.formatting import counted
 from mmm.planning.allocation import Allocation, allocate
 from mmm.planning.display import brief_html, brief_text
 from mmm.planning.scenario import Scenario, Scenarios

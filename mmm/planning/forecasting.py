@@ -10,9 +10,8 @@ import pandas as pd
 from mmm.arrays import Floats
 from mmm.dataset import Finding
 from mmm.errors import InputError
-from mmm.formatting import amount
+from mmm.formatting import amount, listed
 from mmm.inputs import TableSource
-from mmm.inputs.wording import listed
 from mmm.planning.allocation import PLAN_TABLE, Allocation
 from mmm.planning.dates import PERIODS_A_YEAR, Dates, rows_for, span_of_rows
 from mmm.planning.display import brief_html, brief_text, with_range

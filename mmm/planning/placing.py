@@ -6,10 +6,10 @@ from mmm.arrays import Floats, Ints, Texts
 from mmm.config import Config
 from mmm.dataset import Calendar, Dataset
 from mmm.errors import refuse
+from mmm.formatting import listed
 from mmm.inputs import Table
 from mmm.inputs.controls import NO_CATEGORY
 from mmm.inputs.grid import Grid, period_of
-from mmm.inputs.wording import listed
 
 
 def place_rows(table: Table, config: Config, dataset: Dataset, calendar: Calendar) -> Grid:

@@ -9,10 +9,11 @@ import numpy as np
 from mmm.arrays import Floats, Mask, Texts
 from mmm.dataset import Finding
 from mmm.errors import InputError, refuse, suggest
+from mmm.formatting import counted, listed
 from mmm.inputs import Table, TableSource, read_table
 from mmm.inputs.columns import column_roles
 from mmm.inputs.grid import Grid
-from mmm.inputs.wording import counted, listed, spans
+from mmm.inputs.wording import spans
 from mmm.planning.dates import horizon, span_of_rows
 from mmm.planning.placing import place_rows, read_control
 from mmm.planning.schedule import Schedule, is_blank

@@ -10,9 +10,9 @@ import pandas as pd
 from mmm.config import Config
 from mmm.dataset import Dataset, Finding
 from mmm.errors import InputError
-from mmm.formatting import percent
+from mmm.formatting import counted, listed, percent
 from mmm.inputs import TableSource
-from mmm.inputs.wording import counted, listed, spans
+from mmm.inputs.wording import spans
 from mmm.model import CONSENSUS
 from mmm.pipeline import fit
 from mmm.planning.display import brief_html, brief_text

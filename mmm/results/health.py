@@ -5,8 +5,7 @@ import pandas as pd
 
 from mmm.consensus import Consensus
 from mmm.dataset import Finding
-from mmm.formatting import amount, percent
-from mmm.inputs.wording import counted, listed
+from mmm.formatting import amount, counted, listed, percent
 from mmm.model import Model
 from mmm.results.tables import media_share, r_squared
 from mmm.search import SearchResult

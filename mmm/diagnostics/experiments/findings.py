@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from mmm.dataset import Finding
-from mmm.formatting import amount, percent
-from mmm.inputs.wording import counted, listed
+from mmm.formatting import amount, counted, listed, percent
 from mmm.results import Run
 
 # A cheaper test is worth naming if it keeps this share of the best one's gain.

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mmm.arrays import Floats
 from mmm.diagnostics.penalty.problem import Design, Problem
-from mmm.inputs.wording import listed
+from mmm.formatting import listed
 from mmm.kernels.ridge import CONSTANT
 
 HIGH_VIF = 5.0

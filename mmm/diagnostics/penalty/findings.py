@@ -6,8 +6,7 @@ import pandas as pd
 
 from mmm.dataset import Finding
 from mmm.diagnostics.penalty.collinearity import HIGH_VIF, Collinearity
-from mmm.formatting import amount, percent
-from mmm.inputs.wording import listed
+from mmm.formatting import amount, listed, percent
 
 CHOICES = {
     "searched": "Searched",

@@ -9,8 +9,7 @@ from mmm.dataset import Finding, Status
 from mmm.diagnostics.validation.backtest import NAIVE_RULES, backtest_scores
 from mmm.diagnostics.validation.refits import MATERIAL_CHANGE
 from mmm.diagnostics.validation.sensitivity import SPEND_NOISE
-from mmm.formatting import percent, ratio
-from mmm.inputs.wording import counted, listed
+from mmm.formatting import counted, listed, percent, ratio
 from mmm.model import CONSENSUS
 from mmm.results import Run
 from mmm.results.tables import cost_per

@@ -6,8 +6,7 @@ from statistics import NormalDist
 
 from mmm.config import Config
 from mmm.consensus import priors
-from mmm.formatting import amount, percent, ratio, span
-from mmm.inputs.wording import listed
+from mmm.formatting import amount, listed, percent, ratio, span
 from mmm.model.transforms import parameters_of
 from mmm.reporting.run_report.one_pager import errors_of
 from mmm.reporting.terms import Terms

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mmm.dataset import Finding
 from mmm.errors import InputError, suggest
-from mmm.inputs.wording import counted
+from mmm.formatting import counted
 from mmm.planning.estimates import doubt_of
 from mmm.reporting import Block, Bullets, Findings, Page, Row, Section, Table
 from mmm.reporting.charts.sheet import as_png, sheet_svg

@@ -4,7 +4,7 @@ from itertools import cycle
 
 import numpy as np
 
-from mmm.inputs.wording import counted
+from mmm.formatting import counted
 from mmm.reporting import (
     Block,
     Chart,

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mmm.arrays import Floats
-from mmm.formatting import amount, percent, ratio, span
-from mmm.inputs.wording import counted, listed
+from mmm.formatting import amount, counted, listed, percent, ratio, span
 from mmm.model import CONSENSUS
 from mmm.planning.estimates import Estimate, doubt_of
 from mmm.reporting import KeyFigure, KeyFigures, Lead, strong
