@@ -1,5 +1,6 @@
 """Forecasts and what-ifs."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from planning_cases import fitted, plain_response
 
 import mmm
 from mmm import InputError
+from mmm.planning.display import signed
 
 
 def messages(result):
@@ -80,7 +82,7 @@ def test_what_the_plan_lacks_is_assumed_said_and_widens_the_interval():
     market, run = fitted()
     future, (first, *others) = market.future.head(13), market.channels
     whole, bare = mmm.forecast(run, future), mmm.forecast(run, future[["date", *market.channels]])
-    assert "price is not in the plan" in messages(bare)
+    assert "Its last value: price (" in messages(bare)
     assert bare.total.high - bare.total.low > whole.total.high - whole.total.low
     partial = mmm.forecast(run, future[["date", *others]].assign(tvv=1))
     assert f"{first} is not in the plan" in messages(partial)
@@ -103,7 +105,8 @@ def test_a_missing_control_follows_the_rule_that_fits_its_past(series, rule, exp
     structure = replace(run.structure, dataset=replace(run.dataset, controls=controls))
     model = replace(run.model, structure=structure)
     found = mmm.forecast(replace(run, structure=structure, consensus=replace(run.consensus, model=model)))
-    assert rule in next(each.message for each in found.findings if each.message.startswith("promo"))
+    (note,) = (each.message for each in found.findings if each.topic == "Assumed controls")
+    assert re.search(f"{rule}: [^:]*promo", note)
     np.testing.assert_allclose(
         found.periods["promo"], model.headline_baseline[0, -1] * expected(np.arange(130, 143))
     )
@@ -139,3 +142,17 @@ def test_the_horizon_can_be_reached_but_not_passed(small_run):
     assert widths[-13:].mean() > widths[:13].mean()
     with pytest.raises(InputError, match="78 weeks ahead"):
         mmm.forecast(small_run, dates="next 79")
+
+
+def test_a_plan_names_the_part_of_its_gain_that_its_forecast_shows(small_run):
+    plan = mmm.allocate(small_run, dates="next 4")
+    shown = signed(mmm.forecast(small_run, plan).change.value)
+    assert shown != signed(plan.summary.gain.value)
+    assert f"The change is {shown} within these dates" in messages(plan)
+
+
+def test_a_plan_repeats_what_undermines_its_model(small_run):
+    model = small_run.consensus.model
+    inflated = replace(model, coefficients=10 * model.coefficients)
+    run = replace(small_run, consensus=replace(small_run.consensus, model=inflated))
+    assert "fail" in [finding.status for finding in mmm.allocate(run, dates="next 4").findings]

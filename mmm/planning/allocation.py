@@ -122,7 +122,7 @@ def allocate(
         by_period(schedule.spend[..., rows]),
         frontier_table(effects, solution, limits),
         limit_table(limits, solution.spend),
-        (*findings, *model_findings(run)),
+        (*run.warnings, *findings, *model_findings(run)),
     )
 
 

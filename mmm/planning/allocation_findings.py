@@ -9,6 +9,7 @@ from mmm.formatting import amount, counted, listed, percent
 from mmm.planning.allocation_tables import Summary
 from mmm.planning.allocator import Solution
 from mmm.planning.dates import span_of_rows
+from mmm.planning.display import signed
 from mmm.planning.effects import Effects
 from mmm.planning.scenario import Scenario
 from mmm.planning.schedule import known_rows
@@ -16,6 +17,7 @@ from mmm.planning.schedule import known_rows
 _DOUBTFUL = 0.8
 _NOTABLE_GAP = 1e-3  # of the plan's response
 _NOTABLE_SHARE_OF_PERIODS = 0.25
+_NOTABLE_CARRYOVER = 0.01  # of the gain
 
 
 def allocation_findings(
@@ -23,6 +25,7 @@ def allocation_findings(
 ) -> Iterator[Finding]:
     yield from _risk(scenario, effects, solution, summary)
     yield from _unseen_spend(effects, channels)
+    yield from _carryover(summary)
     dataset, calendar, rows = effects.model.dataset, effects.schedule.calendar, effects.rows
     if rows.stop > (known := known_rows(dataset)):
         assumed = span_of_rows(calendar, slice(known, rows.stop))
@@ -68,6 +71,18 @@ def _risk(scenario: Scenario, effects: Effects, solution: Solution, summary: Sum
             "Target",
             f"The plan meets it on the central estimate. The chance that it truly does is "
             f"{percent(summary.probability_of_target)}: for more safety, set a stricter target.",
+        )
+
+
+def _carryover(summary: Summary) -> Iterator[Finding]:
+    within = summary.planned_response - summary.response
+    later = summary.gain.value - within
+    if summary.gain.value and abs(later) > _NOTABLE_CARRYOVER * abs(summary.gain.value):
+        yield Finding(
+            "note",
+            "Carryover",
+            f"The change is {signed(within)} within these dates, which is what a forecast of them shows, "
+            f"and {signed(later)} after them.",
         )
 
 

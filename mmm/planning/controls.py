@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mmm.arrays import Floats, Ints, Mask
-from mmm.dataset import Finding
-from mmm.formatting import amount
+from mmm.dataset import Dataset, Finding
+from mmm.formatting import amount, listed
 from mmm.model import Structure
 from mmm.planning.dates import PERIODS_A_YEAR
 from mmm.planning.schedule import Schedule, is_blank, known_rows
@@ -18,6 +18,7 @@ AVERAGE, RECENT, LATEST, LAST_YEAR = (
     "the same as a year before",
 )
 _MOST_ORIGINS = 100
+_MOST_NAMED = 10
 # A rule must beat the simpler ones before it by this much, in squared error, to be believed.
 _CLEAR_WIN = 0.9
 
@@ -43,15 +44,11 @@ class Assumption:
         leads = np.maximum(np.cumsum(self.unknown[market]) - 1, 0)[rows]
         return chained[:, :, leads].swapaxes(0, 1) * self.unknown[market, rows]
 
-    def finding(self, is_number: bool, rows: slice) -> Finding:
-        level = self.values[:, 0, rows][self.unknown[:, rows]].mean()
-        mean = f" ({amount(level)}{' on average' * (self.rule == LAST_YEAR)})" if is_number else ""
-        message = (
-            f"{self.name} is not in the plan, so it is taken as {self.rule}{mean}, "
-            "which best predicted its past. "
-            "The intervals allow for that rule's errors."
-        )
-        return Finding("note", "Assumed control", message)
+    def described(self, dataset: Dataset, rows: slice) -> str:
+        """Its name and, where that is one number, the assumed value."""
+        if self.rule == LAST_YEAR or dataset.controls[self.name].dtype.kind != "f":
+            return self.name
+        return f"{self.name} ({amount(self.values[:, 0, rows][self.unknown[:, rows]].mean())})"
 
 
 def assume_controls(
@@ -78,6 +75,22 @@ def assume_controls(
             Assumption(name, rule, terms, unknown, np.where(unknown[:, None], guessed, stated), misses)
         )
     return assumptions
+
+
+def control_findings(assumptions: list[Assumption], dataset: Dataset, rows: slice) -> tuple[Finding, ...]:
+    """One note for them all: a model may have dozens."""
+    if not assumptions:
+        return ()
+    by_rule: dict[str, list[str]] = {}
+    for each in assumptions:
+        by_rule.setdefault(each.rule, []).append(each.described(dataset, rows))
+    rules = " ".join(f"{rule.capitalize()}: {listed(names, _MOST_NAMED)}." for rule, names in by_rule.items())
+    message = (
+        f"Each control that the plan lacks follows the rule that best predicted its past. {rules} "
+        "The intervals allow for the rules' errors. If you know of promotions, prices or holidays, put them "
+        "in the plan."
+    )
+    return (Finding("note", "Assumed controls", message),)
 
 
 def _filled(series: Floats) -> Floats:

@@ -10,7 +10,7 @@ import pandas as pd
 from mmm.arrays import Floats
 from mmm.dataset import Finding
 from mmm.errors import InputError
-from mmm.formatting import amount, listed
+from mmm.formatting import amount, counted, listed
 from mmm.inputs import TableSource
 from mmm.planning.allocation import PLAN_TABLE, Allocation
 from mmm.planning.dates import PERIODS_A_YEAR, Dates, rows_for, span_of_rows
@@ -60,8 +60,9 @@ class Forecast:
     def verdict(self) -> str:
         """The answer in a sentence or two."""
         total, (start, end) = self.total, self.periods["date"].iloc[[0, -1]]
+        length = counted(len(self.periods), self.run.dataset.calendar.period_name)
         answer = (
-            f"From {start:%Y-%m-%d} to {end:%Y-%m-%d}, {self.run.config.data.target} should total "
+            f"Over {length} from {start:%Y-%m-%d}, {self.run.config.data.target} should total "
             f"{amount(total.value)} (90% range: {amount(total.low)} to {amount(total.high)})."
         )
         if self.change is None:

@@ -7,7 +7,7 @@ import numpy as np
 from mmm.arrays import Floats, Ints
 from mmm.dataset import Finding
 from mmm.model import Model
-from mmm.planning.controls import Assumption, assume_controls
+from mmm.planning.controls import Assumption, assume_controls, control_findings
 from mmm.planning.estimates import doubt_of
 from mmm.planning.schedule import Schedule
 from mmm.results import Run
@@ -76,7 +76,7 @@ def predict(run: Run, schedule: Schedule, rows: slice) -> Prediction:
         {name: np.stack([parts[name] for parts in by_market]) * present for name in by_market[0]},
         paths * present,
         channel_draws,
-        tuple(each.finding(dataset.controls[each.name].dtype.kind == "f", rows) for each in assumptions),
+        control_findings(assumptions, dataset, rows),
     )
 
 

@@ -90,6 +90,15 @@ class Run:
         """Checks of the headline model, each with what to do."""
         return model_health(self.model, self.contributions, self.lift_tests, self.search, self.consensus)
 
+    @property
+    def warnings(self) -> tuple[Finding, ...]:
+        """The findings that undermine the headline itself, and so whatever is built on it."""
+        return tuple(
+            finding
+            for finding in self.health + self.findings
+            if finding.status == "fail" or (finding.status == "review" and finding.topic == "Media share")
+        )
+
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table that applies, by its file's stem."""
         tables = {

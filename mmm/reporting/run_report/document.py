@@ -84,7 +84,7 @@ class Report:
             figures = candidate_figures(run, view)
             lines = [" · ".join(f"{figure.label}: {figure.value}" for figure in figures)]
             view, beside = View.of_candidate(run.model), consensus_table(run)
-        lines += [f"Check, {finding.topic.lower()}: {finding.message}" for finding in self._warnings]
+        lines += [f"Check, {finding.topic.lower()}: {finding.message}" for finding in self.run.warnings]
         svg = sheet_svg(self._title, self._subtitle, lines, one_pager_rows(view, beside))
         return as_png(svg) if format == "png" else svg.encode()
 
@@ -140,15 +140,6 @@ class Report:
     def _findings(self) -> tuple[Finding, ...]:
         return self.run.health + self.run.findings
 
-    @property
-    def _warnings(self) -> list[Finding]:
-        """What undermines the headline itself, and so can't wait for the health section."""
-        return [
-            finding
-            for finding in self._findings
-            if finding.status == "fail" or (finding.status == "review" and finding.topic == "Media share")
-        ]
-
     def _answer(self) -> list[Block]:
         summary = self._summary
         table, terms = summary.view.funded, summary.view.terms
@@ -156,7 +147,7 @@ class Report:
         words = Bullets(summary.statements())
         return [
             summary.lead(),
-            Findings(self._warnings) if self._warnings else None,
+            Findings(self.run.warnings) if self.run.warnings else None,
             summary.figures(),
             *((charts, words) if len(table) <= _MOST_ROWS_ABOVE_WORDS else (words, charts)),
         ]
