@@ -36,7 +36,7 @@ def status_of(findings, topic):
 
 
 def test_a_sound_model_passes_every_check():
-    found = mmm.validate(fit(market(), consensus={"sweeps": 600}), folds=2, plantings=4)
+    found = mmm.validate(fit(market(), consensus={"sweeps": 600}), folds=2, plantings=8)
     checks = {finding.topic: finding.status for finding in found.findings if finding.topic != "Sampling"}
     assert len(checks) == 8
     assert set(checks.values()) <= {"pass", "note"}

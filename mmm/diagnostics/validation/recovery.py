@@ -19,6 +19,8 @@ from mmm.streams import stream
 GRADES = {"well": (0.2, 0.75), "roughly": (0.35, 0.6), "poorly": (np.inf, -np.inf)}
 """The most error and least slope for each grade. One ROI for all would have an error near 0.5."""
 
+# Times the planted ROI: what an error of 35% implies. Within wider intervals, a small error is luck.
+_WIDEST_INTERVAL = 1.5
 # SDs on a log scale: of a channel's ROI, and of a market's around it.
 _CHANNEL_SPREAD, _MARKET_SPREAD = 0.65, 0.25
 _SHAPE_SPREADS = {"theta": 0.5, "shape": 0.2, "scale": 0.3, "alpha": 0.2, "gamma": 0.5}
@@ -41,12 +43,12 @@ def recovery_summary(recovery: pd.DataFrame) -> pd.DataFrame:
         error = (found - planted).abs().sum() / planted.sum()
         slope = found.cov(planted) / planted.var() if len(trials) > 1 else 0.0
         held = planted.between(trials["roi_low"], trials["roi_high"]).where(trials["roi_low"].notna())
+        grade = next(name for name, (most, least) in GRADES.items() if error <= most and slope >= least)
+        is_vague = (trials["roi_high"] - trials["roi_low"]).sum() > _WIDEST_INTERVAL * planted.sum()
         rows.append(
             {
                 "channel": channel,
-                "measurable": next(
-                    name for name, (most, least) in GRADES.items() if error <= most and slope >= least
-                ),
+                "measurable": "poorly" if is_vague else grade,
                 "recovery_error": error,
                 "recovery_slope": slope,
                 "recovery_coverage": held.astype(float).mean(),
