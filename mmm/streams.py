@@ -4,7 +4,9 @@ from typing import Literal, get_args
 
 import numpy as np
 
-Purpose = Literal["trial", "polish", "clusters", "chain", "outcomes", "spend noise", "placebo", "planting"]
+Purpose = Literal[
+    "trial", "polish", "clusters", "chain", "outcomes", "spend noise", "placebo", "planting", "forecast"
+]
 
 
 def stream(seed: int, purpose: Purpose, index: int = 0) -> np.random.Generator:

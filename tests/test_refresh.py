@@ -134,7 +134,7 @@ def test_daily_rows_summed_into_weeks_need_the_whole_table():
         mmm.refresh(old, market.future[:14])
 
 
-def test_a_spend_file_is_read_again_and_must_reach_the_new_rows(tmp_path):
+def test_a_spend_file_is_read_again_and_must_reach_the_new_rows(tmp_path, monkeypatch):
     market, _ = fitted()
     table, names = pd.concat([market.data, market.future[:2]]), list(market.channels)
 
@@ -143,8 +143,11 @@ def test_a_spend_file_is_read_again_and_must_reach_the_new_rows(tmp_path):
 
     write_spend(market.data)
     config = market.config | QUICK
-    config["data"] |= {"spend_file": tmp_path / "spend.csv"}
-    old, new = mmm.run(config, market.data.drop(columns=names)), table.drop(columns=names).tail(2)
+    config["data"] |= {"spend_file": "spend.csv"}
+    old, new = tmp_path / "run", table.drop(columns=names).tail(2)
+    monkeypatch.chdir(tmp_path)
+    mmm.run(config, market.data.drop(columns=names)).save(old)
+    monkeypatch.chdir(old)
     with pytest.raises(InputError, match="no spend for the new periods"):
         mmm.refresh(old, new)
     write_spend(table)

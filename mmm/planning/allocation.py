@@ -1,7 +1,8 @@
 """Where the budget should go."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -45,11 +46,15 @@ class Allocation:
     """Planned spend in each period, as `forecast` reads it."""
     today: pd.DataFrame
     """Today's spend, likewise."""
-    frontier: pd.DataFrame
-    """The most response that each total budget can earn within the limits."""
     limits: pd.DataFrame
     """Each stated limit, and whether it binds."""
     findings: tuple[Finding, ...]
+    _trace_frontier: Callable[[], pd.DataFrame]
+
+    @cached_property
+    def frontier(self) -> pd.DataFrame:
+        """The most response that each total budget can earn within the limits. It takes many more solves."""
+        return self._trace_frontier()
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table that applies, by its file's stem."""
@@ -120,9 +125,9 @@ def allocate(
         markets,
         by_period(planned),
         by_period(schedule.spend[..., rows]),
-        frontier_table(effects, solution, limits),
         limit_table(limits, solution.spend),
         (*run.warnings, *findings, *model_findings(run)),
+        partial(frontier_table, effects, solution, limits),
     )
 
 

@@ -11,6 +11,7 @@ from mmm.planning.controls import Assumption, assume_controls, control_findings
 from mmm.planning.estimates import doubt_of
 from mmm.planning.schedule import Schedule
 from mmm.results import Run
+from mmm.streams import stream
 
 MOMENTUM = "momentum"
 """The component for what lingers of the model's last error."""
@@ -37,7 +38,7 @@ class Prediction:
 def predict(run: Run, schedule: Schedule, rows: slice) -> Prediction:
     """`rows` may be past or future. Noise after the window carries on from the model's last error in it."""
     model, doubt, dataset, baseline = run.model, doubt_of(run), run.dataset, run.structure.baseline
-    rng = np.random.default_rng(run.config.search.seed)
+    rng = stream(run.config.search.seed, "forecast")
     markets = range(len(dataset.markets))
     columns = np.stack([baseline.columns(market, schedule.controls, rows.stop) for market in markets])
     assumptions = assume_controls(run.structure, schedule, columns, rows)

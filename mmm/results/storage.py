@@ -97,7 +97,7 @@ def _encode_run(run: Run) -> dict[str, Any]:
     search, consensus, baseline = run.search, run.consensus, run.structure.baseline
     return {
         "headline": run.headline,
-        "config": _without_infinities(run.config.model_dump(mode="json")),
+        "config": _encode_config(run.config),
         "findings": _plain(run.findings),
         "history": list(run.history),
         "dataset": _encode_dataset(run.dataset),
@@ -119,6 +119,14 @@ def _encode_run(run: Run) -> dict[str, Any]:
             "draws": _encode_arrays(consensus.model, _MODEL_ARRAYS),
         },
     }
+
+
+def _encode_config(config: Config) -> Any:
+    settings = _without_infinities(config.model_dump(mode="json"))
+    if config.data.spend_file:
+        # A refresh reads this file again, perhaps from another working directory.
+        settings["data"]["spend_file"]["path"] = str(config.data.spend_file.path.absolute())
+    return settings
 
 
 def _decode_run(stored: dict[str, Any]) -> Run:
