@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import numpy as np
 import pytest
+import small_markets
 
 import mmm
 from mmm.consensus import rounds
@@ -125,6 +126,18 @@ def test_a_channel_too_small_to_measure_keeps_its_stated_prior(market, target_ty
     assert tiny["data_weight"] < 0.3
 
 
+@pytest.mark.parametrize("stated", [["tv"], ["tv", "search"]])
+def test_a_prior_on_some_channels_does_not_drain_the_others(stated):
+    true_roi = small_markets.TRUE_ROI
+    media = {
+        name: {"roi_prior": [roi / 1.5, roi * 1.5]} if name in stated else {}
+        for name, roi in true_roi.items()
+    }
+    run = small_markets.fit(small_markets.market(1, noise=4000), media=media, consensus={"sweeps": 6000})
+    radio = run.channels.iloc[-1]
+    assert 0.5 < radio["roi"] < true_roi["radio"] < radio["roi_high"]
+
+
 def test_the_baseline_stays_above_zero_when_the_fit_would_have_it_below(market):
     spend = market.data[market.channels[1]]
     # Linear in an always-on channel, with a negative intercept.
@@ -180,6 +193,22 @@ def test_pooling_helps_small_markets_and_totals_add_up():
         assert totals.to_numpy() == pytest.approx(run.channels["contribution"])
         assert (found[true == 0] == 0).all()
     assert errors["partial"] < 0.8 * errors["none"]
+
+
+@pytest.mark.parametrize(
+    "media",
+    [{"big": {}}, {"big": {}, "small": {}}, {"big": {"roi_prior": [1, 3]}, "small": {"roi_prior": [1, 3]}}],
+)
+def test_spend_that_never_varies_earns_no_data_weight(market, media):
+    rng, dates = np.random.default_rng(0), market.data["date"]
+    noise = rng.normal(size=(3, len(dates)))
+    data = market.data.assign(
+        revenue=25_000 + 1500 * noise[0], big=2000 + 5 * noise[1], small=100 + noise[2] / 4
+    )
+    window = {"window": [str(dates[40])[:10], None]}
+    run = mmm.run(QUICK | {"data": {"date": "date", "target": "revenue"} | window, "media": media}, data)
+    assert run.channels["data_weight"].max() < 0.3
+    assert run.consensus.share_data_weight < 0.3
 
 
 def test_a_freak_week_barely_moves_the_answer(market, run):

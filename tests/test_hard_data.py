@@ -49,6 +49,18 @@ def test_more_columns_than_rows_are_refused():
         fit(DATA.join(noise), controls=list(noise))
 
 
+@pytest.mark.parametrize("idle", [slice(0, 30), slice(100, 130)])
+def test_zeros_before_a_market_opens_or_after_it_closes_count_as_no_rows(idle):
+    panel = pd.concat([DATA.assign(region="north"), DATA.assign(region="south")], ignore_index=True)
+    rows, data = panel.index[idle], MARKET.config["data"] | {"market": "region"}
+    padded = panel.copy()
+    padded.loc[rows, ["revenue", *CHANNELS]] = 0.0
+    run = fit(padded, data=data, consensus={"chains": 2, "sweeps": 100})
+    dropped = fit(panel.drop(rows), data=data, consensus={"chains": 2, "sweeps": 100})
+    pd.testing.assert_frame_equal(run.channels, dropped.channels)
+    assert "Not trading" in [finding.topic for finding in run.findings]
+
+
 def test_duplicate_channels_are_named_and_together_get_what_one_would(plain):
     run = fit(DATA.assign(copy=DATA["tv"]), media=[*CHANNELS, "copy"])
     assert "tv and copy" in warnings_of(run)["Identical columns"].message
@@ -79,6 +91,13 @@ def test_a_blank_stretch_is_left_out_of_the_fit_but_not_of_the_totals(plain):
     assert run.channels["spend"].equals(plain.channels["spend"])
     assert run.contributions["actual"].isna().equals(blank)
     assert (run.contributions["predicted"] / DATA["revenue"])[blank].mean() == pytest.approx(1, abs=0.05)
+
+
+@pytest.mark.parametrize(("rows", "slump"), [(129, slice(128, 128)), (130, slice(48, 55))])
+def test_an_unfinished_last_week_or_a_lockdown_does_not_cap_the_returns(plain, rows, slump):
+    table = DATA.iloc[:rows].copy()
+    table.loc[slump, "revenue"] *= 0.03
+    assert fit(table).channels["contribution"].sum() > 0.7 * plain.channels["contribution"].sum()
 
 
 def test_an_almost_noise_free_target_gives_the_planted_returns():

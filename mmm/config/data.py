@@ -104,7 +104,7 @@ class LiftTestConfig(Section):
     lift: float
     """The measured incremental target."""
     standard_error: Positive | None = None
-    """Of the lift. Without one, 20% of the lift is assumed."""
+    """Of the lift. By default 20% of it, and at least 0.2% of the tested target."""
     spend: NonNegative | None = None
     """What the test withheld, to check against the data."""
     scope: Literal["immediate", "total"] = "immediate"

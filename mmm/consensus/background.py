@@ -29,6 +29,8 @@ OUTLIER_SDS = 3.5
 _LOWEST_LEVEL = 0.2
 _STRENGTHS = 7
 _BLOCK_DAYS = 28
+_NEIGHBOURING_BLOCKS = 9
+_SLUMP = 0.5  # of the neighbouring blocks' median
 _INTERCEPT_LOG_VARIANCE = 40.0
 
 
@@ -166,8 +168,13 @@ def _noise_models(gaps: Ints, level: Floats, factors: Floats) -> tuple[Floats, F
 def _caps(target: Floats, rows: int) -> Floats:
     """The target in each block: more media than that would need a negative baseline.
 
-    A block with nothing sold in some row is exempt, since that is a closure and says nothing about media.
+    A block with nothing sold in some row, or far below its neighbours, is exempt. That is a closure or an
+    unfinished period, and one such block would otherwise cap every ROI.
     """
     starts = np.arange(0, len(target), rows)
     caps = np.add.reduceat(target, starts)
-    return np.where(np.minimum.reduceat(target, starts) > 0, caps, np.inf)
+    levels = caps / np.diff(starts, append=len(target))
+    reach = min(_NEIGHBOURING_BLOCKS, len(levels))
+    medians = np.median(np.lib.stride_tricks.sliding_window_view(levels, reach), axis=1)
+    usual = np.pad(medians, (reach // 2, (reach - 1) // 2), mode="edge")
+    return np.where((np.minimum.reduceat(target, starts) > 0) & (levels >= _SLUMP * usual), caps, np.inf)

@@ -4,35 +4,75 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.consensus.posterior import Posterior
-from mmm.kernels.sampler.state import LOG_ROI_SPREAD, ROI, TYPICAL_ROI, Draws
+from mmm.kernels.sampler.prior import share_scores
+from mmm.kernels.sampler.state import LOG_ROI_SPREAD, ROI, TYPICAL_ROI, Draws, Prior
+
+_POINTS_PER_DRAW = 50
+_SHARE_POINTS = 4000
+_LOWEST_SHARE = 1e-5
 
 
 def evidence(posterior: Posterior, draws: Draws) -> tuple[Floats, float]:
     """The share of the prior's variance that the data removed: for each channel, and for paid media's total.
 
-    A channel is compared with what the *other* channels would have told us about it, so that it gets no
-    credit for their data.
+    A channel is compared with what the *other* channels and the prior on media's share would have told us
+    about it, so that it gets no credit for either.
     """
-    from scipy.special import ndtri, stdtrit
-
     prior, media = posterior.prior, posterior.media
     roi = posterior.contributions(draws) / (posterior.fit.scales @ media.sizes)
-    # The draws are shuffled, so even quantiles pair with them as well as random numbers would.
-    quantiles = (np.arange(len(roi)) + 0.5) / len(roi)
-    spread = np.exp(draws.hypers[:, LOG_ROI_SPREAD]) * stdtrit(prior.tail_weight, quantiles)
-    means, sds = prior.normals[:, ROI].T
-    stated = means + sds * ndtri(quantiles)[:, None]
-    prior_roi = np.exp(np.where(sds > 0, stated, (draws.hypers[:, TYPICAL_ROI] + spread)[:, None]))
-    # Near zero, differences matter rather than ratios: a channel that is surely tiny is well measured.
-    offset = 0.5 * np.median(prior_roi, axis=0)
-    by_channel = 1 - (_width(np.log(roi + offset)) / _width(np.log(prior_roi + offset))) ** 2
+    share_per_roi = (media.sizes * media.paid_weights).sum(axis=0)
+    share = roi @ share_per_roi
+    by_channel = np.empty(len(share_per_roi))
+    for channel, own in enumerate(roi.T):
+        options = _prior_rois(prior, channel, draws.hypers)
+        weights = _share_density(prior, share[:, None] + (options - own[:, None]) * share_per_roi[channel])
+        weights /= weights.sum(axis=1, keepdims=True) + 1e-300
+        # Near zero, differences matter rather than ratios: a channel that is surely tiny is well measured.
+        offset = 0.5 * np.median(options)
+        by_channel[channel] = _removed(np.log(own + offset), np.log(options + offset), weights)
+    shares = _prior_shares(prior, share_per_roi)
+    overall = _removed(_logit(share), _logit(shares), _share_density(prior, shares))
+    return by_channel, overall
 
-    share = np.einsum("dmc,mc->d", draws.amounts[:, :, : roi.shape[1]], media.paid_weights)
-    prior_width = min(prior.share[1], 1.0) * _width(ndtri(quantiles))
-    overall = 1 - (_width(np.log(share / (1 - share))) / prior_width) ** 2
-    return np.clip(by_channel, 0, 1), float(np.clip(overall, 0, 1))
+
+def _prior_rois(prior: Prior, channel: int, hypers: Floats) -> Floats:
+    """(draws, points): even quantiles of a channel's own prior, given each draw's typical ROI and spread."""
+    from scipy.special import ndtri, stdtrit
+
+    quantiles = (np.arange(_POINTS_PER_DRAW) + 0.5) / _POINTS_PER_DRAW
+    mean, sd = prior.normals[channel, ROI]
+    logs = np.tile(mean + sd * ndtri(quantiles), (len(hypers), 1))
+    if sd == 0:
+        spread = np.exp(hypers[:, LOG_ROI_SPREAD, None]) * stdtrit(prior.tail_weight, quantiles)
+        logs = hypers[:, TYPICAL_ROI, None] + spread
+    return np.exp(logs)
 
 
-def _width(samples: Floats) -> Floats:
-    low, high = np.quantile(samples, [0.1, 0.9], axis=0)
-    return high - low
+def _prior_shares(prior: Prior, share_per_roi: Floats) -> Floats:
+    """Equally likely values of media's share, before its own prior weighs them."""
+    paid = np.flatnonzero(share_per_roi)
+    if not prior.normals[paid, ROI, 1].any():
+        return np.geomspace(_LOWEST_SHARE, 1, _SHARE_POINTS, endpoint=False)
+    rng = np.random.default_rng(0)  # only quadrature points
+    means, sds = prior.hypers.T
+    hypers = rng.normal(means, sds, (_SHARE_POINTS // _POINTS_PER_DRAW, len(prior.hypers)))
+    hypers[:, TYPICAL_ROI] = hypers[:, TYPICAL_ROI].clip(-100, 100)  # a flat prior would overflow
+    rois = np.stack([rng.permuted(_prior_rois(prior, each, hypers), axis=1) for each in paid.tolist()])
+    return np.clip(np.tensordot(share_per_roi[paid], rois, 1), _LOWEST_SHARE, 1 - _LOWEST_SHARE)
+
+
+def _share_density(prior: Prior, shares: Floats) -> Floats:
+    """The factor that the sampler gives each share, up to a constant."""
+    scores = np.empty(shares.size)
+    share_scores(prior, shares.ravel(), scores)
+    return np.exp(scores - max(scores.max(), -1e300)).reshape(shares.shape) + 1e-200
+
+
+def _removed(samples: Floats, prior_points: Floats, weights: Floats) -> float:
+    levels = [0.1, 0.9]
+    before = np.quantile(prior_points.ravel(), levels, weights=weights.ravel(), method="inverted_cdf")
+    return float(max(1 - (np.ptp(np.quantile(samples, levels)) / max(np.ptp(before), 1e-12)) ** 2, 0))
+
+
+def _logit(share: Floats) -> Floats:
+    return np.log(share / (1 - share))

@@ -21,6 +21,7 @@ HILL_SLOPE = (0.1, 0.25)
 HALF_SATURATION = (0.5, 0.7)
 ROI_SPREAD = (math.log(0.6), 0.35)
 ORDINARY_ROI = (math.log(2.0), 0.9)
+TYPICAL_ROI_DOUBT = 1.0  # where only some channels have a stated prior
 ORGANIC_SHARE = (math.log(0.025), 1.0)
 MARKET_SPREAD = (math.log(0.25), 0.8)
 
@@ -63,12 +64,13 @@ def build_prior(structure: Structure, channels: Ints, spend_share: float) -> Pri
     share = _normal_between(*(math.log(end / (1 - end)) for end in config.consensus.media_share))
     has_typical_roi = bool((normals[:, ROI, 1] == 0).any())
     says_nothing = config.data.target_type == "conversions" or not has_typical_roi
+    typical = _typical_roi_prior(structure, channels, normals[:, ROI], spend_share)
     return Prior(
         normals=normals,
         bounds=bounds,
         log_odds_on=log_odds_on,
         hypers=np.array(
-            [*((0.0, sd) for sd in SHARED_SHIFTS), (0.0, _FLAT), ROI_SPREAD, *[MARKET_SPREAD] * VALUES]
+            [*((0.0, sd) for sd in SHARED_SHIFTS), typical, ROI_SPREAD, *[MARKET_SPREAD] * VALUES]
         ),
         # When every ROI has the user's prior, they settle the share.
         share=np.array(share if has_typical_roi else (0.0, _FLAT)),
@@ -78,6 +80,22 @@ def build_prior(structure: Structure, channels: Ints, spend_share: float) -> Pri
         tail_weight=ROI_TAIL_WEIGHT,
         spread_scatter=SPREAD_SCATTER,
     )
+
+
+def _typical_roi_prior(structure: Structure, channels: Ints, normals: Floats, spend_share: float) -> Span:
+    """Flat, since the prior on media's share sets the level, unless some channels have a stated prior.
+
+    Those could supply that share alone, and the others would drift to an ROI of 0. So the others are expected
+    near the stated ROIs and the ROI that the share implies, each weighed by the spend that it speaks for.
+    """
+    dataset = structure.dataset
+    paid = channels < len(dataset.paid)
+    means, sds = normals[paid].T
+    if sds.all() or not sds.any():
+        return 0.0, _FLAT
+    implied = np.log(structure.config.consensus.media_share).mean() - math.log(spend_share)
+    spend = dataset.window_spend.sum(axis=0)[channels[paid]]
+    return float(np.average(np.where(sds > 0, means, implied), weights=spend)), TYPICAL_ROI_DOUBT
 
 
 def unbounded(name: str, values: Floats) -> Floats:

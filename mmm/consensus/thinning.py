@@ -15,7 +15,8 @@ def balanced_subset(quantities: Floats, count: int, rng: np.random.Generator) ->
     """
     halvings = int(np.log2(len(quantities) / count))
     kept = rng.permutation(np.linspace(0, len(quantities) - 1, count << halvings).round().astype(np.int64))
-    marks = np.quantile(quantities, _MATCHED_QUANTILES, axis=0)
+    # A chain repeats values, up to rounding. Those at a mark must all fall on one side of it.
+    marks = np.quantile(quantities, _MATCHED_QUANTILES, axis=0) * (1 + 1e-9)
     below = (quantities[:, None] <= marks).reshape(len(quantities), -1).astype(np.float64)
     for _ in range(halvings):
         pairs = kept.reshape(-1, 2)

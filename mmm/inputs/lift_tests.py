@@ -1,7 +1,7 @@
 """Lift tests from a file, a DataFrame or the config, checked against the data."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any
 
@@ -11,7 +11,7 @@ from mmm.config import Config, load_settings
 from mmm.config.data import LiftTestConfig
 from mmm.dataset import Dataset, Finding, LiftTest
 from mmm.errors import InputError, suggest
-from mmm.formatting import listed
+from mmm.formatting import amount, listed
 from mmm.inputs.sources import TableSource
 from mmm.inputs.table import Table, read_table
 from mmm.inputs.wording import loose
@@ -36,6 +36,7 @@ _HEADERS = {
 _REQUIRED = ("channel", "start", "end", "lift")
 _TEXTS = ("channel", "scope", "markets")
 _LOW_CONFIDENCE = 0.8
+_FINEST_ERROR = 0.002  # of the tested target: about the best that a real experiment resolves
 
 
 @dataclass
@@ -86,6 +87,7 @@ def resolve_lift_tests(
         problems.extend(_impossible(test, dataset))
         if not problems and media_is_sound:
             problems.extend(_idle(test, dataset))
+            test = _no_finer_than_possible(test, dataset, place, stated)
         if resolved.setdefault(test, place) != place:
             problems.append(f"it repeats {resolved[test]}, and would count twice. Delete it.")
         stated.problems.extend(f"{place}: {problem}" for problem in problems)
@@ -96,6 +98,20 @@ def tested_cells(test: LiftTest, dataset: Dataset) -> tuple[Any, ...]:
     """An index that picks a test's markets and channels from a (markets, channels, rows) array."""
     markets = [dataset.market_index(name) for name in test.markets or dataset.markets]
     return np.ix_(markets, [dataset.channel_index(name) for name in test.channels])
+
+
+def _no_finer_than_possible(test: LiftTest, dataset: Dataset, place: str, stated: StatedTests) -> LiftTest:
+    """An error assumed as a share of the lift would make a test that found almost nothing almost exact."""
+    target = np.nan_to_num(dataset.target[tested_cells(test, dataset)[0].ravel()]).sum(axis=0)
+    least = _FINEST_ERROR * test.share * float(target @ dataset.calendar.coverage(test.start, test.end))
+    if test.standard_error is not None or test.error >= least:
+        return test
+    message = (
+        f"{place}: the lift is tiny and has no standard_error, so {amount(least)} is assumed, "
+        f"{_FINEST_ERROR:.1%} of the target over its dates. Give the test's own."
+    )
+    stated.findings.append(Finding("note", "Lift tests", message))
+    return replace(test, standard_error=least)
 
 
 def _from_table(table: Table, config: Config) -> StatedTests:

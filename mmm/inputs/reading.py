@@ -18,6 +18,7 @@ from mmm.inputs.lift_tests import read_lift_tests, resolve_lift_tests
 from mmm.inputs.sources import TableSource
 from mmm.inputs.spend_file import lay_spend, read_spend_file
 from mmm.inputs.table import Table, read_table
+from mmm.inputs.trading import without_idle_ends
 from mmm.inputs.validation import unfit_for_modelling
 from mmm.inputs.week_labels import settle_week_labels
 from mmm.inputs.weekly_sums import sum_into_weeks
@@ -66,7 +67,7 @@ def _from_table(config: Config, table: Table, problems: list[str]) -> tuple[Data
     )
     if settings.sum_into:
         dataset = sum_into_weeks(dataset, settings)
-    dataset = complete_controls(apply_window(dataset, settings, problems), table)
+    dataset = complete_controls(apply_window(without_idle_ends(dataset), settings, problems), table)
     media_is_sound = not spend_problems and all(map(table.is_sound, columns.amounts))
     problems.extend(spend_problems)
     problems.extend(unfit_for_modelling(dataset, config, table, media_is_sound))

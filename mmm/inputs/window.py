@@ -19,7 +19,9 @@ def apply_window(dataset: Dataset, settings: DataConfig, problems: list[str]) ->
     known = window.start + np.flatnonzero(np.isfinite(dataset.target[:, window]).any(axis=0))
     findings = []
     if len(known):
-        first, last = settings.window
+        # A stated end gives way only where no market was trading.
+        opens, closes = (dataset.present[:, row].any() for row in (window.start, window.stop - 1))
+        first, last = settings.window[0] and opens, settings.window[1] and closes
         trimmed = slice(window.start if first else int(known[0]), window.stop if last else int(known[-1]) + 1)
         if trimmed != window:
             message = (

@@ -17,6 +17,8 @@ _SPIKE = 6.0  # times the median error: four standard deviations of normal noise
 _MOST_ERROR_IN_SPIKES = 0.3
 _MOST_PERSISTENCE = 0.7
 _IMPLAUSIBLE_SHARE = 0.4
+# Of the prediction's SD. Chance alone often lets in a smaller term.
+_LEAST_HIDDEN_DEMAND = 0.04
 # An interval that reaches below this share of its own top has not shown that there is any effect.
 _INDISTINCT_FROM_ZERO = 0.2
 
@@ -34,7 +36,7 @@ def model_health(
         _baseline(model, contributions),
         _residuals(model, contributions),
         _lifts(lifts),
-        _hidden_demand(model),
+        _hidden_demand(model, contributions),
     ]
     if consensus:
         checks += [_evidence(consensus), _sampling(consensus)]
@@ -132,9 +134,9 @@ def _residuals(model: Model, contributions: pd.DataFrame) -> Finding | None:
     return Finding("pass", "Residuals", "The errors show no large spikes and no long runs.")
 
 
-def _hidden_demand(model: Model) -> Finding | None:
-    allowed = [term.role == "demand" for term in model.structure.baseline.terms]
-    if not model.baseline_coefficients[..., allowed].any():
+def _hidden_demand(model: Model, contributions: pd.DataFrame) -> Finding | None:
+    allowed = [term.component for term in model.structure.baseline.terms if term.role == "demand"]
+    if not contributions[allowed].sum(axis=1).std() > _LEAST_HIDDEN_DEMAND * contributions["predicted"].std():
         return None
     return Finding(
         "note",

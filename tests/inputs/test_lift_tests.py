@@ -100,3 +100,12 @@ def test_dating_a_test_by_its_rows_labels_is_pointed_out():
     assert "Lift test dates" not in findings(table(), tests=frame_of())
     message = findings(table(), tests=frame_of(end="2022-03-28"))["Lift test dates"]
     assert "write 2022-03-07 to 2022-04-03" in message
+
+
+def test_a_tiny_lift_without_an_error_is_not_taken_as_exact():
+    data = table()
+    tested = data.loc[pd.to_datetime(data["date"]).between(TEST["start"], TEST["end"]), "revenue"].sum()
+    (assumed,) = read(data, tests=frame_of(lift=1)).lift_tests
+    (stated,) = read(data, tests=frame_of(lift=1, standard_error=0.5)).lift_tests
+    assert assumed.error == pytest.approx(0.002 * tested)
+    assert stated.error == 0.5

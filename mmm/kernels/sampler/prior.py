@@ -2,7 +2,8 @@
 
 import math
 
-from mmm.kernels.compiler import step
+from mmm.arrays import Floats
+from mmm.kernels.compiler import kernel, step
 from mmm.kernels.sampler.state import LOG_ROI_SPREAD, ROI, TYPICAL_ROI, TYPICAL_SPREADS, Parameters, Prior
 
 
@@ -48,3 +49,9 @@ def share_score(prior: Prior, share: float) -> float:
     log_share, log_rest = math.log(share), math.log(1.0 - share)
     ordinary = math.exp(normal(log_share, prior.overall_roi[0], prior.overall_roi[1])) + prior.overall_roi[2]
     return normal(log_share - log_rest, prior.share[0], prior.share[1]) - log_rest + math.log(ordinary)
+
+
+@kernel
+def share_scores(prior: Prior, shares: Floats, scores: Floats) -> None:
+    for index in range(len(shares)):
+        scores[index] = share_score(prior, shares[index])

@@ -8,8 +8,9 @@ from mmm.arrays import Ints
 from mmm.kernels.algebra import add_scaled, copy, solve_upper
 from mmm.kernels.compiler import kernel, step
 from mmm.kernels.lift import LiftTerms
+from mmm.kernels.sampler.background_moves import move_baseline, move_control, move_hyper
+from mmm.kernels.sampler.channel_moves import move_value, toggle, trade
 from mmm.kernels.sampler.likelihood import apply_roi, build_column, refactor, residual_squares
-from mmm.kernels.sampler.moves import move_baseline, move_control, move_hyper, move_value, toggle, trade
 from mmm.kernels.sampler.state import (
     ROI,
     SHARED_MOVES,

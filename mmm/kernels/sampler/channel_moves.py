@@ -1,4 +1,4 @@
-"""Metropolis moves. Each changes the state in place, and puts it back if the change is rejected."""
+"""Moves of the channels' shapes and ROIs."""
 
 import math
 
@@ -11,22 +11,19 @@ from mmm.kernels.lift import LiftTerms
 from mmm.kernels.sampler.likelihood import (
     apply_roi,
     build_column,
-    count_residual,
     lift_score,
     market_score,
     project,
-    refactor,
-    set_amount,
     swap_in_proposal,
 )
-from mmm.kernels.sampler.prior import centre_score, deviation_score, normal, share_score
+from mmm.kernels.sampler.metropolis import accepted, jump, tuned
+from mmm.kernels.sampler.prior import centre_score, deviation_score, share_score
 from mmm.kernels.sampler.state import (
     ROI,
     SHIFT_ALL,
     SHIFT_CENTRE,
     SHIFT_SPREAD,
     STRETCH,
-    TYPICAL_SPREADS,
     Chain,
     Fit,
     Media,
@@ -35,27 +32,7 @@ from mmm.kernels.sampler.state import (
     Scratch,
 )
 
-_TARGET_ACCEPTANCE = 0.4
-_LARGEST_STEP = 4.0
 _CHANCE_OF_KEEPING_VARIATION = 0.8
-
-
-@step
-def accepted(rng: Generator, log_ratio: float) -> bool:
-    """Never true for NaN, which an impossible proposal can give."""
-    return log_ratio >= 0.0 or rng.random() < math.exp(log_ratio)
-
-
-@step
-def jump(rng: Generator) -> float:
-    """A symmetric step that avoids the near-zero sizes which waste a random walk's evaluations."""
-    uniform = 2.0 * rng.random() - 1.0
-    return uniform + math.copysign(0.25, uniform)
-
-
-@step
-def tuned(size: float, success: bool, rate: float) -> float:
-    return min(size * (1.0 + rate * (success - _TARGET_ACCEPTANCE)), _LARGEST_STEP)
 
 
 @step
@@ -282,95 +259,3 @@ def _data_score(fit: Fit, prior: Prior, chain: Chain) -> float:
     for market in range(len(fit.counts)):
         total += market_score(fit, chain, market)
     return total
-
-
-@step
-def move_control(
-    media: Media,
-    fit: Fit,
-    now: Parameters,
-    chain: Chain,
-    rng: Generator,
-    market: int,
-    control: int,
-    rate: float,
-) -> None:
-    """Move a control that has limits. Its prior is flat within them."""
-    slot = len(media.kinds) + control
-    old = chain.amounts[market, slot]
-    new = old + jump(rng) * now.steps[market, slot, ROI]
-    success = False
-    if fit.limits[market, control, 0] <= new <= fit.limits[market, control, 1]:
-        before = market_score(fit, chain, market)
-        set_amount(media, chain, market, slot, new)
-        success = accepted(rng, market_score(fit, chain, market) - before)
-        if not success:
-            set_amount(media, chain, market, slot, old)
-    now.steps[market, slot, ROI] = tuned(now.steps[market, slot, ROI], success, rate)
-
-
-@step
-def move_hyper(prior: Prior, now: Parameters, rng: Generator, hyper: int) -> None:
-    place = min(hyper, ROI) if hyper < TYPICAL_SPREADS else hyper - TYPICAL_SPREADS
-    size = min(1.2 / math.sqrt(len(now.centres)), 2.0 * prior.hypers[hyper, 1])
-    old, log_ratio = now.hypers[hyper], 0.0
-    for sign, value in ((-1.0, old), (1.0, old + jump(rng) * size)):
-        now.hypers[hyper] = value
-        log_ratio += sign * normal(value, prior.hypers[hyper, 0], prior.hypers[hyper, 1])
-        for channel in range(len(now.centres)):
-            log_ratio += sign * centre_score(prior, now, channel, place)
-    if not accepted(rng, log_ratio):
-        now.hypers[hyper] = old
-
-
-@step
-def move_baseline(
-    fit: Fit,
-    now: Parameters,
-    chain: Chain,
-    scratch: Scratch,
-    rng: Generator,
-    market: int,
-    which: int,
-    rate: float,
-) -> None:
-    """Move one baseline strength or, after those, the noise's persistence or unevenness."""
-    strengths, noise = now.strengths[market], now.noise[market]
-    axis = which - len(strengths)
-    if axis < 0:
-        old_strength, notches = strengths[which], 0
-        strengths[which] += jump(rng) * now.strength_steps[market, which]
-    else:
-        leap = jump(rng)
-        old_strength, notches = 0.0, (2 if abs(leap) > 0.75 else 1) * (1 if leap > 0.0 else -1)
-        if not 0 <= noise[axis] + notches < fit.noise_scores.shape[1 + axis]:
-            return
-        noise[axis] += notches
-    old_score = chain.noise_score[market]
-    before = old_score + market_score(fit, chain, market)
-    _copy_table(chain.factor[market], scratch.factor)
-    _copy_table(chain.whitened[market], scratch.whitened)
-    _copy_table(chain.gram[market], scratch.gram)
-    refactor(fit, now, chain, market, scratch.rows)
-    success = accepted(rng, chain.noise_score[market] + market_score(fit, chain, market) - before)
-    if axis < 0:
-        now.strength_steps[market, which] = tuned(
-            now.strength_steps[market, which], success, min(3 * rate, 0.5)
-        )
-    if success:
-        return
-    if axis < 0:
-        strengths[which] = old_strength
-    else:
-        noise[axis] -= notches
-    _copy_table(scratch.factor, chain.factor[market])
-    _copy_table(scratch.whitened, chain.whitened[market])
-    _copy_table(scratch.gram, chain.gram[market])
-    chain.noise_score[market] = old_score
-    count_residual(chain, market)
-
-
-@step
-def _copy_table(source: Floats, target: Floats) -> None:
-    for row in range(len(source)):
-        copy(source[row], target[row])

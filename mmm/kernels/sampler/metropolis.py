@@ -1,0 +1,28 @@
+"""What all Metropolis moves share. A move changes the state in place, and puts it back if rejected."""
+
+import math
+
+from numpy.random import Generator
+
+from mmm.kernels.compiler import step
+
+_TARGET_ACCEPTANCE = 0.4
+_LARGEST_STEP = 4.0
+
+
+@step
+def accepted(rng: Generator, log_ratio: float) -> bool:
+    """Never true for NaN, which an impossible proposal can give."""
+    return log_ratio >= 0.0 or rng.random() < math.exp(log_ratio)
+
+
+@step
+def jump(rng: Generator) -> float:
+    """A symmetric step that avoids the near-zero sizes which waste a random walk's evaluations."""
+    uniform = 2.0 * rng.random() - 1.0
+    return uniform + math.copysign(0.25, uniform)
+
+
+@step
+def tuned(size: float, success: bool, rate: float) -> float:
+    return min(size * (1.0 + rate * (success - _TARGET_ACCEPTANCE)), _LARGEST_STEP)
