@@ -214,7 +214,9 @@ def test_spend_that_never_varies_earns_no_data_weight(market, media):
 def test_a_freak_week_barely_moves_the_answer(market, run):
     data = market.data.copy()
     data.loc[data[market.channels[0]].idxmax(), "revenue"] *= 2
-    moved = (fit(market, data).channels["contribution"] - run.channels["contribution"]).abs().sum()
+    freak = fit(market, data)
+    moved = (freak.channels["contribution"] - run.channels["contribution"]).abs().sum()
+    assert freak.contributions["predicted"].sum() == pytest.approx(data["revenue"].sum())
     assert moved < 0.15 * run.channels["contribution"].sum()
 
 

@@ -10,6 +10,7 @@ from mmm.kernels.sampler.state import LOG_ROI_SPREAD, ROI, TYPICAL_ROI, Draws, P
 _POINTS_PER_DRAW = 50
 _SHARE_POINTS = 4000
 _LOWEST_SHARE = 1e-5
+_SDS_BETWEEN_DECILES = 2.563
 
 
 def evidence(posterior: Posterior, draws: Draws) -> tuple[Floats, float]:
@@ -69,9 +70,13 @@ def _share_density(prior: Prior, shares: Floats) -> Floats:
 
 
 def _removed(samples: Floats, prior_points: Floats, weights: Floats) -> float:
-    levels = [0.1, 0.9]
+    """One less the posterior's variance over the prior's mean squared distance from the posterior median."""
+    levels = [0.1, 0.5, 0.9]
     before = np.quantile(prior_points.ravel(), levels, weights=weights.ravel(), method="inverted_cdf")
-    return float(max(1 - (np.ptp(np.quantile(samples, levels)) / max(np.ptp(before), 1e-12)) ** 2, 0))
+    after = np.quantile(samples, levels)
+    # Data that moves a figure has had its say, even if it leaves the interval as wide.
+    distance = np.hypot(np.ptp(before), _SDS_BETWEEN_DECILES * (after[1] - before[1]))
+    return float(max(1 - (np.ptp(after) / max(distance, 1e-12)) ** 2, 0))
 
 
 def _logit(share: Floats) -> Floats:

@@ -81,11 +81,26 @@ def sample_consensus(structure: Structure, starts: list[Model], progress: Progre
         importance[number, ran] = posterior.fit.scales @ posterior.media.sizes
         share_weights.append(share_weight)
         sweeps = max(sweeps, sample.sweeps)
+    _match_the_mean(model)
     total = np.nansum(importance, axis=0)
     data_weight = np.nansum(weights * importance, axis=0) / np.where(total > 0, total, np.nan)
     return Consensus(
         model, np.fmax.reduce(r_hat), np.fmin.reduce(ess), data_weight, float(np.mean(share_weights)), sweeps
     )
+
+
+def _match_the_mean(model: Model) -> None:
+    """Move each market's intercept so that the mean prediction is the mean target.
+
+    The likelihood discounts peaks, so it fits a typical row. Totals and forecasts need the average one.
+    """
+    dataset = model.dataset
+    for market, fitted in enumerate(dataset.fitted):
+        columns = model.structure.baseline_columns(market)[:, fitted]
+        predicted = model.baseline_coefficients[:, market].mean(axis=0) @ columns
+        for channel in np.flatnonzero(dataset.active[market]).tolist():
+            predicted += model.response(market, channel).mean(axis=0)[fitted[dataset.window]]
+        model.baseline_coefficients[:, market, 0] += (dataset.target[market, fitted] - predicted).mean()
 
 
 def _report(progress: Progress, group: int, groups: int, done: float) -> None:

@@ -93,13 +93,15 @@ def _share(model: Model, consensus: Consensus | None) -> Finding:
 
 
 def _baseline(model: Model, contributions: pd.DataFrame) -> Finding | None:
-    base = contributions["predicted"] - contributions[list(model.dataset.channels)].sum(axis=1)
-    month = model.dataset.calendar.periods_in(28)
-    lowest = base.rolling(month).mean() / contributions["actual"].mean()
+    media = contributions[list(model.dataset.channels)].sum(axis=1)
+    base = contributions["predicted"] - media
+    left_over = pd.DataFrame({"modelled": base, "actual": base + residuals(contributions, model)})
+    monthly = left_over.rolling(model.dataset.calendar.periods_in(28)).mean() / contributions["actual"].mean()
+    lowest = monthly.min(axis=1)
     if not lowest.min() < 0.02:
         return None
     return Finding(
-        "review" if lowest.min() > -0.05 else "fail",
+        "fail" if monthly["modelled"].min() < -0.05 else "review",
         "Baseline",
         f"Around {contributions['date'][lowest.idxmin()]:%Y-%m-%d} the model gives media all of the target. "
         "If sales were disrupted then, list those dates in data.exclude; otherwise media's effect is "
