@@ -77,6 +77,8 @@ def csv_text(table: "pd.DataFrame") -> str:
     safe = table.rename(columns=_as_text)
     for column in safe.select_dtypes(exclude=["number", "bool", "datetime"]):
         safe[column] = safe[column].map(_as_text)
+    # Python's own floats are written with the same digits, in half the time.
+    safe = safe.astype(dict.fromkeys(safe.select_dtypes("float"), object))
     return safe.to_csv(index=False, lineterminator="\n")
 
 

@@ -27,3 +27,18 @@ def test_the_list_of_commands_loads_nothing_heavy():
     loaded = _loaded_by("from mmm.cli.app import build_app; build_app()")
     assert "mmm.cli.run" in loaded
     assert not loaded & {"numpy", "pandas", "numba", "pydantic", "scipy", "joblib"}
+
+
+def test_nevergrad_loads_without_its_heavy_extras_and_still_reaches_them():
+    script = """
+import sys
+from mmm.search.light_import import import_nevergrad
+nevergrad = import_nevergrad()
+assert not {"scipy.stats", "scipy.signal", "bayes_opt", "sklearn"} & set(sys.modules)
+optimizer = nevergrad.optimizers.registry["BO"](2, budget=5)
+optimizer.minimize(lambda point: float(point @ point))
+import scipy.stats
+print(optimizer.num_tell, scipy.stats.norm.cdf(0))
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.split() == ["5", "0.5"], done.stderr

@@ -29,7 +29,7 @@ _COMMANDS = (
     "import-robyn",
 )
 BAD_INPUT = 2
-_OBJECTS_BETWEEN_COLLECTIONS = 500_000
+_OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 
 
 def main() -> None:

@@ -8,12 +8,11 @@ from mmm.arrays import Floats
 def r_hat_and_ess(samples: Floats) -> tuple[Floats, Floats]:
     """For (chains, draws, quantities). A quantity that never moves passes."""
     from scipy.special import ndtri
-    from scipy.stats import rankdata
 
     length = samples.shape[1] // 2
     halves = np.concatenate([samples[:, :length], samples[:, -length:]])
     total = len(halves) * length
-    ranks = rankdata(halves.reshape(total, -1), axis=0).reshape(halves.shape)
+    ranks = np.apply_along_axis(_ranks, 0, halves.reshape(total, -1)).reshape(halves.shape)
     scores = ndtri((ranks - 0.375) / (total + 0.25))
 
     centred = scores - scores.mean(axis=1, keepdims=True)
@@ -29,3 +28,9 @@ def r_hat_and_ess(samples: Floats) -> tuple[Floats, Floats]:
     pairs = correlation[: length // 2 * 2].reshape(length // 2, 2, -1).sum(axis=1)
     time = 2 * np.minimum.accumulate(np.maximum(pairs, 0), axis=0).sum(axis=0) - 1
     return np.sqrt(pooled / within), total / np.maximum(time, 1.0)
+
+
+def _ranks(values: Floats) -> Floats:
+    """From 1, ties sharing their mean. scipy.stats has this, but is slow to import."""
+    _, place, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - (counts - 1) / 2)[place]

@@ -13,6 +13,7 @@ import numpy as np
 from mmm.arrays import Floats
 from mmm.config.fitting import SearchConfig
 from mmm.errors import InputError, suggest
+from mmm.search.light_import import import_nevergrad
 from mmm.streams import stream
 
 # Trials that share a process, as on a Dask worker, take turns with its global random state.
@@ -24,8 +25,8 @@ def nevergrad_optimizer(
     settings: SearchConfig, trial: int, dimensions: int, batch: int, starts: Floats
 ) -> Iterator["Optimizer"]:
     """One trial's optimiser over the unit cube. It proposes `starts` (points, dimensions) first."""
-    import nevergrad
-
+    with _GLOBAL_STATE:
+        nevergrad = import_nevergrad()
     name, registry = settings.optimizer, nevergrad.optimizers.registry
     if name not in registry:
         raise InputError(f'search.optimizer: Nevergrad has no "{name}". {suggest(name, registry)}')

@@ -22,6 +22,7 @@ def polish(scorer: Scorer, points: Floats, errors: Floats) -> Trial:
     """The last generation, less any candidate that is already among `points`."""
     from pymoo.algorithms.moo.nsga2 import NSGA2
     from pymoo.config import Config as PymooConfig
+    from pymoo.core.evaluator import Evaluator
     from pymoo.core.mutation import Mutation
     from pymoo.core.problem import Problem
     from pymoo.operators.crossover.sbx import SBX
@@ -52,6 +53,7 @@ def polish(scorer: Scorer, points: Floats, errors: Floats) -> Trial:
         crossover=SBX(eta=5),
         mutation=Jump(),
         eliminate_duplicates=False,
+        evaluator=Evaluator(skip_already_evaluated=False, evaluate_values_of=["F"]),
     )
     generations = int(np.clip(_SCORING_SECONDS / scorer.seconds_each / _POPULATION, *_GENERATIONS))
     problem = Scoring(n_var=points.shape[1], n_obj=len(scorer.weights), xl=0.0, xu=1.0)
