@@ -16,6 +16,7 @@ from mmm.errors import InputError, suggest
 from mmm.search.light_import import import_nevergrad
 from mmm.streams import stream
 
+_SPREAD = 1 / 6  # of the first generation in the cube, as Nevergrad would set it for bounds of 0 and 1
 # Trials that share a process, as on a Dask worker, take turns with its global random state.
 _GLOBAL_STATE = threading.Lock()
 
@@ -33,13 +34,14 @@ def nevergrad_optimizer(
     own_seed, global_seed = stream(settings.seed, "trial", trial).integers(2**32, size=2)
     with _GLOBAL_STATE, _seeded_globally(int(global_seed)), _threads_stopped(), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Nevergrad's advice is about its own API, which users don't call
-        cube = nevergrad.p.Array(shape=(dimensions,), lower=0.0, upper=1.0)
-        cube.random_state = np.random.RandomState(own_seed)
+        # Unbounded, since Nevergrad's bounds are a third of its cost. `Optimizer.points` folds it.
+        space = nevergrad.p.Array(shape=(dimensions,))
+        space.random_state = np.random.RandomState(own_seed)
         workers = 1 if registry[name].no_parallelization else min(batch, settings.iterations)
         with _blaming(name):
-            inner = registry[name](cube, budget=settings.iterations, num_workers=workers)
+            inner = registry[name](space, budget=settings.iterations, num_workers=workers)
             for start in starts[: min(batch, settings.iterations)][::-1]:
-                inner.suggest(start)
+                inner.suggest((start - 0.5) / _SPREAD)
         yield Optimizer(name, inner, workers)
 
 
@@ -53,6 +55,12 @@ class Optimizer:
     def ask(self, count: int) -> list[Any]:
         with _blaming(self.name):
             return [self.inner.ask() for _ in range(count)]
+
+    @staticmethod
+    def points(candidates: list[Any]) -> Floats:
+        """(candidates, dimensions) in the unit cube: a value past an edge bounces back from it."""
+        unbounded = 0.5 + _SPREAD * np.array([candidate.value for candidate in candidates])
+        return np.abs(unbounded - 2 * np.round(unbounded / 2))
 
     def tell(self, candidates: list[Any], losses: Floats) -> None:
         from nevergrad.common.errors import TellNotAskedNotSupportedError

@@ -43,7 +43,7 @@ def _run_trial(scorer: Scorer, starts: Floats, index: int) -> Trial:
     with nevergrad_optimizer(settings, index, scorer.space.dimensions, _BATCH, starts) as optimizer:
         for done in range(0, settings.iterations, optimizer.batch):
             asked = optimizer.ask(min(optimizer.batch, settings.iterations - done))
-            points.append(np.array([candidate.value for candidate in asked]))
+            points.append(optimizer.points(asked))
             errors.append(scorer.errors(points[-1]))
             optimizer.tell(
                 asked, np.log(np.minimum(scorer.objectives(errors[-1]), WORST_ERROR) + floors) @ weights
