@@ -1,5 +1,6 @@
 """How kernels are compiled."""
 
+import gc
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -37,10 +38,18 @@ def kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     """Compile a function that only kernels call. It has no Python wrapper, which halves its compile time."""
-    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    return numba.njit(no_cpython_wrapper=True, pipeline_class=_Tidy, **_OPTIONS)(function)
 
 
-class _SelfContained(Compiler):  # type: ignore[misc]
+class _Tidy(Compiler):  # type: ignore[misc]
+    """Frees the cycles that compiling the last function left. Commands collect too seldom for that."""
+
+    def define_pipelines(self) -> Any:
+        gc.collect(1)
+        return super().define_pipelines()
+
+
+class _SelfContained(_Tidy):
     """Makes a kernel call its own copies of the steps, as it does when it is loaded from the cache.
 
     Freshly compiled, it would call the originals. They are optimised once less and so round differently,
