@@ -33,7 +33,10 @@ def test_the_default_moves_the_windows_budget_and_starts_from_the_decomposition(
     assert table["planned_spend"].sum() == pytest.approx(channels["spend"].sum(), rel=1e-9)
     assert (table["planned_spend"] / table["spend"]).between(0.5, 2).all()
     np.testing.assert_allclose(plan.plan[list(table["channel"])].sum(), table["planned_spend"], rtol=1e-12)
-    assert plan.summary.gain.low < plan.summary.gain.value < plan.summary.gain.high
+    gain = plan.summary.gain
+    assert gain.low < gain.value <= gain.high
+    # Only a ridge model's interval is stretched to reach its own figure.
+    assert gain.value < gain.high or model == "pareto"
 
 
 def test_a_flighted_channels_share_is_its_total_over_all_spend_and_its_pauses_stay(small_run):

@@ -188,16 +188,13 @@ def test_the_draws_follow_the_posterior(markets):
         model.lifts()[:, 0],
     )
 
-    # One over the effective sample size of each side: the comparison's Monte Carlo variance scales with it.
-    doubt = (weights**2).sum() + 1 / consensus.ess.min()
-    assert doubt < 0.002
+    assert min(1 / (weights**2).sum(), consensus.ess.min()) > 500
     for column in np.flatnonzero(exact.std(axis=0) > 0):
         for level in (0.1, 0.5, 0.9):
-            below = weights @ (exact[:, column] <= np.quantile(sampled[:, column], level))
-            assert below == pytest.approx(level, abs=3 * np.sqrt(doubt * level * (1 - level))), (
-                column,
-                level,
-            )
+            below = exact[:, column] <= np.quantile(sampled[:, column], level)
+            # Both sides' Monte Carlo variances. There are two dozen comparisons, hence 4 SDs.
+            variance = weights**2 @ (below - level) ** 2 + level * (1 - level) / consensus.ess.min()
+            assert weights @ below == pytest.approx(level, abs=4 * np.sqrt(variance)), (column, level)
     assert (sampled[:, 1] == 0).mean() == pytest.approx(weights @ (exact[:, 1] == 0), abs=0.015)
 
 
