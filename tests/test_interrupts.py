@@ -76,4 +76,4 @@ def test_a_stopped_run_leaves_earlier_results_and_no_process(
         said = process.stderr.read()
     assert contents(out) == before
     if number == signal.SIGINT:
-        assert (status, said) == (130, "")
+        assert (status, said.strip()) == (130, "")

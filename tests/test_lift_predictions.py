@@ -43,7 +43,7 @@ def counted(structure, test, market_index=0):
     earlier = plain.adstock(media * np.bincount(rows, left_on) / lengths, np.r_[0, weights[1:]])
     stocks = plain.adstock(media, weights)[rows], earlier[rows] + weights[0] * media[rows] * left_on
     full, reduced = (plain.hill(s, SLOPE, HALF) if channel.saturation.kind == "hill" else s for s in stocks)
-    is_measured = (days >= start) & (days <= end + test.cooldown)
+    is_measured = (days >= start) & (days <= end + np.timedelta64(test.cooldown, "D"))
     return COEFFICIENT * test.share * ((full - reduced) / lengths[rows])[is_measured].sum()
 
 

@@ -34,7 +34,8 @@ def draw_lift_tests(
         lift = true_lift * (1 + RELATIVE_ERROR * rng.standard_normal())
         # A test of a useless channel is still not infinitely precise.
         error = RELATIVE_ERROR * (abs(lift) or tested_spend)
-        start, end = periods.dates[window.start], pd.Timestamp(periods.edges[window.stop] - 1)
+        start = periods.dates[window.start]
+        end = pd.Timestamp(periods.edges[window.stop] - np.timedelta64(1, "D"))
         markets = MARKET_SEPARATOR.join(region.name for region in tested)
         money = np.round([lift, error, tested_spend], 2)
         rows.append((channels[channel], start, end, *money, markets))
