@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from mmm.config.data import DataConfig, LiftTestConfig
+from mmm.config.data import DataConfig
 from mmm.config.fields import Section
 from mmm.config.fitting import BaselineConfig, ConsensusConfig, ObjectivesConfig, RidgeConfig, SearchConfig
+from mmm.config.lift_tests import LiftTestConfig
 from mmm.config.media import ChannelConfig, ControlConfig, OrganicConfig, PaidConfig
 
 MOST_CHANNELS = 200

@@ -11,7 +11,7 @@ from mmm.dataset import DAYS_PER_YEAR, Dataset, Finding
 from mmm.formatting import counted, listed
 from mmm.inputs.collinearity import moving_together
 from mmm.inputs.controls import control_width
-from mmm.inputs.lift_tests import tested_cells
+from mmm.inputs.lift_findings import lift_findings
 from mmm.inputs.wording import loose, spans
 
 _GRAVITY = ("fail", "review", "note", "pass")
@@ -22,7 +22,6 @@ _TINY_SHARE = 0.005
 _OUTLIER_DEVIATIONS = 8
 _SPIKE = 10
 UNMATCHED_SHARE = 0.02
-_LIFT_SPEND_TOLERANCE = 0.1
 _TOTALS = ("total", "all", "national", "grandtotal", "allmarkets", "allregions")
 
 
@@ -35,8 +34,7 @@ def review(dataset: Dataset, config: Config) -> tuple[Finding, ...]:
         *_unmatched_exposure(dataset),
         *_odd_targets(dataset, config),
         *_spend_spikes(dataset),
-        *_lift_spend(dataset),
-        *_lift_dates(dataset),
+        *lift_findings(dataset),
         *_total_as_market(dataset),
     ]
     return tuple(sorted(findings, key=lambda finding: _GRAVITY.index(finding.status)))
@@ -194,43 +192,6 @@ def _spend_spikes(dataset: Dataset) -> Iterator[Finding]:
             f"{listed(spikes)}. "
             "Look for a typing error, or an invoice that covers a longer time.",
         )
-
-
-def _lift_spend(dataset: Dataset) -> Iterator[Finding]:
-    for test in dataset.lift_tests:
-        if test.spend is None or not set(test.channels) <= set(dataset.paid):
-            continue
-        spend = dataset.spend[tested_cells(test, dataset)].sum(axis=(0, 1)) * test.share * test.withheld
-        coverage = dataset.calendar.coverage(test.start, test.end)
-        # How spend fell within a period that the test covers in part is unknown.
-        least, most = spend[coverage == 1].sum(), spend[coverage > 0].sum()
-        if not (1 - _LIFT_SPEND_TOLERANCE) * least <= test.spend <= (1 + _LIFT_SPEND_TOLERANCE) * most:
-            yield Finding(
-                "review",
-                "Lift test spend",
-                f"The {'+'.join(test.channels)} test from {test.start} states a spend of "
-                f"{test.spend:,.0f}, but the "
-                f"data has {spend @ coverage:,.0f}. Check its dates or, if it covered part of the "
-                "market or of "
-                "the spend, set its share or withheld.",
-            )
-
-
-def _lift_dates(dataset: Dataset) -> Iterator[Finding]:
-    """A test that is dated by its rows' labels loses all but one day of a period."""
-    calendar = dataset.calendar
-    labels = set() if calendar.frequency == "daily" else set(calendar.dates.tolist())
-    for test in dataset.lift_tests:
-        if {test.start, test.end} <= labels:
-            rows = calendar.rows_between(test.start, test.end)
-            yield Finding(
-                "review",
-                "Lift test dates",
-                f"The {'+'.join(test.channels)} test is read as the days {test.start} to "
-                f"{test.end}. If it ran "
-                f"for whole {calendar.period_name}s, write {calendar.starts[rows][0]} to "
-                f"{calendar.ends[rows][-1]}.",
-            )
 
 
 def _total_as_market(dataset: Dataset) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mmm.config import Config, load_settings
-from mmm.config.data import LiftTestConfig
+from mmm.config.lift_tests import LiftTestConfig
 from mmm.dataset import Dataset, Finding, LiftTest
 from mmm.errors import InputError, suggest
 from mmm.formatting import amount, listed

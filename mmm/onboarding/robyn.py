@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mmm.config import Config, load_settings
-from mmm.config.data import LiftTestConfig
+from mmm.config.lift_tests import LiftTestConfig
 from mmm.dataset import Dataset, Finding
 from mmm.errors import InputError
 from mmm.inputs import TableSource, read_dataset, review
