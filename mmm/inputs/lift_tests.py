@@ -12,8 +12,8 @@ from mmm.config.lift_tests import LiftTestConfig
 from mmm.dataset import Dataset, Finding, LiftTest
 from mmm.errors import InputError, suggest
 from mmm.formatting import amount, listed
-from mmm.inputs.sources import TableSource
-from mmm.inputs.table import Table, read_table
+from mmm.inputs.files.sources import TableSource
+from mmm.inputs.files.table import Table, read_table
 from mmm.inputs.wording import loose
 
 MOST_TESTS = 1_000

@@ -8,9 +8,9 @@ import numpy as np
 from mmm.arrays import Days, Floats, Ints, Texts
 from mmm.errors import InputError, refuse, suggest
 from mmm.inputs import Table
-from mmm.inputs.collinearity import LIKE_THE_TARGET
-from mmm.inputs.dates import frequency_of, parse_dates
-from mmm.inputs.findings import UNMATCHED_SHARE
+from mmm.inputs.checks.collinearity import LIKE_THE_TARGET
+from mmm.inputs.checks.findings import UNMATCHED_SHARE
+from mmm.inputs.parsing.dates import frequency_of, parse_dates
 from mmm.inputs.wording import words_of
 from mmm.onboarding import vocabulary
 

@@ -11,8 +11,8 @@ from mmm.config.data import ReadingConfig
 from mmm.dataset import Dataset
 from mmm.errors import InputError, refuse
 from mmm.inputs import Table, TableSource, read_dataset, read_table
-from mmm.inputs.columns import column_roles, exposure_role, organic_role, spend_role
-from mmm.inputs.grid import MOST_PERIODS
+from mmm.inputs.assembly.columns import column_roles, exposure_role, organic_role, spend_role
+from mmm.inputs.assembly.grid import MOST_PERIODS
 from mmm.inputs.wording import spans
 from mmm.planning.placing import place_rows, read_control
 from mmm.planning.schedule import known_rows

@@ -8,8 +8,8 @@ from mmm.dataset import Calendar, Dataset
 from mmm.errors import refuse
 from mmm.formatting import listed
 from mmm.inputs import Table
-from mmm.inputs.controls import NO_CATEGORY
-from mmm.inputs.grid import Grid, period_of
+from mmm.inputs.assembly.controls import NO_CATEGORY
+from mmm.inputs.assembly.grid import Grid, period_of
 
 
 def place_rows(table: Table, config: Config, dataset: Dataset, calendar: Calendar) -> Grid:

@@ -11,8 +11,8 @@ from mmm.dataset import Finding
 from mmm.errors import InputError, refuse, suggest
 from mmm.formatting import counted, listed
 from mmm.inputs import Table, TableSource, read_table
-from mmm.inputs.columns import column_roles
-from mmm.inputs.grid import Grid
+from mmm.inputs.assembly.columns import column_roles
+from mmm.inputs.assembly.grid import Grid
 from mmm.inputs.wording import spans
 from mmm.planning.dates import horizon, span_of_rows
 from mmm.planning.placing import place_rows, read_control

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mmm.inputs.dates import parse_dates
-from mmm.inputs.numbers import parse_numbers
+from mmm.inputs.parsing.dates import parse_dates
+from mmm.inputs.parsing.numbers import parse_numbers
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 STYLES = [

@@ -10,8 +10,8 @@ from mmm.config import Config
 from mmm.dataset import DAYS_PER_YEAR, Dataset, LiftTest
 from mmm.errors import InputError
 from mmm.formatting import counted
-from mmm.inputs.controls import control_width
-from mmm.inputs.validation import FEWEST_PERIODS, SPARE_ROWS
+from mmm.inputs.assembly.controls import control_width
+from mmm.inputs.checks.validation import FEWEST_PERIODS, SPARE_ROWS
 
 _HORIZON_DAYS = 91
 # By default the folds hold out no more than this share of the window between them.

@@ -11,7 +11,7 @@ from mmm.config import Config
 from mmm.config.data import DataConfig
 from mmm.dataset import DAYS_PER_YEAR, Calendar, Dataset, Finding
 from mmm.dataset.holidays import holiday_counts
-from mmm.inputs.window import excluded_rows
+from mmm.inputs.assembly.window import excluded_rows
 from mmm.inputs.wording import words_of
 
 _END_WORDS = {"end", "ending", "ended", "ends", "weekending", "weekend", "enddate", "we", "wochenende", "fin"}

@@ -11,18 +11,25 @@ from mmm.dataset import Calendar, Dataset, Finding
 from mmm.dataset.holidays import holiday_counts
 from mmm.errors import InputError, refuse
 from mmm.formatting import counted, listed
-from mmm.inputs.columns import Columns, column_roles, exposure_role, organic_role, read_columns, spend_role
-from mmm.inputs.controls import bridged, complete_controls
-from mmm.inputs.grid import Grid, build_grid
+from mmm.inputs.assembly.columns import (
+    Columns,
+    column_roles,
+    exposure_role,
+    organic_role,
+    read_columns,
+    spend_role,
+)
+from mmm.inputs.assembly.controls import bridged, complete_controls
+from mmm.inputs.assembly.grid import Grid, build_grid
+from mmm.inputs.assembly.spend_file import lay_spend, read_spend_file
+from mmm.inputs.assembly.trading import without_idle_ends
+from mmm.inputs.assembly.week_labels import settle_week_labels
+from mmm.inputs.assembly.weekly_sums import sum_into_weeks
+from mmm.inputs.assembly.window import apply_window
+from mmm.inputs.checks.validation import unfit_for_modelling
+from mmm.inputs.files.sources import TableSource
+from mmm.inputs.files.table import Table, read_table
 from mmm.inputs.lift_tests import read_lift_tests, resolve_lift_tests
-from mmm.inputs.sources import TableSource
-from mmm.inputs.spend_file import lay_spend, read_spend_file
-from mmm.inputs.table import Table, read_table
-from mmm.inputs.trading import without_idle_ends
-from mmm.inputs.validation import unfit_for_modelling
-from mmm.inputs.week_labels import settle_week_labels
-from mmm.inputs.weekly_sums import sum_into_weeks
-from mmm.inputs.window import apply_window
 from mmm.inputs.wording import spans
 
 

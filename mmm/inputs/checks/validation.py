@@ -8,8 +8,8 @@ from mmm.arrays import Mask
 from mmm.config import Config
 from mmm.dataset import Dataset
 from mmm.formatting import counted, listed
-from mmm.inputs.controls import control_width
-from mmm.inputs.table import Table
+from mmm.inputs.assembly.controls import control_width
+from mmm.inputs.files.table import Table
 
 FEWEST_PERIODS = {"daily": 56, "weekly": 26, "monthly": 24}
 # Beyond one row for each coefficient: room for the baseline, and something left to measure the noise with.

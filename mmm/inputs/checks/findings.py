@@ -9,8 +9,8 @@ from mmm.arrays import Floats, Mask
 from mmm.config import Config
 from mmm.dataset import DAYS_PER_YEAR, Dataset, Finding
 from mmm.formatting import counted, listed
-from mmm.inputs.collinearity import moving_together
-from mmm.inputs.controls import control_width
+from mmm.inputs.assembly.controls import control_width
+from mmm.inputs.checks.collinearity import moving_together
 from mmm.inputs.lift_findings import lift_findings
 from mmm.inputs.wording import loose, spans
 

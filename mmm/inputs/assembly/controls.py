@@ -7,7 +7,7 @@ import numpy as np
 from mmm.arrays import Floats, Mask, Texts
 from mmm.dataset import Dataset, Finding
 from mmm.formatting import counted, listed
-from mmm.inputs.table import Table
+from mmm.inputs.files.table import Table
 from mmm.inputs.wording import spans
 
 MOST_CATEGORIES = 60

@@ -8,7 +8,7 @@ from mmm.arrays import Floats, Texts
 from mmm.config import Config
 from mmm.config.media import ControlConfig
 from mmm.formatting import listed
-from mmm.inputs.table import Table
+from mmm.inputs.files.table import Table
 
 _TRUTH = {"true": 1.0, "false": 0.0, "": np.nan}
 

@@ -11,9 +11,9 @@ from mmm.arrays import Days, Ints, Mask, Texts
 from mmm.config.data import DataConfig
 from mmm.dataset import NATIONAL, Calendar, Frequency
 from mmm.formatting import counted, listed
-from mmm.inputs.dates import frequency_of, usual_step
-from mmm.inputs.table import Table
-from mmm.inputs.week_labels import stated_marks
+from mmm.inputs.assembly.week_labels import stated_marks
+from mmm.inputs.files.table import Table
+from mmm.inputs.parsing.dates import frequency_of, usual_step
 from mmm.inputs.wording import spans
 
 MOST_PERIODS = 10_000

@@ -15,8 +15,8 @@ from mmm.config.data import ReadingConfig
 from mmm.config.files import MEGABYTE, read_bytes, read_text, user_path
 from mmm.errors import InputError, suggest
 from mmm.formatting import listed
-from mmm.inputs.cells import Cells, as_text
-from mmm.inputs.layout import HEADER_DEPTH, Row, Sheet, check_size, header_score, lay_out
+from mmm.inputs.files.layout import HEADER_DEPTH, Row, Sheet, check_size, header_score, lay_out
+from mmm.inputs.parsing.cells import Cells, as_text
 from mmm.inputs.wording import loose
 
 TableSource = pd.DataFrame | Path | str

@@ -11,7 +11,7 @@ import numpy as np
 from mmm.arrays import Days, Mask
 from mmm.config.data import DateOrder
 from mmm.dataset import Frequency
-from mmm.inputs.cells import Cells
+from mmm.inputs.parsing.cells import Cells
 
 _ORDERS: tuple[DateOrder, ...] = get_args(DateOrder)
 _YEARS = range(1950, 2150)

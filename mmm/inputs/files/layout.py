@@ -12,8 +12,8 @@ import numpy as np
 from mmm.arrays import Ints
 from mmm.errors import InputError
 from mmm.formatting import counted, listed
-from mmm.inputs.cells import Cells, as_text
-from mmm.inputs.dates import is_date
+from mmm.inputs.parsing.cells import Cells, as_text
+from mmm.inputs.parsing.dates import is_date
 from mmm.inputs.wording import loose
 
 MOST_ROWS = 1_000_000

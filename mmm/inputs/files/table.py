@@ -12,11 +12,11 @@ from mmm.config.data import ReadingConfig
 from mmm.dataset import Finding
 from mmm.errors import InputError, suggest
 from mmm.formatting import counted, listed
-from mmm.inputs.cells import Cells, as_text
-from mmm.inputs.dates import parse_dates
-from mmm.inputs.layout import Sheet
-from mmm.inputs.numbers import ParsedNumbers, parse_numbers
-from mmm.inputs.sources import TableSource, open_sheet
+from mmm.inputs.files.layout import Sheet
+from mmm.inputs.files.sources import TableSource, open_sheet
+from mmm.inputs.parsing.cells import Cells, as_text
+from mmm.inputs.parsing.dates import parse_dates
+from mmm.inputs.parsing.numbers import ParsedNumbers, parse_numbers
 from mmm.inputs.wording import loose
 
 _MOST_CELLS_NAMED = 3

@@ -10,10 +10,10 @@ from mmm.config.data import SpendFileConfig
 from mmm.dataset import NATIONAL, Finding
 from mmm.errors import suggest
 from mmm.formatting import counted, listed
-from mmm.inputs.columns import column_roles, exposure_role, organic_role, spend_role
-from mmm.inputs.dates import usual_step
-from mmm.inputs.grid import Grid, period_of
-from mmm.inputs.table import Table, read_table
+from mmm.inputs.assembly.columns import column_roles, exposure_role, organic_role, spend_role
+from mmm.inputs.assembly.grid import Grid, period_of
+from mmm.inputs.files.table import Table, read_table
+from mmm.inputs.parsing.dates import usual_step
 from mmm.inputs.wording import loose
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from mmm.arrays import Floats, Mask
 from mmm.config.data import DecimalMark
-from mmm.inputs.cells import Cells
+from mmm.inputs.parsing.cells import Cells
 
 BLANK_WORDS = frozenset({"", "na", "n/a", "nan", "null", "none", "<na>"})
 # A list, because dropping any other word would lose the thousands in "12k" or "3 Mio".

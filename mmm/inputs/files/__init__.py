@@ -1,0 +1,1 @@
+"""From a file or DataFrame to a `Table` of named columns."""
