@@ -14,7 +14,7 @@ import mmm
 from benchmarks.planning_robyn import REFERENCE, against_robyn
 from benchmarks.planning_times import command_times
 from benchmarks.seed_sets import report_markets, tuning_markets
-from mmm.planning import Allocation
+from mmm.planning.allocation.allocating import Allocation
 from mmm.simulation import SimulatedMarket, simulate
 
 RESULTS = Path(__file__).parent / "results" / "planning.json"

@@ -15,12 +15,12 @@ _HOMES = {
     "Model": "mmm.model",
     "Run": "mmm.results",
     "compute": "mmm.parallel",
-    "allocate": "mmm.planning",
-    "compare": "mmm.planning",
-    "curves": "mmm.planning",
-    "forecast": "mmm.planning",
-    "refresh": "mmm.planning",
-    "roi": "mmm.planning",
+    "allocate": "mmm.planning.allocation.allocating",
+    "compare": "mmm.planning.allocation.comparison",
+    "curves": "mmm.planning.returns",
+    "forecast": "mmm.planning.forecast.forecasting",
+    "refresh": "mmm.planning.refresh.refreshing",
+    "roi": "mmm.planning.returns",
     "diagnose": "mmm.diagnostics",
     "suggest_test": "mmm.diagnostics",
     "validate": "mmm.diagnostics",
@@ -49,12 +49,12 @@ if TYPE_CHECKING:
     from mmm.onboarding.robyn import import_robyn as import_robyn
     from mmm.parallel import compute as compute
     from mmm.pipeline import run as run
-    from mmm.planning import allocate as allocate
-    from mmm.planning import compare as compare
-    from mmm.planning import curves as curves
-    from mmm.planning import forecast as forecast
-    from mmm.planning import refresh as refresh
-    from mmm.planning import roi as roi
+    from mmm.planning.allocation.allocating import allocate as allocate
+    from mmm.planning.allocation.comparison import compare as compare
+    from mmm.planning.forecast.forecasting import forecast as forecast
+    from mmm.planning.refresh.refreshing import refresh as refresh
+    from mmm.planning.returns import curves as curves
+    from mmm.planning.returns import roi as roi
     from mmm.reporting.run_report import report as report
     from mmm.results import Run as Run
     from mmm.results import load as load

@@ -66,8 +66,8 @@ def command(
     """Find where the budget should go, what that should gain, and how sure it is."""
     from mmm.cli.allocate_summary import print_allocation, print_comparison
     from mmm.cli.planning_output import write_result
-    from mmm.planning import allocate, compare
-    from mmm.planning.comparison import read_scenarios
+    from mmm.planning.allocation.allocating import allocate
+    from mmm.planning.allocation.comparison import compare, read_scenarios
     from mmm.reporting.allocation import allocation_page, comparison_page
 
     given = {

@@ -3,7 +3,8 @@
 from mmm.cli.terminal import print_findings, print_table, say
 from mmm.dataset import Finding
 from mmm.formatting import amount, listed, ratio, span
-from mmm.planning import Allocation, Comparison
+from mmm.planning.allocation.allocating import Allocation
+from mmm.planning.allocation.comparison import Comparison
 from mmm.planning.display import chance, change, headline_chance, signed
 from mmm.reporting.allocation import CHANCES, goal_of
 from mmm.reporting.terms import Terms

@@ -24,7 +24,7 @@ def command(
     from mmm.cli.planning_output import write_result
     from mmm.cli.terminal import print_table, say
     from mmm.formatting import amount, ratio
-    from mmm.planning import curves
+    from mmm.planning.returns import curves
     from mmm.reporting.terms import Terms
     from mmm.results import load
 

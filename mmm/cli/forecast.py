@@ -39,7 +39,7 @@ def command(
     """Predict the target under a spend plan, with intervals."""
     from mmm.cli.planning_output import write_result
     from mmm.cli.terminal import print_findings, say
-    from mmm.planning import forecast
+    from mmm.planning.forecast.forecasting import forecast
     from mmm.reporting.forecast import forecast_page
 
     result = forecast(folder, plan, dates=dates, model=model)

@@ -9,7 +9,7 @@ from mmm.cli.options import ModelId, RunFolder, Scheduler, Workers
 from mmm.errors import InputError
 
 if TYPE_CHECKING:
-    from mmm.planning import Refresh
+    from mmm.planning.refresh.refreshing import Refresh
 
 _PAGE = "refresh.html"
 
@@ -33,7 +33,7 @@ def command(
     from mmm.cli.terminal import print_written, progress_bar
     from mmm.output import check_folder
     from mmm.parallel import compute
-    from mmm.planning import refresh
+    from mmm.planning.refresh.refreshing import refresh
     from mmm.reporting.refresh import refresh_page
     from mmm.results import load
     from mmm.saving import run_files, save_run

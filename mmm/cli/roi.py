@@ -25,7 +25,7 @@ def command(
     from mmm.cli.planning_output import write_result
     from mmm.cli.terminal import print_table, say
     from mmm.formatting import amount, ratio, span
-    from mmm.planning import roi
+    from mmm.planning.returns import roi
     from mmm.reporting.terms import Terms
     from mmm.results import load
 

@@ -8,9 +8,9 @@ import pandas as pd
 
 from mmm.dataset import Finding
 from mmm.formatting import MISSING, amount, percent
-from mmm.planning.allocation_tables import Summary
+from mmm.planning.allocation.scenario import Scenario
+from mmm.planning.allocation.tables import Summary
 from mmm.planning.estimates import Estimate
-from mmm.planning.scenario import Scenario
 
 
 def verdict(scenario: Scenario, summary: Summary, target: str) -> str:

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from mmm.formatting import amount, percent, ratio, span
-from mmm.planning import Allocation, Comparison
+from mmm.planning.allocation.allocating import Allocation
+from mmm.planning.allocation.comparison import Comparison
+from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.display import chance, change, headline_chance, signed
-from mmm.planning.scenario import Scenario
 from mmm.reporting import (
     Block,
     Chart,

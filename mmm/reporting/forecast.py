@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from mmm.formatting import amount, ratio, span
-from mmm.planning import Forecast
 from mmm.planning.dates import PERIODS_A_YEAR
 from mmm.planning.display import signed
+from mmm.planning.forecast.forecasting import Forecast
 from mmm.reporting import (
     Chart,
     Column,

@@ -1,8 +1,8 @@
 """refresh.html: how the old model did on the new periods, and what the refit changed."""
 
 from mmm.formatting import amount, percent, ratio
-from mmm.planning import Refresh
 from mmm.planning.display import change
+from mmm.planning.refresh.refreshing import Refresh
 from mmm.reporting import (
     Block,
     Column,

@@ -8,8 +8,8 @@ import numpy as np
 from mmm.arrays import Floats
 from mmm.diagnostics.experiments.information import Results
 from mmm.model import Model
-from mmm.planning.effects import Effects
-from mmm.planning.interpolation import Curves
+from mmm.planning.allocation.effects import Effects
+from mmm.planning.allocation.interpolation import Curves
 from mmm.planning.schedule import Schedule
 
 _STEPS_IN_THE_BUDGET = 400

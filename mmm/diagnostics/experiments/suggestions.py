@@ -17,8 +17,8 @@ from mmm.diagnostics.experiments.information import possible_results
 from mmm.errors import InputError, refuse, suggest
 from mmm.formatting import amount
 from mmm.model import CONSENSUS
+from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.dates import PERIODS_A_YEAR
-from mmm.planning.scenario import Scenario
 from mmm.planning.schedule import known_rows, usual_schedule
 from mmm.results import Run, RunSource, load
 

@@ -11,7 +11,7 @@ from mmm.dataset import Dataset
 from mmm.diagnostics.validation.folds import as_of, fold_rows, markets_known_by
 from mmm.diagnostics.validation.refits import Refit, Tables, compared, refit, returns
 from mmm.model import interval
-from mmm.planning.prediction import predict
+from mmm.planning.forecast.prediction import predict
 from mmm.planning.schedule import Schedule
 from mmm.results import Run
 

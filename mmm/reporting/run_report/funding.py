@@ -7,7 +7,8 @@ import pandas as pd
 
 from mmm.arrays import Floats
 from mmm.errors import MMMError
-from mmm.planning import Estimate, allocate
+from mmm.planning.allocation.allocating import allocate
+from mmm.planning.estimates import Estimate
 from mmm.results import Run
 from mmm.results.health import LEAST_DATA_WEIGHT
 

@@ -12,12 +12,12 @@ from mmm.dataset import Finding
 from mmm.errors import InputError
 from mmm.formatting import amount, counted, listed
 from mmm.inputs import TableSource
-from mmm.planning.allocation import PLAN_TABLE, Allocation
+from mmm.planning.allocation.allocating import PLAN_TABLE, Allocation
 from mmm.planning.dates import PERIODS_A_YEAR, Dates, rows_for, span_of_rows
 from mmm.planning.display import brief_html, brief_text, with_range
 from mmm.planning.estimates import Estimate, model_findings, ranged
+from mmm.planning.forecast.prediction import Prediction, predict
 from mmm.planning.plan_file import Plan, read_plan
-from mmm.planning.prediction import Prediction, predict
 from mmm.planning.schedule import Schedule, known_rows, lengthened, usual_schedule
 from mmm.results import Run, RunSource, load
 from mmm.results.tables import per

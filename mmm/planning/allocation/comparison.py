@@ -10,9 +10,9 @@ import pandas as pd
 from mmm.config import load_settings, load_yaml
 from mmm.errors import InputError, refuse, suggest
 from mmm.formatting import counted
-from mmm.planning.allocation import Allocation, allocate
+from mmm.planning.allocation.allocating import Allocation, allocate
+from mmm.planning.allocation.scenario import Scenario, Scenarios
 from mmm.planning.display import brief_html, brief_text
-from mmm.planning.scenario import Scenario, Scenarios
 from mmm.results import RunSource, load
 
 _SHOWN = ["scenario", "spend", "planned_spend", "gain", "gain_low", "gain_high", "probability_of_gain"]

@@ -16,8 +16,14 @@ from mmm.inputs.wording import spans
 from mmm.model import CONSENSUS
 from mmm.pipeline import fit
 from mmm.planning.display import brief_html, brief_text
-from mmm.planning.merging import merged_dataset
-from mmm.planning.restatement import Score, changed_cells, restated_channels, score_new_periods, shared_rows
+from mmm.planning.refresh.merging import merged_dataset
+from mmm.planning.refresh.restatement import (
+    Score,
+    changed_cells,
+    restated_channels,
+    score_new_periods,
+    shared_rows,
+)
 from mmm.progress import Progress, silent
 from mmm.results import PARETO, Run, RunSource, load
 

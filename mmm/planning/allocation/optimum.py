@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.planning.branching import Grid, best_on_grid
-from mmm.planning.interpolation import Curves
-from mmm.planning.limits import Limits
+from mmm.planning.allocation.branching import Grid, best_on_grid
+from mmm.planning.allocation.interpolation import Curves
+from mmm.planning.allocation.limits import Limits
 
 _NODES_IN_ALL, _FEWEST_NODES, _MOST_NODES = 2000, 13, 129
 # A search may solve as many programmes as hold this many nodes together.

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from mmm.config.fields import NonNegative, Ordered, Positive, Section
-from mmm.planning.amounts import Amount
+from mmm.planning.allocation.amounts import Amount
 
 Goal = Literal["budget", "target_roas", "target_cpa", "target_response", "margin"]
 Share = Annotated[float, Field(ge=0, le=1)]

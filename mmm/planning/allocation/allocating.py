@@ -13,16 +13,16 @@ from mmm.arrays import Floats
 from mmm.config import load_settings
 from mmm.dataset import Finding
 from mmm.errors import InputError, refuse
-from mmm.planning.allocation_findings import allocation_findings
-from mmm.planning.allocation_tables import Summary, cell_table, frontier_table, limit_table, summarise
-from mmm.planning.allocator import solve
+from mmm.planning.allocation.allocator import solve
+from mmm.planning.allocation.effects import Effects
+from mmm.planning.allocation.findings import allocation_findings
+from mmm.planning.allocation.limits import Limits, build_limits
+from mmm.planning.allocation.scenario import Scenario
+from mmm.planning.allocation.tables import Summary, cell_table, frontier_table, limit_table, summarise
 from mmm.planning.dates import PERIODS_A_YEAR, rows_for
 from mmm.planning.display import brief_html, brief_text, verdict
-from mmm.planning.effects import Effects
 from mmm.planning.estimates import doubt_of, model_findings
-from mmm.planning.limits import Limits, build_limits
 from mmm.planning.plan_file import read_pattern
-from mmm.planning.scenario import Scenario
 from mmm.planning.schedule import Schedule, usual_schedule
 from mmm.results import Run, RunSource, load
 

@@ -9,8 +9,8 @@ from mmm.arrays import Floats, Mask
 from mmm.dataset import NATIONAL, Dataset
 from mmm.errors import InputError, refuse, suggest
 from mmm.formatting import amount
-from mmm.planning.amounts import resolve
-from mmm.planning.scenario import Limit, Scenario
+from mmm.planning.allocation.amounts import resolve
+from mmm.planning.allocation.scenario import Limit, Scenario
 
 _LARGEST_MULTIPLE = 100.0
 

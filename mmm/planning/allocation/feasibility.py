@@ -7,8 +7,8 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.errors import InputError, refuse
-from mmm.planning.branching import Grid, best_on_grid
-from mmm.planning.limits import Limits, SumLimit
+from mmm.planning.allocation.branching import Grid, best_on_grid
+from mmm.planning.allocation.limits import Limits, SumLimit
 
 
 def budget_range(limits: Limits) -> tuple[float, float]:

@@ -7,8 +7,8 @@ import numpy as np
 from mmm.arrays import Floats, Ints
 from mmm.dataset import Finding
 from mmm.model import Model
-from mmm.planning.controls import Assumption, assume_controls, control_findings
 from mmm.planning.estimates import doubt_of
+from mmm.planning.forecast.controls import Assumption, assume_controls, control_findings
 from mmm.planning.schedule import Schedule
 from mmm.results import Run
 from mmm.streams import stream

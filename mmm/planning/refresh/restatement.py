@@ -7,9 +7,9 @@ import pandas as pd
 
 from mmm.dataset import Dataset
 from mmm.planning.estimates import doubt_of
-from mmm.planning.forecasting import period_tables
-from mmm.planning.merging import source_columns
-from mmm.planning.prediction import predict
+from mmm.planning.forecast.forecasting import period_tables
+from mmm.planning.forecast.prediction import predict
+from mmm.planning.refresh.merging import source_columns
 from mmm.planning.schedule import is_blank, usual_schedule
 from mmm.results import Run
 from mmm.results.tables import channel_table, per

@@ -14,7 +14,7 @@ import numpy as np
 
 from mmm.arrays import Floats, Mask
 from mmm.errors import MMMError
-from mmm.planning.limits import SumLimit
+from mmm.planning.allocation.limits import SumLimit
 
 _TOLERANCE = 1e-5  # of the most that the objective, or the target, varies in one cell
 _INFEASIBLE = 2

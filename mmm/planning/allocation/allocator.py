@@ -6,14 +6,14 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.errors import InputError, MMMError
-from mmm.planning.amounts import resolve
-from mmm.planning.cautious import cautious_plan
-from mmm.planning.effects import WITHIN, Effects, Outcome
-from mmm.planning.feasibility import budget_range, figure
-from mmm.planning.interpolation import Curves
-from mmm.planning.limits import Limits
-from mmm.planning.optimum import Measure, Problem, optimum, refine
-from mmm.planning.scenario import Scenario
+from mmm.planning.allocation.amounts import resolve
+from mmm.planning.allocation.cautious import cautious_plan
+from mmm.planning.allocation.effects import WITHIN, Effects, Outcome
+from mmm.planning.allocation.feasibility import budget_range, figure
+from mmm.planning.allocation.interpolation import Curves
+from mmm.planning.allocation.limits import Limits
+from mmm.planning.allocation.optimum import Measure, Problem, optimum, refine
+from mmm.planning.allocation.scenario import Scenario
 
 RESPONSE = Measure(within=1.0, later=1.0)
 _TARGET_SLACK = 1e-7  # of the response

@@ -3,8 +3,8 @@
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.planning.branching import Grid, best_on_grid
-from mmm.planning.optimum import Problem
+from mmm.planning.allocation.branching import Grid, best_on_grid
+from mmm.planning.allocation.optimum import Problem
 
 _ROUNDS = 50
 _FIRST_RADIUS, _LAST_RADIUS, _GROWTH, _SHRINKAGE = 0.4, 1e-3, 1.2, 0.6

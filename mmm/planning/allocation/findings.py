@@ -6,12 +6,12 @@ import pandas as pd
 
 from mmm.dataset import Finding
 from mmm.formatting import amount, counted, listed, percent
-from mmm.planning.allocation_tables import Summary
-from mmm.planning.allocator import Solution
+from mmm.planning.allocation.allocator import Solution
+from mmm.planning.allocation.effects import Effects
+from mmm.planning.allocation.scenario import Scenario
+from mmm.planning.allocation.tables import Summary
 from mmm.planning.dates import span_of_rows
 from mmm.planning.display import signed
-from mmm.planning.effects import Effects
-from mmm.planning.scenario import Scenario
 from mmm.planning.schedule import known_rows
 
 _DOUBTFUL = 0.8

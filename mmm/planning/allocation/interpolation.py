@@ -7,7 +7,7 @@ from numpy.polynomial.chebyshev import chebpts2, chebvander
 
 from mmm.arrays import Floats
 from mmm.kernels.saturation import SLOPE
-from mmm.planning.effects import Effects
+from mmm.planning.allocation.effects import Effects
 
 # Curves are smooth in the log of spend. Below this share of a cell's usual spend the scale turns linear.
 _KNEE = 0.05

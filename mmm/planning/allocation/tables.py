@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from mmm.arrays import Floats, Mask
-from mmm.planning.allocator import RESPONSE, Solution
-from mmm.planning.amounts import multiple_of
-from mmm.planning.effects import LATER, WITHIN, Effects
+from mmm.planning.allocation.allocator import RESPONSE, Solution
+from mmm.planning.allocation.amounts import multiple_of
+from mmm.planning.allocation.effects import LATER, WITHIN, Effects
+from mmm.planning.allocation.feasibility import budget_range
+from mmm.planning.allocation.limits import Limits
+from mmm.planning.allocation.optimum import Problem, rough_optimum
+from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.estimates import Estimate, ranged
-from mmm.planning.feasibility import budget_range
-from mmm.planning.limits import Limits
-from mmm.planning.optimum import Problem, rough_optimum
-from mmm.planning.scenario import Scenario
 from mmm.results.tables import cost_per, per
 
 _FRONTIER_POINTS = 13

@@ -10,7 +10,7 @@ from planning_cases import QUICK, fitted, with_curves
 
 import mmm
 from mmm import InputError
-from mmm.planning import allocator
+from mmm.planning.allocation import allocator
 
 
 def by_channel(plan):

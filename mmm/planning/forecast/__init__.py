@@ -1,0 +1,1 @@
+"""What the target may be under a spend plan."""
