@@ -24,8 +24,8 @@ import mmm
 from benchmarks.seed_sets import report_markets, tuning_markets
 from mmm.consensus import sample_consensus
 from mmm.dataset import LiftTest
-from mmm.diagnostics.experiments.decision import Decision
-from mmm.diagnostics.experiments.information import Results
+from mmm.experiments.suggest.decision import Decision
+from mmm.experiments.suggest.information import Results
 from mmm.planning.schedule import usual_schedule
 from mmm.simulation import SimulatedMarket
 

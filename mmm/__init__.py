@@ -22,7 +22,7 @@ _HOMES = {
     "refresh": "mmm.planning.refresh.refreshing",
     "roi": "mmm.planning.returns",
     "diagnose": "mmm.diagnostics",
-    "suggest_test": "mmm.diagnostics",
+    "suggest_test": "mmm.experiments.suggest.suggestions",
     "validate": "mmm.diagnostics",
     "check": "mmm.onboarding",
     "import_robyn": "mmm.onboarding.robyn",
@@ -39,10 +39,10 @@ if TYPE_CHECKING:
     from mmm.batch import run_batch as run_batch
     from mmm.config import Config as Config
     from mmm.diagnostics import diagnose as diagnose
-    from mmm.diagnostics import suggest_test as suggest_test
     from mmm.diagnostics import validate as validate
     from mmm.errors import InputError as InputError
     from mmm.errors import MMMError as MMMError
+    from mmm.experiments.suggest.suggestions import suggest_test as suggest_test
     from mmm.model import Model as Model
     from mmm.onboarding import check as check
     from mmm.onboarding import init as init

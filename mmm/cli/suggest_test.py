@@ -43,7 +43,7 @@ def command(
     """Rank the lift tests worth running next, by how much each should improve the budget."""
     from mmm.cli.suggest_test_summary import print_suggestions
     from mmm.cli.terminal import print_written
-    from mmm.diagnostics import suggest_test
+    from mmm.experiments.suggest.suggestions import suggest_test
     from mmm.output import csv_text, write_files
     from mmm.reporting.suggested_tests import suggestions_page
 

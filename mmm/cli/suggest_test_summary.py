@@ -1,7 +1,7 @@
 """The suggested tests, in the terminal."""
 
 from mmm.cli.terminal import print_findings, print_table, say
-from mmm.diagnostics import Suggestions
+from mmm.experiments.suggest.suggestions import Suggestions
 from mmm.formatting import amount, percent
 
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from mmm.diagnostics import Suggestions
+from mmm.experiments.suggest.suggestions import Suggestions
 from mmm.formatting import amount, percent
 from mmm.reporting.blocks import Block, Bullets, Details, Findings, KeyFigure, KeyFigures, Lead, Row
 from mmm.reporting.charts import Series, bars

@@ -10,11 +10,11 @@ from threadpoolctl import threadpool_limits
 
 from mmm.dataset import Dataset, Finding
 from mmm.diagnostics.display import Shown
-from mmm.diagnostics.experiments.decision import Decision
-from mmm.diagnostics.experiments.designs import Design, Setting
-from mmm.diagnostics.experiments.findings import suggestion_findings, suggestion_verdict
-from mmm.diagnostics.experiments.information import possible_results
 from mmm.errors import InputError, refuse, suggest
+from mmm.experiments.suggest.decision import Decision
+from mmm.experiments.suggest.designs import Design, Setting
+from mmm.experiments.suggest.findings import suggestion_findings, suggestion_verdict
+from mmm.experiments.suggest.information import possible_results
 from mmm.formatting import amount
 from mmm.model import CONSENSUS
 from mmm.planning.allocation.scenario import Scenario

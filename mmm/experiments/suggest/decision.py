@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.diagnostics.experiments.information import Results
+from mmm.experiments.suggest.information import Results
 from mmm.model import Model
 from mmm.planning.allocation.effects import Effects
 from mmm.planning.allocation.interpolation import Curves

@@ -11,9 +11,9 @@ import pytest
 
 import mmm
 from mmm.dataset import LiftTest
-from mmm.diagnostics.experiments.decision import Decision
-from mmm.diagnostics.experiments.information import possible_results
 from mmm.errors import InputError
+from mmm.experiments.suggest.decision import Decision
+from mmm.experiments.suggest.information import possible_results
 from mmm.pipeline import fit as fit_dataset
 from tests.small_markets import fit, market
 
