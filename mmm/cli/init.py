@@ -1,6 +1,7 @@
 """`mmm init`."""
 
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -50,7 +51,10 @@ def _write_new(path: Path, text: str) -> None:
         raise InputError(f"{path} already exists. Give --out a new file name, such as config.yaml.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("x", encoding="utf-8") as file:
-            file.write(text)
+        with ExitStack() as undo:
+            with path.open("x", encoding="utf-8") as file:
+                undo.callback(path.unlink)  # What a full disk leaves would block the next try.
+                file.write(text)
+            undo.pop_all()
     except OSError as error:
         raise InputError(f"Can't write {path}: {error.strerror}. Choose another place.") from None

@@ -114,3 +114,23 @@ def test_a_proposal_and_a_check_show_themselves_briefly():
     checked = mmm.check(proposal.config, table())
     assert repr(proposal) == proposal.text
     assert len(repr(checked).splitlines()) == 1 + len(checked.channels) + len(checked.findings)
+
+
+def test_a_parquet_column_of_lists_is_passed_over(tmp_path):
+    pytest.importorskip("pyarrow")
+    table().assign(tags=[[f"a{row}", "b"] for row in range(104)]).to_parquet(tmp_path / "sales.parquet")
+    proposal = mmm.init(tmp_path / "sales.parquet")
+    assert (list(proposal.config.channels), list(proposal.config.controls)) == (["tv", "search"], ["price"])
+
+
+def test_a_full_disk_leaves_nothing_in_the_way_of_the_next_try(tmp_path):
+    pytest.importorskip("resource")
+    out = tmp_path / "run.yaml"
+    arguments = ["init", str(saved(tmp_path, table())), "--out", str(out)]
+    script = "import resource, runpy; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))\n"
+    script += "runpy.run_module('mmm', run_name='__main__')"
+    full = subprocess.run(
+        [sys.executable, "-Bc", script, *arguments], cwd=ROOT, capture_output=True, text=True
+    )
+    assert (full.returncode, "Can't write" in full.stderr, out.exists()) == (2, True, False)
+    assert CliRunner().invoke(build_app(), arguments).exit_code == 0

@@ -165,4 +165,7 @@ def _cells(column: "pd.Series[Any]") -> Cells:
         column = column.dt.start_time
     if column.dtype.kind in "iuf":
         return column.to_numpy(dtype=float, na_value=np.nan)
+    if column.dtype.kind == "O":
+        # Parquet's lists and records are no values of ours, but they mustn't stop the other columns.
+        column = column.map(lambda cell: cell if pd.api.types.is_scalar(cell) else str(cell))
     return np.where(column.isna(), None, column.astype(object).to_numpy())  # type: ignore[call-overload]
