@@ -50,7 +50,6 @@ def predict(run: Run, schedule: Schedule, rows: slice) -> Prediction:
     ahead = np.arange(rows.start, rows.stop) >= dataset.window.stop
     errors = [_errors(doubt, market) for market in markets]
     paths = _noise(doubt, draw_of, rows, _correlation(errors), rng)
-    paths[..., ahead] *= _widening(doubt)[draw_of, :, None]
     picks = [rng.integers(each.misses.shape[2], size=(len(draw_of), _quarters(each))) for each in assumptions]
     by_market, channel_draws = [], np.zeros((doubt.draws, len(dataset.channels)))
     for market in markets:
@@ -119,7 +118,10 @@ def _correlation(errors: list[Floats]) -> float:
 
 
 def _noise(model: Model, draw_of: Ints, rows: slice, correlation: float, rng: np.random.Generator) -> Floats:
-    """(paths, markets, rows) of AR(1) noise. It starts afresh from the window's last error."""
+    """(paths, markets, rows) of AR(1) noise. It starts afresh from the window's last error.
+
+    The model's `noise_sd` already holds hidden demand, which is estimated for the past alone.
+    """
     sd, persistence = model.noise_sd[draw_of], model.noise_persistence[draw_of]
     stop = model.dataset.window.stop
 
@@ -136,16 +138,6 @@ def _noise(model: Model, draw_of: Ints, rows: slice, correlation: float, rng: np
         else:
             noise[..., index] = persistence * noise[..., index - 1] + shocks() * np.sqrt(1 - persistence**2)
     return noise
-
-
-def _widening(model: Model) -> Floats:
-    """(draws, markets): hidden demand is estimated for the past alone, so ahead it is more noise."""
-    dataset, variance = model.dataset, np.zeros(model.noise_sd.shape)
-    terms = [index for index, term in enumerate(model.structure.baseline.terms) if term.role == "demand"]
-    for market, fitted in enumerate(dataset.fitted if terms else ()):
-        columns = model.structure.baseline_columns(market)[terms][:, fitted]
-        variance[:, market] = (model.baseline_coefficients[:, market, terms] @ columns).var(axis=1)
-    return np.sqrt(1 + variance / np.maximum(model.noise_sd**2, np.finfo(float).tiny))
 
 
 def _quarters(assumption: Assumption) -> int:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from planning_cases import fitted, plain_response
+from planning_cases import QUICK, fitted, plain_response
 
 import mmm
 from mmm import InputError
@@ -76,6 +76,18 @@ def test_noise_follows_the_closed_form_of_an_autoregression():
     widths = 2 * 1.645 * sd * np.sqrt(1 - persistence ** (2 * leads))
     assert "hidden_demand" not in periods
     np.testing.assert_allclose(periods["predicted_high"] - periods["predicted_low"], widths, rtol=0.06)
+
+
+def test_hidden_demand_adds_nothing_to_the_noise_that_already_holds_it():
+    market = mmm.simulate("follows_demand", 1, future_periods=13)
+    run = mmm.run(market.config | QUICK, market.data)
+    sd = run.contributions["hidden_demand"].std()
+    model = run.model.take(np.zeros(4000, int))
+    model = replace(model, noise_sd=np.full((4000, 1), sd), noise_persistence=np.zeros((4000, 1)))
+    periods = mmm.forecast(replace(run, consensus=replace(run.consensus, model=model)), market.future).periods
+    np.testing.assert_allclose(
+        periods["predicted_high"] - periods["predicted_low"], 2 * 1.645 * sd, rtol=0.06
+    )
 
 
 def test_what_the_plan_lacks_is_assumed_said_and_widens_the_interval():
