@@ -15,10 +15,10 @@ from benchmarks.recovery import score_peer
 from benchmarks.scoring import score, score_by_market
 from benchmarks.seed_sets import FIRST_REPORT_SEED
 from mmm.parallel import parallel_map
-from mmm.simulation import KINDS
+from mmm.simulation import TIDY_KINDS
 
 RESULTS = Path(__file__).parent / "results" / "panels.csv"
-WEEKLY_KINDS = [kind for kind in KINDS if kind not in ("daily", "monthly")]
+WEEKLY_KINDS = [kind for kind in TIDY_KINDS if kind not in ("daily", "monthly")]
 # The SD of a channel's log ROI between markets.
 SPREADS = {"alike": 0.25, "different": 0.8}
 

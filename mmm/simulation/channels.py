@@ -54,6 +54,7 @@ def draw_channels(count: int, traits: Traits, streams: Streams) -> list[Channel]
     media = [MEDIA[name.partition("_")[0]] for name in names]
     budgets = np.array([medium.budget_weight for medium in media]) * rng.lognormal(0, 0.45, count)
     rois = _draw_rois(budgets, traits, rng)
+    rois *= log_uniform(streams.generator("roi scale"), *traits.roi_scale)
     flighted = _draw_flighting(media, traits, rng)
     channels = []
     for index, (name, medium) in enumerate(zip(names, media, strict=True)):

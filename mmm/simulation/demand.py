@@ -41,7 +41,7 @@ def draw_demand(periods: Periods, traits: Traits, national: Streams, local: Stre
     hidden = rng.uniform(0.025, 0.05) * traits.budgets_follow_demand * blended("hidden demand", 0.75)
     list_price = rng.uniform(8, 60)
     price = np.round(list_price * np.exp(0.04 * blended("price", 0.92) + 0.015 * years), 2)
-    on_promo = bursts(national.generator("promo"), periods.weeks, on=(1, 2), off=(5, 14)) > 0
+    on_promo = promotion_weeks(periods, national) > 0
     promo = np.round(periods.mean_of_weeks(on_promo.astype(np.float64)), 3)
     price_effect = -rng.uniform(0.5, 1.5) * (price / list_price - 1)
     swings = trend + season + drift + hidden + price_effect + rng.uniform(0.05, 0.15) * promo
@@ -56,6 +56,11 @@ def draw_demand(periods: Periods, traits: Traits, national: Streams, local: Stre
         planners_view=season + 2 * hidden,
         media_multiplier=np.exp(trend + season) if scales_media else np.ones(len(periods)),
     )
+
+
+def promotion_weeks(periods: Periods, national: Streams) -> Floats:
+    """Each week's depth of promotion: round 1, or 0."""
+    return bursts(national.generator("promo"), periods.weeks, on=(1, 2), off=(5, 14))
 
 
 def _season(periods: Periods, traits: Traits, streams: Streams) -> Floats:

@@ -29,7 +29,7 @@ class Effect:
     lag_weights: Floats
     curve: str
     shape: float
-    half_point: float  # in money
+    half_point: Floats  # in money
     strength: Floats
     earlier_adstock: Floats  # what lingers of spend before the first row
 
@@ -47,21 +47,30 @@ class Effect:
 
 
 def effect_with_roi(
-    channel: Channel, spend: Floats, periods: Periods, multiplier: Floats, *, already_running: bool
+    channel: Channel,
+    spend: Floats,
+    periods: Periods,
+    multiplier: Floats,
+    reach: Floats,
+    *,
+    already_running: bool,
 ) -> Effect:
-    """The effect under which `spend` earns exactly the channel's ROI over the history."""
+    """The effect under which `spend` earns exactly the channel's ROI over the history.
+
+    In each period, `multiplier` scales the effect and `reach` the spend at which its curve bends.
+    """
     history = slice(periods.history)
     weights = _lag_weights(channel, periods.weeks_each)
     earlier = np.zeros(len(periods))
     if already_running:
         lingering = np.maximum(1 - np.cumsum(weights), 0)[: len(periods)]
-        earlier[: len(lingering)] = spend[history].mean() * lingering
+        earlier[: len(lingering)] = (spend / reach)[history].mean() * reach[0] * lingering
     active = spend[history] > 0
     if not active.any():
-        return Effect(weights, channel.curve, channel.shape, 1.0, np.zeros(len(periods)), earlier)
-    usual_adstock = float(_adstock(spend, weights)[history][active].mean())
+        return Effect(weights, channel.curve, channel.shape, reach, np.zeros(len(periods)), earlier)
+    usual_adstock = float((_adstock(spend, weights) / reach)[history][active].mean())
     unit = Effect(
-        weights, channel.curve, channel.shape, channel.half_point * usual_adstock, multiplier, earlier
+        weights, channel.curve, channel.shape, channel.half_point * usual_adstock * reach, multiplier, earlier
     )
     scale = channel.roi * spend[history].sum() / unit.response(spend)[history].sum()
     return replace(unit, strength=scale * multiplier)

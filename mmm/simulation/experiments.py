@@ -1,4 +1,7 @@
-"""Lift tests: what switching a channel off for some weeks would have cost, measured with noise."""
+"""Lift tests: what switching a channel off for some weeks would have cost, measured with noise.
+
+Each stands for a holdout of a few users across the tested markets, scaled up, so its spend stays in the data.
+"""
 
 from collections.abc import Sequence
 
@@ -11,7 +14,7 @@ from mmm.simulation.randomness import Streams
 from mmm.simulation.regions import Region
 
 RELATIVE_ERROR = 0.1
-MARKET_SEPARATOR = ";"
+MARKET_SEPARATOR = "+"
 _COLUMNS = ["channel", "start", "end", "lift", "standard_error", "spend", "markets"]
 
 

@@ -42,10 +42,10 @@ def _truth(market: "SimulatedMarket") -> dict[str, Any]:
             by_region = market.market_totals[["spend", "contribution"]].xs(channel, level="channel")
             entry["by_geo"] = pd.DataFrame(by_region).round(2).to_dict("index")
         channels[channel] = entry
-    media_share = market.totals["contribution"].sum() / market.data["revenue"].sum()
+    media_share = market.totals["contribution"].sum() / market.data[market.target].sum()
     return {
         "date": "date",
-        "target": "revenue",
+        "target": market.target,
         "controls": list(market.config["controls"]),
         "multipliers": market.curves.index.tolist(),
         "channels": channels,

@@ -37,10 +37,10 @@ def simulate(
     """Simulate a market with known media effects. The same arguments always give the same market.
 
     Args:
-        kind: One of `KINDS`: which assumption of a model the market strains.
+        kind: One of `KINDS`: the assumption of a model that it strains, or the sort of business.
         seed: Picks one market of that kind.
         periods: Rows of history. By default 104-208 weeks, 540-730 days or 48-72 months.
-        channels: Paid channels, up to 40. By default 5-8.
+        channels: Paid channels, up to 40. By default 5-8, or 2-8 for a business.
         frequency: "daily", "weekly" or "monthly". By default the kind's own.
         markets: More than 1 gives a panel of regions.
         market_spread: Standard deviation of a channel's log ROI between regions; carryover and curves
@@ -59,7 +59,7 @@ def simulate(
     if periods is None:
         periods = int(streams.generator("periods").integers(*_USUAL_PERIODS[traits.frequency], endpoint=True))
     if channels is None:
-        channels = int(streams.generator("channel count").integers(5, 8, endpoint=True))
+        channels = int(streams.generator("channel count").integers(*traits.channel_count, endpoint=True))
     _check_count("periods", periods, _FEWEST_PERIODS[traits.frequency], _MOST_PERIODS[traits.frequency])
     _check_count("future_periods", future_periods, 0, _MOST_PERIODS[traits.frequency])
     _check_count("channels", channels, 1, len(CHANNEL_NAMES))

@@ -34,9 +34,13 @@ class SimulatedMarket:
     def is_panel(self) -> bool:
         return len(self.regions) > 1
 
+    @property
+    def target(self) -> str:
+        return "orders" if self.traits.daily_orders else "revenue"
+
     @cached_property
     def data(self) -> pd.DataFrame:
-        """The history: date, revenue, each channel's spend, price and promo."""
+        """The history: date, the target, each channel's spend, price and promo."""
         return self._observed(0, self.periods.history)
 
     @cached_property
@@ -47,7 +51,9 @@ class SimulatedMarket:
     @property
     def config(self) -> dict[str, Any]:
         """A configuration with default settings and no lift tests."""
-        data = {"path": "data.csv", "date": "date", "target": "revenue"}
+        data = {"path": "data.csv", "date": "date", "target": self.target}
+        if self.traits.daily_orders:
+            data["target_type"] = "conversions"
         return {
             "data": data | {"market": "region"} if self.is_panel else data,
             "media": {channel: {} for channel in self.channels},
@@ -116,7 +122,7 @@ class SimulatedMarket:
             np.column_stack([region.revenue, region.spend, region.demand.price, region.demand.promo])
             for region in self.regions
         ]
-        table = self._table(values, ["revenue", *self.channels, "price", "promo"], start, stop)
+        table = self._table(values, [self.target, *self.channels, "price", "promo"], start, stop)
         if self.is_panel:
             table["population"] = table["region"].map({each.name: each.population for each in self.regions})
         return table

@@ -1,7 +1,8 @@
 """The markets of a panel, each with its spend, effects and sales. A national market is a panel of one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,13 +10,15 @@ from mmm.arrays import Floats, Ints, Mask
 from mmm.simulation.channels import Channel
 from mmm.simulation.demand import Demand, draw_demand
 from mmm.simulation.effects import Effect, effect_with_roi, vary_by_market
+from mmm.simulation.happenings import Course, draw_course
 from mmm.simulation.periods import Periods
 from mmm.simulation.randomness import Streams, autoregressive, log_uniform
-from mmm.simulation.spend import local_plan, national_plan
+from mmm.simulation.spend import following_sales, local_plan, national_plan
 from mmm.simulation.traits import Traits
 
 _POPULATION = 60_000_000
 _OWN_DEMAND_IN_A_PANEL = 0.5
+_FEEDBACK_ROUNDS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +38,12 @@ class Region:
         return np.column_stack([effect.response(spend[:, i]) for i, effect in enumerate(self.effects)])
 
     @property
+    def expected(self) -> Floats:
+        return self.baseline + self.response(self.spend).sum(axis=1)
+
+    @property
     def revenue(self) -> Floats:
-        expected = self.baseline + self.response(self.spend).sum(axis=1)
-        revenue: Floats = np.round(expected * np.maximum(1 + self.noise, 0), 2)
+        revenue: Floats = np.round(self.expected * np.maximum(1 + self.noise, 0), 2)
         return revenue
 
 
@@ -45,7 +51,10 @@ def draw_regions(
     count: int, spread: float, channels: Sequence[Channel], periods: Periods, traits: Traits, streams: Streams
 ) -> tuple[Region, ...]:
     rng = streams.generator("scale")
-    national_sales = log_uniform(rng, 3e5, 5e6) * periods.weeks_each
+    weekly_sales = (
+        7 * log_uniform(rng, *traits.daily_orders) if traits.daily_orders else log_uniform(rng, 3e5, 5e6)
+    )
+    national_sales = weekly_sales * periods.weeks_each
     media_share = rng.uniform(*traits.media_share)
     # Noise averages out over a longer row, though more slowly than independent days would.
     noise_level = rng.uniform(0.02, 0.06) * periods.weeks_each**-0.25
@@ -56,6 +65,7 @@ def draw_regions(
     plans = [
         national_plan(each, periods, traits, national_demand.planners_view, streams) for each in channels
     ]
+    course = draw_course(traits.happenings, channels, periods, streams)
     sizes, first_periods, bought = _draw_layout(count, len(channels), periods, streams)
     regions = []
     for index in range(count):
@@ -73,26 +83,73 @@ def draw_regions(
         if count > 1:
             budgets *= local_rng.lognormal(0, 0.3, len(channels))
         first = int(first_periods[index])
-        spend = _in_money(np.column_stack(local_plans), budgets, slice(first, periods.history))
-        running = traits.earlier_spend and first == 0
-        effects = tuple(
-            effect_with_roi(
-                each,
-                spend[:, i],
-                periods,
-                demand.media_multiplier,
-                already_running=running and not each.flighted,
-            )
-            for i, each in enumerate(local_channels)
-        )
-        baseline = sales * (1 - media_share) * demand.baseline + sum(
-            each.earlier_response for each in effects
-        )
-        local_noise_level = noise_level * (sizes[index] / sizes.max()) ** -0.3
-        noise = local_noise_level * autoregressive(local.generator("noise"), len(periods), persistence)
+        if not traits.media_works:
+            local_channels = [replace(each, roi=0.0) for each in local_channels]
+        demand = _on_course(demand, course, periods)
         population = round(_POPULATION * float(sizes[index]))
-        regions.append(Region(name, population, first, demand, spend, effects, baseline, noise))
+        noise = (
+            noise_level * (sizes[index] / sizes.max()) ** -0.3 * _noise(periods, traits, persistence, local)
+        )
+        organic = sales * (1 - media_share * traits.media_works) * demand.baseline
+        unadvertised = Region(name, population, first, demand, np.empty(0), (), organic, noise)
+        advertise = partial(_advertised, unadvertised, local_channels, budgets, course, periods, traits)
+        plan = np.column_stack(local_plans) * course.budgets
+        region = advertise(plan)
+        if traits.budgets_follow_sales:
+            # Spend moves sales, which move later spend. A few rounds settle it.
+            for _ in range(_FEEDBACK_ROUNDS):
+                sold = region.revenue / course.reach
+                region = advertise(plan * following_sales(sold, len(channels), periods, streams))
+        regions.append(_counted(region, local) if traits.daily_orders else region)
     return tuple(regions)
+
+
+def _on_course(demand: Demand, course: Course, periods: Periods) -> Demand:
+    baseline, history = demand.baseline * course.demand, slice(periods.history)
+    return replace(
+        demand,
+        baseline=baseline * (demand.baseline[history].mean() / baseline[history].mean()),
+        media_multiplier=demand.media_multiplier * course.media,
+    )
+
+
+def _noise(periods: Periods, traits: Traits, persistence: float, local: Streams) -> Floats:
+    """Of unit variance. Heavy tails are those of Student's t with five degrees of freedom."""
+    noise = autoregressive(local.generator("noise"), len(periods), persistence)
+    if traits.heavy_tails:
+        noise *= np.sqrt(3 / local.generator("tails").chisquare(5, len(periods)))
+    return noise
+
+
+def _advertised(
+    region: Region,
+    channels: Sequence[Channel],
+    budgets: Floats,
+    course: Course,
+    periods: Periods,
+    traits: Traits,
+    plan: Floats,
+) -> Region:
+    spend = _in_money(plan, budgets, slice(region.first_period, periods.history))
+    running = traits.earlier_spend and region.first_period == 0
+    effects = tuple(
+        effect_with_roi(
+            each,
+            spend[:, i],
+            periods,
+            region.demand.media_multiplier,
+            course.reach,
+            already_running=running and not each.flighted,
+        )
+        for i, each in enumerate(channels)
+    )
+    baseline = region.baseline + sum(each.earlier_response for each in effects)
+    return replace(region, spend=spend, effects=effects, baseline=baseline)
+
+
+def _counted(region: Region, local: Streams) -> Region:
+    """Whole orders, which arrive at random at the rate that sales would have had."""
+    return replace(region, noise=local.generator("orders").poisson(region.revenue) / region.expected - 1)
 
 
 def _draw_layout(count: int, channels: int, periods: Periods, streams: Streams) -> tuple[Floats, Ints, Mask]:

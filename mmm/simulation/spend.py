@@ -45,6 +45,17 @@ def local_plan(channel: Channel, plan: Floats, periods: Periods, local: Streams)
     return plan * periods.mean_of_weeks(weekly)
 
 
+def following_sales(sales: Floats, channels: int, periods: Periods, streams: Streams) -> Floats:
+    """Factors (periods x channels) on budgets that are set from the four weeks before."""
+    rng = streams.generator("following sales")
+    month = max(1, round(4 / periods.weeks_each))
+    relative = sales / sales[: periods.history].mean()
+    before = np.r_[np.full(month, relative[0]), relative[:-1]]
+    last_month = np.convolve(before, np.ones(month) / month, mode="valid")
+    # Finance caps how far a budget may run away.
+    return np.clip(last_month[:, None] ** rng.uniform(0.7, 2.2, channels), 0.25, 3)
+
+
 def _budget_swings(weeks: int, streams: Streams) -> Floats:
     """Budgets are reset each quarter and paced unevenly within it. Unit variance."""
     quarters = autoregressive(streams.generator("quarters"), weeks // _WEEKS_PER_QUARTER + 1, 0.5)

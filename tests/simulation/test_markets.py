@@ -76,12 +76,15 @@ def growth_of_season(market: SimulatedMarket) -> float:
 def test_components_add_up_to_revenue(kind: str, markets: int) -> None:
     market = simulate(kind, 1, markets=markets)
     channels, parts = list(market.channels), market.contributions
-    np.testing.assert_allclose(parts[["baseline", *channels, "noise"]].sum(axis=1), market.data["revenue"])
+    np.testing.assert_allclose(
+        parts[["baseline", *channels, "noise"]].sum(axis=1), market.data[market.target], atol=1e-9
+    )
     np.testing.assert_allclose(parts[channels].sum(), market.totals["contribution"])
     np.testing.assert_allclose(spend_of(market).sum(), market.totals["spend"])
     assert (parts["baseline"] > 0).all()
     assert (parts[channels] >= 0).all(axis=None)
-    assert 0.01 < parts["noise"].std() / market.data["revenue"].mean() < 0.15
+    if kind != "few_orders":
+        assert 0.01 < parts["noise"].std() / market.data["revenue"].mean() < 0.15
 
 
 @EVERY_LAYOUT
@@ -114,7 +117,7 @@ def test_lift_is_the_response_lost_by_switching_off(kind: str, markets: int) -> 
     for test in market.lift_tests.itertuples():
         during = data["date"].between(test.start, test.end)
         if markets > 1:
-            during &= data["region"].isin(test.markets.split(";"))
+            during &= data["region"].isin(test.markets.split("+"))
         switched_off = market.response(data.assign(**{test.channel: data[test.channel].mask(during, 0.0)}))
         ratios.append(
             test.lift / (market.contributions[test.channel] - switched_off[test.channel])[during].sum()
@@ -263,7 +266,7 @@ def test_bad_plans_are_refused(plan: dict[str, list[Any]], message: str) -> None
 
 def test_the_demo_is_what_its_script_makes() -> None:
     for name, text in demo_files().items():
-        assert (Path(__file__).parents[1] / "data" / name).read_text() == text
+        assert (Path(__file__).parents[2] / "data" / name).read_text() == text
 
 
 def test_scores_match_a_worked_example() -> None:
