@@ -11,7 +11,8 @@ import pandas as pd
 
 from mmm.simulation import simulate
 
-THIRD_PARTY_MARKETS = Path(__file__).resolve().parents[2] / "shared" / "markets"
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+THIRD_PARTY_MARKETS = SHARED / "markets"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,10 @@ class Case:
     lift_tests: pd.DataFrame | None
     truth: dict[str, float]  # total contribution by channel
     truth_by_market: dict[str, dict[str, float]]  # by market, then channel; empty for a national market
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.data, None)
 
 
 def simulated_case(kind: str, seed: int, **options: Any) -> Case:
@@ -42,7 +47,7 @@ def simulated_cases(markets: Iterable[tuple[str, int]]) -> list[Case]:
 
 def third_party_cases(*, panels: bool = False) -> list[Case]:
     """The national markets, or the panels, kept beside the checkout. Empty where they are absent."""
-    cases = [_read_case(path.parent) for path in sorted(THIRD_PARTY_MARKETS.glob("*/truth.json"))]
+    cases = [read_case(path.parent) for path in sorted(THIRD_PARTY_MARKETS.glob("*/truth.json"))]
     return [case for case in cases if bool(case.truth_by_market) == panels]
 
 
@@ -53,7 +58,7 @@ def fingerprint(data: pd.DataFrame, lift_tests: pd.DataFrame | None) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def _read_case(folder: Path) -> Case:
+def read_case(folder: Path) -> Case:
     truth = json.loads((folder / "truth.json").read_text())
     config = {
         "data": {"path": str(folder / "data.csv"), "date": truth["date"], "target": truth["target"]},

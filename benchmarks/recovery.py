@@ -2,7 +2,6 @@
 
 import argparse
 import copy
-import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -10,12 +9,12 @@ from typing import Any
 
 import pandas as pd
 
-from benchmarks.cases import Case, fingerprint, simulated_cases, third_party_cases
+from benchmarks.cases import Case, simulated_cases, third_party_cases
 from benchmarks.methods import METHODS, Method
-from benchmarks.peers.stored import PEERS, answers_path, read_answers
+from benchmarks.peers.stored import PEERS, as_estimates, peer_estimates
 from benchmarks.scoring import Estimate, score, score_by_market, summarise
 from benchmarks.seed_sets import peer_markets, report_markets, tuning_markets
-from mmm.simulation import KINDS
+from mmm.simulation import TIDY_KINDS
 
 MARKET_SETS: Mapping[str, Callable[[], list[Case]]] = {
     "tuning": lambda: simulated_cases(tuning_markets()),
@@ -41,20 +40,11 @@ def score_method(
 
 def score_peer(peer: str, cases: Iterable[Case], *, with_lift_tests: bool = False) -> pd.DataFrame:
     """The same, for those of the markets that the peer has a stored answer to."""
-    answers = read_answers(answers_path(peer, with_lift_tests=with_lift_tests))
     rows = []
-    for case in cases:
-        answer = answers.get(case.name)
-        if answer is None:
-            continue
-        if answer["fingerprint"] != fingerprint(case.data, case.lift_tests if with_lift_tests else None):
-            raise ValueError(f"{case.name} has changed since {peer} was run on it: see benchmarks/peers.")
-        if "failure" in answer:
-            print(f"{peer} is not scored on {case.name}: {answer['failure']}.", file=sys.stderr)
-            continue
-        row = _row(peer, case, _estimates(answer["channels"]), answer["cpu_seconds"])
+    for case, estimates, answer in peer_estimates(peer, cases, with_lift_tests=with_lift_tests):
+        row = _row(peer, case, estimates, answer["cpu_seconds"])
         if case.truth_by_market:
-            by_market = {market: _estimates(channels) for market, channels in answer["markets"].items()}
+            by_market = {market: as_estimates(channels) for market, channels in answer["markets"].items()}
             row["market_error"] = score_by_market(by_market, case.truth_by_market).error
         rows.append(row)
     return pd.DataFrame(rows)
@@ -83,7 +73,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--markets", choices=MARKET_SETS, default="tuning")
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=["consensus"])
-    parser.add_argument("--kinds", nargs="+", choices=KINDS, help="only simulated markets of these kinds")
+    parser.add_argument(
+        "--kinds", nargs="+", choices=TIDY_KINDS, help="only simulated markets of these kinds"
+    )
     parser.add_argument("--lift-tests", action="store_true", help="give the methods each market's two tests")
     parser.add_argument("--out", type=Path, help="write every market's scores to this CSV file")
     options = parser.parse_args(arguments)
@@ -100,10 +92,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if options.out:
         scores.to_csv(options.out, index=False)
     print(report(scores))
-
-
-def _estimates(stored: Mapping[str, Mapping[str, float]]) -> dict[str, Estimate]:
-    return {channel: Estimate(**values) for channel, values in stored.items()}
 
 
 def _row(method: str, case: Case, estimates: Mapping[str, Estimate], cpu_seconds: float) -> dict[str, Any]:

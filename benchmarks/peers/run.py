@@ -11,10 +11,10 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.cases import Case, fingerprint, simulated_cases, third_party_cases
-from benchmarks.peers.stored import PEERS, answers_path, read_answers, store_answer
-from benchmarks.seed_sets import peer_markets
+from benchmarks.peers.stored import PEERS, answers_path
+from benchmarks.seed_sets import peer_businesses, peer_markets
+from benchmarks.yardstick import CHECKOUT, read_rows, store_row
 
-CHECKOUT = Path(__file__).resolve().parents[2]
 MEMORY_LIMIT_GB = 10
 
 
@@ -25,12 +25,13 @@ def main() -> None:
         "--python", required=True, type=Path, help="the interpreter of the peer's environment"
     )
     parser.add_argument("--markets", nargs="+", help="such as plain-1000; by default one of each kind")
+    parser.add_argument("--businesses", action="store_true", help="two of each kind of business instead")
     parser.add_argument("--lift-tests", action="store_true", help="calibrate with each market's two tests")
     parser.add_argument("--timeout", type=float, default=600, help="seconds allowed for one fit")
     options = parser.parse_args()
     if options.lift_tests and options.peer != "pymc_marketing":
         parser.error("only pymc_marketing takes lift tests")
-    cases = simulated_cases(peer_markets())
+    cases = simulated_cases(peer_businesses() if options.businesses else peer_markets())
     if options.markets:
         known = {case.name: case for case in [*cases, *third_party_cases(), *third_party_cases(panels=True)]}
         if unknown := set(options.markets) - set(known):
@@ -41,12 +42,12 @@ def main() -> None:
     for case in cases:
         lift_tests = case.lift_tests if options.lift_tests else None
         shown = fingerprint(case.data, lift_tests)
-        stored = read_answers(path).get(case.name, {})
+        stored = read_rows(path).get(case.name, {})
         if stored.get("fingerprint") == shown and "failure" not in stored:
             continue
         command = [str(options.python.absolute()), "-m", f"benchmarks.peers.fit_{options.peer}"]
         answer = _fit(command, case, lift_tests, options.timeout)
-        store_answer(path, case.name, {"fingerprint": shown, **answer})
+        store_row(path, case.name, {"fingerprint": shown, **answer})
         print(case.name, answer.get("failure") or f"{answer['wall_seconds']} s", flush=True)
 
 
