@@ -2,57 +2,20 @@
 
 from datetime import date as Date
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import model_validator
 
-from mmm.config.fields import Ordered, Section
+from mmm.config.fields import Names, Ordered, as_tuple
+from mmm.config.reading import DateOrder as DateOrder
+from mmm.config.reading import DecimalMark as DecimalMark
+from mmm.config.reading import ReadingConfig as ReadingConfig
+from mmm.config.reading import RepeatedRows
+from mmm.config.side_files import ControlsFileConfig, ControlsFiles, SpendFileConfig, SpendFiles
 
 DateSpan = Annotated[tuple[Date, Date], Ordered]
-
-DateOrder = Literal["day_first", "month_first", "year_first"]
-DecimalMark = Literal["point", "comma"]
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-
-
-class ReadingConfig(Section):
-    """How to read a file, where the file itself doesn't settle it."""
-
-    sheet: str | None = None
-    """A workbook's sheet. By default, the one that has the columns."""
-    encoding: str | None = None
-    """Such as cp1251 or shift_jis. UTF-8, UTF-16 and Windows-1252 need no setting."""
-    separator: Literal["comma", "semicolon", "tab", "pipe"] | None = None
-    """What separates the cells of a text file."""
-    decimal: DecimalMark | None = None
-    """The decimal mark: whether 1,234 is over a thousand (`point`) or a little over one (`comma`)."""
-    date_order: DateOrder | None = None
-    """Whether 01/02/2024 is in February (`day_first`) or January (`month_first`)."""
-    date_format: str | None = None
-    """A strptime pattern such as `%d%m%Y`, for dates in an unusual form."""
-
-    def for_other_files(self) -> "ReadingConfig":
-        """The habits that this file's author is likely to keep in lift tests and plans."""
-        return ReadingConfig(decimal=self.decimal, date_order=self.date_order)
-
-
-class SpendFileConfig(ReadingConfig):
-    """Spend in long form: a row for each date and channel."""
-
-    path: Path
-    """The file, relative to the config."""
-    date: str | None = None
-    """Its date column. By default, the same as `data.date`."""
-    channel: str = "channel"
-    """The column that names each row's channel."""
-    spend: str = "spend"
-    """The column of amounts."""
-    market: str | None = None
-    """For a panel: its market column. By default, the same as `data.market`."""
-
-
-def _path_alone(value: Any) -> Any:
-    return {"path": value} if isinstance(value, str | Path) else value
+Blanks = Literal["zero", "unknown"]
 
 
 class DataConfig(ReadingConfig):
@@ -76,14 +39,38 @@ class DataConfig(ReadingConfig):
     """For a panel: the column that names each row's market."""
     population: str | None = None
     """For a panel: a column with each market's size."""
-    spend_file: Annotated[SpendFileConfig | None, BeforeValidator(_path_alone)] = None
-    """A second file with spend in long form: its path, or a block."""
+    spend_file: SpendFiles = None
+    """Spend from files of its own: a path, a block, or a list of either."""
+    controls_file: ControlsFiles = None
+    """Controls from files of their own: a path, a block, or a list of either."""
+    sum_rows: bool = False
+    """Add up the rows of a date and market, such as orders, products or stores. Controls are averaged."""
+    repeated_rows: RepeatedRows | None = None
+    """With `sum_rows`: what to do with a row that equals another in every cell."""
+    blanks: Blanks | None = None
+    """What blank spend means, in channels that don't say so themselves."""
+    real_jumps: Names = ()
+    """The target, channels or controls whose sudden change of level is real, and not one of units."""
     missing_periods: Literal["refuse", "leave_out", "zero"] = "refuse"
     """A period without a row has no spend, and is left out of the fit or has a target of `zero`."""
     sum_into: Literal["weeks"] | None = None
     """Sum daily rows into weeks. Numeric controls are averaged."""
     week_starts: Weekday = "monday"
     """With `sum_into`: the first day of each week."""
+
+    @property
+    def spend_files(self) -> tuple[SpendFileConfig, ...]:
+        return as_tuple(self.spend_file)
+
+    @property
+    def controls_files(self) -> tuple[ControlsFileConfig, ...]:
+        return as_tuple(self.controls_file)
+
+    @model_validator(mode="after")
+    def _rows_are_summed_here(self) -> Self:
+        if self.repeated_rows and not self.sum_rows:
+            raise ValueError("repeated_rows only applies with `sum_rows: true`: add that, or remove it")
+        return self
 
     @model_validator(mode="after")
     def _weeks_are_made_here(self) -> Self:

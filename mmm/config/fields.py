@@ -1,10 +1,12 @@
 """The building blocks of every config section."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 Span = tuple[float, float]
+Names = str | tuple[str, ...]
+T = TypeVar("T")
 
 
 class Section(BaseModel):
@@ -32,6 +34,11 @@ def in_order(value: Any) -> Any:
     if isinstance(value, tuple) and None not in value and value[0] > value[1]:
         raise ValueError(f"the low end comes first: write [{value[1]}, {value[0]}]")
     return value
+
+
+def as_tuple(setting: T | tuple[T, ...] | None) -> tuple[T, ...]:
+    """A setting that takes one value or a list."""
+    return setting if isinstance(setting, tuple) else () if setting is None else (setting,)
 
 
 def span_of(setting: float | Span) -> Span:

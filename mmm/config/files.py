@@ -39,21 +39,30 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def read_text(path: Path, limit: int, encoding: str | None = None) -> str:
     """A file's text."""
+    content = read_bytes(path, limit)
+    if encoding:
+        try:
+            return content.decode(encoding).removeprefix("\ufeff")
+        except UnicodeError:
+            raise _not_text(path, encoding) from None
     from charset_normalizer import from_bytes
 
     # The threshold is off: emoji or control codes in one cell are no reason to reject an encoding.
     matches = from_bytes(
-        read_bytes(path, limit),
-        cp_isolation=[encoding] if encoding else _USUAL_ENCODINGS,
+        content,
+        cp_isolation=_USUAL_ENCODINGS,
         threshold=float("inf"),
         preemptive_behaviour=False,
         enable_fallback=False,
     )
     if not matches:
-        tried = encoding or "UTF-8, UTF-16 or Windows-1252"
-        raise InputError(
-            f"{path.name} is not text in {tried}. Save it as UTF-8 or, for data, set data.encoding to "
-            "its encoding, such as cp1251 or shift_jis."
-        )
+        raise _not_text(path, "UTF-8, UTF-16 or Windows-1252")
     # Windows-1252 can decode almost anything, whereas text is never valid UTF-8 by accident.
     return str(min(matches, key=lambda match: match.encoding != "utf_8"))
+
+
+def _not_text(path: Path, tried: str) -> InputError:
+    return InputError(
+        f"{path.name} is not text in {tried}. Save it as UTF-8 or, for data, set data.encoding to "
+        "its encoding, such as cp1251 or shift_jis."
+    )

@@ -19,7 +19,9 @@ def json_schema() -> dict[str, Any]:
         _also(schema, key, {"type": "null"})
     _also(schema, "baseline", {"enum": ["none", True, False]})
     _also(schema, "consensus", {"type": "boolean"})
-    _also(blocks["DataConfig"], "spend_file", {"type": "string"})
+    for key, block in (("spend_file", "SpendFileConfig"), ("controls_file", "ControlsFileConfig")):
+        item = {"anyOf": [{"type": "string"}, {"$ref": f"#/$defs/{block}"}]}
+        _also(blocks["DataConfig"], key, {"type": ["string", "array"], "items": item})
     for channel in ("PaidConfig", "OrganicConfig"):
         for key, block in (("adstock", "AdstockConfig"), ("saturation", "SaturationConfig")):
             _also(blocks[channel], key, {"enum": blocks[block]["properties"]["kind"]["enum"]})

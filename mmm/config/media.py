@@ -4,7 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from mmm.config.data import Blanks
 from mmm.config.fields import (
+    Names,
     NonNegativeSetting,
     Ordered,
     Positive,
@@ -13,6 +15,7 @@ from mmm.config.fields import (
 from mmm.config.transforms import AdstockConfig, KindAlone, SaturationConfig
 
 Limit = Annotated[float, Field(allow_inf_nan=True)] | None
+Repetition = Literal["rows", "markets", "week", "month"]
 
 
 class Penalised(Section):
@@ -29,15 +32,20 @@ class ChannelConfig(Penalised):
     """Carryover: a block, or just its kind."""
     saturation: Annotated[SaturationConfig, KindAlone] = SaturationConfig()
     """Diminishing returns: a block, or just its kind."""
+    blanks: Blanks | None = None
+    """What a blank means: nothing ran, or it isn't known, which leaves those periods out of the fit."""
 
 
 class PaidConfig(ChannelConfig):
     """A paid channel."""
 
-    spend: str | None = None
-    """The spend column. By default, the channel's key."""
-    exposure: str | None = None
-    """A column of impressions or clicks to model in place of spend. ROI still uses spend."""
+    spend: Names | None = None
+    """The spend column or a spend file's channel; a list is added up. By default, the channel's key."""
+    exposure: Names | None = None
+    """A column of impressions or clicks, or a list, to model in place of spend. ROI still uses spend."""
+    repeated_over: Literal["none"] | Repetition | tuple[Repetition, ...] | None = None
+    """Its figure is one total, written again on each of a date's rows, in each market, or throughout
+    each week or month. With `none`, equal figures each count."""
     roi_prior: Annotated[tuple[Positive, Positive], Ordered] | None = None
     """A range that you are 90% sure holds the ROI, or the CPA when the target is conversions."""
 

@@ -32,7 +32,7 @@ def reference() -> str:
 def _tables(section: type[Section], path: str, seen: set[type[Section]]) -> Iterator[str]:
     yield f"## {f'`{path}`' if path else 'Top level'}\n\n| Key | Default | Meaning |\n|---|---|---|"
     for name, field in section.model_fields.items():
-        choices = [f"`{each}`" for kind in _parts(field.annotation) for each in _choices(kind)]
+        choices = dict.fromkeys(f"`{each}`" for kind in _parts(field.annotation) for each in _choices(kind))
         meaning = " ".join((field.description or "").split())
         meaning += f" One of {', '.join(choices)}." if choices else ""
         yield f"| `{field.alias or name}` | {_default(field)} | {meaning} |"

@@ -123,9 +123,13 @@ def _encode_run(run: Run) -> dict[str, Any]:
 
 def _encode_config(config: Config) -> Any:
     settings = _without_infinities(config.model_dump(mode="json"))
-    if config.data.spend_file:
-        # A refresh reads this file again, perhaps from another working directory.
-        settings["data"]["spend_file"]["path"] = str(config.data.spend_file.path.absolute())
+    # A refresh reads these files again, perhaps from another working directory.
+    for key, files in (
+        ("spend_file", config.data.spend_files),
+        ("controls_file", config.data.controls_files),
+    ):
+        stored = [file.model_dump(mode="json") | {"path": str(file.path.absolute())} for file in files]
+        settings["data"][key] = stored or None
     return settings
 
 

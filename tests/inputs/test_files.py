@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from mmm.errors import InputError
-from mmm.inputs import layout, read_table, sources
+from mmm.inputs import read_table
+from mmm.inputs.files import layout, sources
 from tests.inputs.market import UNTIDY, changed, findings, read, refusal, saved, table
 
 EXPECTED = json.loads((UNTIDY / "expected.json").read_text())

@@ -64,7 +64,7 @@ def _read_tables(config: Config, data: TableSource | None, problems: list[str]) 
 def _from_table(config: Config, table: Table, problems: list[str]) -> tuple[Dataset, bool]:
     settings = config.data
     grid = build_grid(table, settings)
-    spend_file = settings.spend_file and read_spend_file(settings.spend_file, config, table)
+    spend_file = settings.spend_file and read_spend_file(settings.spend_files[0], config, table)
     columns = read_columns(table, config, set(spend_file.sources) if spend_file else set())
     spend_problems = spend_file.table.problems if spend_file else []
     if grid is None:

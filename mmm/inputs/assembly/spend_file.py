@@ -6,7 +6,7 @@ import numpy as np
 
 from mmm.arrays import Days, Floats, Ints, Mask, Texts
 from mmm.config import Config
-from mmm.config.data import SpendFileConfig
+from mmm.config.side_files import SpendFileConfig
 from mmm.dataset import NATIONAL, Finding
 from mmm.errors import suggest
 from mmm.formatting import counted, listed
@@ -42,6 +42,9 @@ class SpendFile:
 
 def read_spend_file(settings: SpendFileConfig, config: Config, main: Table) -> SpendFile:
     """Read the file and find each channel in it. Problems go to its table."""
+    settings = settings.model_copy(
+        update={"spend": settings.spend or "spend", "channel": settings.channel or "channel"}
+    )
     date, market = settings.date or config.data.date, settings.market or config.data.market
     options = settings.model_copy(
         update={

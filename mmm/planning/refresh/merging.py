@@ -39,7 +39,7 @@ def merged_dataset(run: Run, config: Config, data: TableSource, lift_tests: Tabl
     if dataset.calendar.first_day != old.calendar.first_day or dataset.markets != old.markets:
         raise not_whole
     if config.data.spend_file:
-        _refuse_missing_spend(dataset, old, config.data.spend_file.path.name)
+        _refuse_missing_spend(dataset, old, config.data.spend_files[0].path.name)
     # A test that is given again replaces the earlier result.
     tests = {(each.channels, each.start, each.end, each.markets): each for each in dataset.lift_tests}
     kept = [
