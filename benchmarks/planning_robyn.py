@@ -47,7 +47,7 @@ def _compared(run: mmm.Run, plan: dict[str, Any], pattern: str) -> dict[str, flo
     }
     goal = {"budget": robyn.planned_spend}
     if plan["arguments"]["scenario"] == "target_efficiency":
-        goal = {"target_roas": robyn.planned_response / robyn.planned_spend}
+        goal = {"target_roas": robyn.planned_roi}
     ours = mmm.allocate(run, channels=limits, **goal, **common).summary
     responses = [each.response + each.gain.value for each in (robyn, ours)]
     return {

@@ -1,5 +1,7 @@
 """A plan, in the terminal."""
 
+import numpy as np
+
 from mmm.cli.terminal import print_findings, print_table, say
 from mmm.dataset import Finding
 from mmm.formatting import amount, listed, ratio, span
@@ -18,6 +20,7 @@ def print_allocation(allocation: Allocation) -> None:
         "Plan": [amount(value) for value in table["planned_spend"]],
         "Change": [change(value) for value in table["spend_change"]],
         "Gain": [signed(value) for value in table["gain"]],
+        terms.measure: [ratio(value) for value in terms.shown(table["planned_roi"])],
         f"Marginal\n{terms.measure}": [ratio(value) for value in terms.shown(table["planned_marginal_roi"])],
         "Bound": list(table["binds"]),
     }
@@ -28,6 +31,8 @@ def print_allocation(allocation: Allocation) -> None:
     )
     print_table(columns)
     say(allocation.verdict)
+    old, new = terms.shown(np.array([summary.roi, summary.planned_roi]))
+    say(f"{terms.measure} of the spend on these dates: {ratio(new)} (today: {ratio(old)}).")
     limits = allocation.limits
     if len(binding := limits["limit"][limits["binds"] != ""]):
         say(f"Limits that bind: {', '.join(binding.unique())}.")

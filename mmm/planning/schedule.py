@@ -68,6 +68,11 @@ def usual_schedule(dataset: Dataset, length: int) -> Schedule:
     )
 
 
+def with_carryover(dataset: Dataset, rows: slice) -> Schedule:
+    """The usual schedule, for as long after `rows` as their carryover is counted: a year or more."""
+    return usual_schedule(dataset, rows.stop + PERIODS_A_YEAR[dataset.calendar.frequency])
+
+
 def known_rows(dataset: Dataset) -> int:
     """How many rows the data speaks for. After the window, that ends with its last spend or target."""
     filled = dataset.spend.any(axis=(0, 1)) | np.isfinite(dataset.target).any(axis=0)

@@ -116,10 +116,7 @@ def _answer(allocation: Allocation) -> list[Block]:
     summary, terms = allocation.summary, Terms.of(allocation.run.structure)
     gain = summary.profit_gain or summary.gain
     what, probability = headline_chance(allocation.scenario, summary)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        old, new = terms.shown(
-            np.divide([summary.response, summary.planned_response], [summary.spend, summary.planned_spend])
-        )
+    old, new = terms.shown(np.array([summary.roi, summary.planned_roi]))
     doubt = "" if np.isnan(gain.low) else f"90% range: {span(signed(gain.low), signed(gain.high))}"
     figures = [
         KeyFigure("Budget", amount(summary.planned_spend), f"today: {amount(summary.spend)}"),
@@ -141,9 +138,9 @@ def _plan(allocation: Allocation) -> list[Block]:
         Column("Binds", limits["binds"].map(_BINDS)),
     ]
     note = (
-        f"Response is the {terms.target} driven within the dates; the gain also counts what carries over "
-        "past "
-        "them. Small figures are 90% ranges. "
+        f"Response is the {terms.target} driven within the dates, by earlier spend too. The gain and the "
+        f"{terms.measure} count only what the spend on these dates buys, within them and after. "
+        "Small figures are 90% ranges. "
         f"Marginal {terms.measure} is that of the plan's last unit of spend."
     )
     return [
@@ -177,6 +174,7 @@ def _columns(table: pd.DataFrame, terms: Terms) -> list[Column]:
         Column("Response today", table["response"], amount),
         Column("Planned response", table["planned_response"], amount),
         Column("Gain", table["gain"], signed, table["gain_low"], table["gain_high"]),
+        Column(terms.measure, terms.shown(table["planned_roi"]), ratio),
         Column(f"Marginal {terms.measure}", terms.shown(table["planned_marginal_roi"]), ratio),
         Column("Bound", table["binds"].map(_BINDS)),
     ]

@@ -37,7 +37,11 @@ def forecast_page(forecast: Forecast) -> Page:
         KeyFigure(
             f"Total {terms.target}", amount(total.value), _range(amount(total.low), amount(total.high))
         ),
-        KeyFigure("Media spend", amount(spend), f"drives {amount(forecast.channels['contribution'].sum())}"),
+        KeyFigure(
+            "Media spend",
+            amount(spend),
+            f"buys {amount(forecast.channels['own_response'].sum())}, within these dates and after",
+        ),
     ]
     if change := forecast.change:
         figures.append(
@@ -129,7 +133,11 @@ def _channels(forecast: Forecast, terms: Terms) -> Table:
         ),
         Column(terms.measure, measure, ratio, low, high),
     ]
-    return Table(columns, "Paid media", "Contributions include what carries over from earlier spend.")
+    note = (
+        "A contribution falls within the dates, and includes what carries over from earlier spend. "
+        f"The {terms.measure} counts only what the spend on these dates buys, within them and after."
+    )
+    return Table(columns, "Paid media", note)
 
 
 def _range(low: str, high: str) -> str:

@@ -19,11 +19,11 @@ from mmm.planning.allocation.findings import allocation_findings
 from mmm.planning.allocation.limits import Limits, build_limits
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.allocation.tables import Summary, cell_table, frontier_table, limit_table, summarise
-from mmm.planning.dates import PERIODS_A_YEAR, rows_for
+from mmm.planning.dates import rows_for
 from mmm.planning.display import brief_html, brief_text, verdict
 from mmm.planning.estimates import doubt_of, model_findings
 from mmm.planning.plan_file import read_pattern
-from mmm.planning.schedule import Schedule, usual_schedule
+from mmm.planning.schedule import Schedule, with_carryover
 from mmm.results import Run, RunSource, load
 
 PLAN_TABLE = "allocation_plan"
@@ -103,7 +103,7 @@ def allocate(
     refuse(_unsuitable(scenario, run))
     dataset = run.dataset
     rows = dataset.window if scenario.dates is None else rows_for(scenario.dates, run.structure)
-    schedule = usual_schedule(dataset, rows.stop + PERIODS_A_YEAR[dataset.calendar.frequency])
+    schedule = with_carryover(dataset, rows)
     limits = build_limits(scenario, dataset, schedule.spend[..., rows].sum(axis=2), schedule.present[:, rows])
     effects = Effects(
         run.model, doubt_of(run), schedule, rows, _pattern(scenario, run, schedule, rows, limits)

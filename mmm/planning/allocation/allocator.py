@@ -16,8 +16,10 @@ from mmm.planning.allocation.optimum import Measure, Problem, optimum, refine
 from mmm.planning.allocation.scenario import Scenario
 
 RESPONSE = Measure(within=1.0, later=1.0)
-_TARGET_SLACK = 1e-7  # of the response
-_MOST_CORRECTIONS, _MOST_RATIO_STEPS = 3, 8
+_TARGET_SLACK = 1e-7  # as a share of the target
+_MOST_CORRECTIONS, _MOST_RATIO_STEPS = 3, 16
+_RATIO_SETTLED = 1e-4
+_NEXT_TO_NOTHING = 1e-6  # of the most that the bounds allow
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,9 @@ def solve(scenario: Scenario, effects: Effects, limits: Limits) -> Solution:
     """The plan is checked against every limit, and against its target on the exact response."""
     budgeted = _with_budget(scenario, effects, limits)
     problem = _problem(scenario, effects, Curves.build(effects, limits.lower, limits.upper), budgeted)
-    known = [effects.today, _nearest_to_target(scenario, problem)] if problem.target else [effects.today]
+    known = [effects.today]
+    if problem.target:
+        known.append(_nearest_to_target(scenario, problem, problem.target))
     spend, gap = _optimum(problem, known)
     if scenario.cautious:
         usual = effects.of_today.draws.sum(axis=(0, 1))
@@ -48,8 +52,6 @@ def solve(scenario: Scenario, effects: Effects, limits: Limits) -> Solution:
         raise MMMError(
             "The allocator found no plan that keeps every limit and the target. Loosen one a little."
         )
-    if scenario.goal in ("target_roas", "target_cpa") and not solution.spend.any():
-        raise InputError(f"{scenario.goal}: only spending nothing keeps to it. Set an easier target.")
     return solution
 
 
@@ -78,8 +80,14 @@ def _problem(scenario: Scenario, effects: Effects, curves: Curves, limits: Limit
     if scenario.target_response is not None:
         need = resolve(scenario.target_response, effects.of_today.point[:, WITHIN].sum(), "target_response")
         return Problem(curves, limits, Measure(spend=-1.0), Measure(within=1.0), need)
-    roas = 1 / scenario.target_cpa if scenario.target_cpa else scenario.target_roas
-    return Problem(curves, limits, RESPONSE, Measure(-roas, 1.0) if roas else None)
+    if roas := scenario.least_roas:
+        # Beyond what would come without it, the plan's money must bring `roas` for each unit.
+        return Problem(curves, limits, RESPONSE, _surplus(roas), float(effects.of_nothing.point.sum()))
+    return Problem(curves, limits, RESPONSE)
+
+
+def _surplus(roas: float) -> Measure:
+    return replace(RESPONSE, spend=-roas)
 
 
 def _optimum(problem: Problem, known: list[Floats]) -> tuple[Floats, float]:
@@ -88,29 +96,20 @@ def _optimum(problem: Problem, known: list[Floats]) -> tuple[Floats, float]:
     raise MMMError("The allocator found no plan within the limits. Loosen one a little.")
 
 
-def _nearest_to_target(scenario: Scenario, problem: Problem) -> Floats:
+def _nearest_to_target(scenario: Scenario, problem: Problem, target: Measure) -> Floats:
     """The plan that does best on the target. If even that falls short, the target is refused."""
-
-    def best(measure: Measure) -> tuple[Floats, float]:
-        spend, _ = _optimum(Problem(problem.curves, problem.limits, measure), [])
-        return spend, float(problem.curves.points(spend[:, None])[:, 0, WITHIN].sum())
-
-    target = problem.target or RESPONSE
-    spend, response = best(target)
-    if target.spend * spend.sum() + response * (1 + _TARGET_SLACK) >= problem.need:
-        return spend
-    if scenario.goal == "target_response":
+    spend, response = _best_on(target, problem)
+    is_met = _short_of(target, problem.need, spend, response) <= 0
+    if not scenario.least_roas:
+        if is_met:
+            return spend
         raise InputError(
-            f"target_response: {figure(problem.need)} is out of reach. Within the limits, "
-            "paid media can yield "
-            f"at most {figure(response)}. Lower the target, or widen the limits."
+            f"target_response: {figure(problem.need)} is out of reach. Within the limits, paid media can "
+            f"yield at most {figure(response[:, WITHIN].sum())}. Lower the target, or widen the limits."
         )
-    # Dinkelbach's method: the best ratio is the price of spend at which the best plan just breaks even.
-    for _ in range(_MOST_RATIO_STEPS):
-        roas = response / spend.sum()
-        spend, response = best(Measure(-roas, 1.0))
-        if response <= roas * spend.sum() * (1 + 1e-6):
-            break
+    if is_met and _spends(spend, problem):
+        return spend
+    roas = _best_roas(problem)
     reach = (
         f"at most {roas:.4g}" if scenario.target_roas else f"at least {1 / roas:.4g}" if roas else "unbounded"
     )
@@ -118,6 +117,30 @@ def _nearest_to_target(scenario: Scenario, problem: Problem) -> Floats:
         f"{scenario.goal}: {getattr(scenario, scenario.goal):g} is out of reach. Within the limits it is "
         f"{reach}. Set an easier target, or widen the limits."
     )
+
+
+def _best_on(measure: Measure, problem: Problem) -> tuple[Floats, Floats]:
+    """The plan within the limits that does best on a measure, and its response (cells, WITHIN and LATER)."""
+    spend, _ = _optimum(Problem(problem.curves, problem.limits, measure), [])
+    return spend, problem.curves.points(spend[:, None])[:, 0]
+
+
+def _spends(spend: Floats, problem: Problem) -> bool:
+    """Spending nothing keeps to any ratio, and is no answer."""
+    return bool(spend.sum() > _NEXT_TO_NOTHING * problem.limits.upper.sum())
+
+
+def _best_roas(problem: Problem) -> float:
+    """By Dinkelbach's method: it is the price of spend at which the best plan just breaks even."""
+    roas = 0.0
+    for _ in range(_MOST_RATIO_STEPS):
+        spend, response = _best_on(_surplus(roas), problem)
+        if not _spends(spend, problem):
+            break
+        before, roas = roas, max(roas, (response.sum() - problem.need) / spend.sum())
+        if roas <= before * (1 + _RATIO_SETTLED):
+            break
+    return roas
 
 
 def _on_target(solution: Solution, effects: Effects) -> Solution:
@@ -135,10 +158,13 @@ def _on_target(solution: Solution, effects: Effects) -> Solution:
 def _shortfall(solution: Solution) -> float:
     """How far the plan misses its target by more than rounding."""
     target, response = solution.problem.target, solution.outcome.point
-    if target is None:
-        return 0.0
-    reached = target.of(solution.spend, response).sum() + _TARGET_SLACK * response[:, WITHIN].sum()
-    return float(solution.problem.need - reached)
+    return _short_of(target, solution.problem.need, solution.spend, response) if target else 0.0
+
+
+def _short_of(target: Measure, need: float, spend: Floats, response: Floats) -> float:
+    # A ratio's slack goes by what the plan's own money must buy, which may be little of the response.
+    size = -target.spend * spend.sum() if target.spend else need
+    return float(need - target.of(spend, response).sum() - _TARGET_SLACK * size)
 
 
 def _value(solution: Solution) -> float:

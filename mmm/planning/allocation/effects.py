@@ -48,6 +48,19 @@ class Effects:
     def of_today(self) -> Outcome:
         return self.of_periods(self.today_by_period)
 
+    @cached_property
+    def of_nothing(self) -> Outcome:
+        """With no spend on the dates: what earlier and later spend bring, whatever the plan."""
+        return self.of_periods(np.zeros(self.pattern.shape))
+
+    def own_response(self, outcome: Outcome) -> tuple[Floats, Floats]:
+        """What the money on the dates buys, within them and after: (cells,) and its draws (cells, draws).
+
+        Every ratio of response to spend starts from this.
+        """
+        nothing = self.of_nothing
+        return (outcome.point - nothing.point).sum(axis=1), (outcome.draws - nothing.draws).sum(axis=1)
+
     def of(self, spend: Floats) -> Outcome:
         """For a budget in each cell."""
         return self.of_periods(self.spread(spend))

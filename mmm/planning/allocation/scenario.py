@@ -83,9 +83,9 @@ class Scenario(Section):
     budget: Amount | None = None
     """What to spend over those dates. With another goal, the most that may be spent."""
     target_roas: Positive | None = None
-    """Find the most response that keeps response / spend at or above this."""
+    """Find the most response for which each unit of the plan's own spend buys at least this much."""
     target_cpa: Positive | None = None
-    """Find the most conversions that keep spend / conversions at or below this."""
+    """Find the most conversions for which each one that the plan's own spend buys costs at most this."""
     target_response: Amount | None = None
     """Find the least spend for which paid media yields this much."""
     margin: Positive | None = None
@@ -106,6 +106,11 @@ class Scenario(Section):
     @property
     def goal(self) -> Goal:
         return next((goal for goal in _OTHER_GOALS if getattr(self, goal) is not None), "budget")
+
+    @property
+    def least_roas(self) -> float | None:
+        """A target ROAS or CPA, as response for each unit of spend."""
+        return 1 / self.target_cpa if self.target_cpa else self.target_roas
 
     @model_validator(mode="after")
     def _has_one_goal(self) -> Self:

@@ -44,6 +44,12 @@ class Summary:
     profit_gain: Estimate | None
     probability_of_target: float
     """That the true response meets the scenario's target."""
+    own_response: float
+    """What today's spend on the dates buys, within them and after, without carryover from earlier spend."""
+    planned_own_response: float
+    roi: float
+    """`own_response` for each unit of spend."""
+    planned_roi: float
 
     @property
     def keeps_budget(self) -> bool:
@@ -72,10 +78,10 @@ def summarise(scenario: Scenario, effects: Effects, solution: Solution) -> Summa
     rounding = 1e-9 * today.point.sum()
     on_target = np.nan
     if problem.target:
-        # "As much as today" is judged in each draw against that draw's own today.
-        multiple = multiple_of(scenario.target_response)
-        need = problem.need if multiple is None else multiple * today.draws[:, WITHIN].sum(axis=0)
+        need = _need_by_draw(scenario, effects, problem)
         on_target = _chance(problem.target.of(planned, plan.draws.sum(axis=0).T) >= need - rounding)
+    own, planned_own = (float(effects.own_response(each)[0].sum()) for each in (today, plan))
+    roi, planned_roi = per(np.array([own, planned_own]), np.array([spend, planned])).tolist()
     dates = effects.schedule.calendar.dates[effects.rows]
     return Summary(
         start=dates[0].item(),
@@ -90,7 +96,19 @@ def summarise(scenario: Scenario, effects: Effects, solution: Solution) -> Summa
         probability_of_mix_gain=_chance(mix_gain[1] > rounding),
         profit_gain=Estimate.of(*profit) if profit else None,
         probability_of_target=on_target,
+        own_response=own,
+        planned_own_response=planned_own,
+        roi=roi,
+        planned_roi=planned_roi,
     )
+
+
+def _need_by_draw(scenario: Scenario, effects: Effects, problem: Problem) -> Floats | float:
+    """Each draw has its own response to spending nothing, and its own "as much as today"."""
+    if scenario.least_roas:
+        return effects.of_nothing.draws.sum(axis=(0, 1))
+    multiple = multiple_of(scenario.target_response)
+    return problem.need if multiple is None else multiple * effects.of_today.draws[:, WITHIN].sum(axis=0)
 
 
 def cell_table(effects: Effects, solution: Solution, planned: Floats) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -109,6 +127,7 @@ def cell_table(effects: Effects, solution: Solution, planned: Floats) -> tuple[p
             )
 
         old, new, response = shown(effects.today), shown(spend), shown(plan.point[:, WITHIN])
+        own, planned_own = (shown(effects.own_response(each)[0]) for each in (today, plan))
         keys = {"market": np.repeat(dataset.markets, len(dataset.paid))} if by_market else {}
         columns: dict[str, Any] = {
             "channel": np.resize(dataset.paid, len(old)),
@@ -125,14 +144,16 @@ def cell_table(effects: Effects, solution: Solution, planned: Floats) -> tuple[p
             "spend_change": per(new, old) - 1,
             "spend_share": per(old, old.sum()),
             "planned_spend_share": per(new, new.sum()),
-            "roi": per(shown(today.point[:, WITHIN]), old),
-            "planned_roi": per(response, new),
+            "roi": per(own, old),
+            "planned_roi": per(planned_own, new),
             "planned_marginal_roi": per(shown(more - less), 2 * _MARGINAL_STEP * new),
             "min_spend": shown(limits.lower),
             "max_spend": shown(limits.upper),
             "binds": _binding(new, shown(limits.lower), shown(limits.upper)),
             "periods_above_seen": shown(above).astype(int),
             "periods_below_seen": shown(below).astype(int),
+            "own_response": own,
+            "planned_own_response": planned_own,
         }
         if effects.model.structure.config.data.target_type == "conversions":
             columns |= {"cpa": cost_per(columns["roi"]), "planned_cpa": cost_per(columns["planned_roi"])}

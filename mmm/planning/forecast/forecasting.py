@@ -13,12 +13,13 @@ from mmm.errors import InputError
 from mmm.formatting import amount, counted, listed
 from mmm.inputs import TableSource
 from mmm.planning.allocation.allocating import PLAN_TABLE, Allocation
+from mmm.planning.allocation.effects import Effects
 from mmm.planning.dates import PERIODS_A_YEAR, Dates, rows_for, span_of_rows
 from mmm.planning.display import brief_html, brief_text, with_range
-from mmm.planning.estimates import Estimate, model_findings, ranged
+from mmm.planning.estimates import Estimate, doubt_of, model_findings, ranged
 from mmm.planning.forecast.prediction import Prediction, predict
 from mmm.planning.plan_file import Plan, read_plan
-from mmm.planning.schedule import Schedule, known_rows, lengthened, usual_schedule
+from mmm.planning.schedule import Schedule, known_rows, lengthened, usual_schedule, with_carryover
 from mmm.results import Run, RunSource, load
 from mmm.results.tables import per
 
@@ -40,7 +41,7 @@ class Forecast:
     markets: pd.DataFrame
     """The same for each market."""
     channels: pd.DataFrame
-    """Each paid channel's spend and contribution over the dates."""
+    """Each paid channel's spend and contribution over the dates, and what that spend itself buys."""
     findings: tuple[Finding, ...]
     """What had to be assumed."""
 
@@ -149,8 +150,22 @@ def _channel_table(run: Run, schedule: Schedule, rows: slice, prediction: Predic
     paid, spend = run.dataset.paid, schedule.spend[..., rows].sum(axis=(0, 2))
     point = np.array([prediction.components[name].sum() for name in paid])
     contribution = ranged("contribution", point, prediction.channel_draws[:, : len(paid)])
-    roi = {name.replace("contribution", "roi"): per(values, spend) for name, values in contribution.items()}
-    return pd.DataFrame({"channel": paid, "spend": spend, **contribution, **roi})
+    own = _own_response(run, schedule, rows)
+    roi = {name.replace("own_response", "roi"): per(values, spend) for name, values in own.items()}
+    return pd.DataFrame({"channel": paid, "spend": spend, **contribution, **roi, **own})
+
+
+def _own_response(run: Run, schedule: Schedule, rows: slice) -> dict[str, Floats]:
+    """What each paid channel's spend on `rows` buys, counted as an allocation counts it."""
+    onward = with_carryover(run.dataset, rows)
+    shared = np.s_[..., : min(len(onward.calendar), len(schedule.calendar))]
+    onward.spend[shared], onward.media[shared] = schedule.spend[shared], schedule.media[shared]
+    markets, paid, periods = onward.spend[..., rows].shape
+    effects = Effects(run.model, doubt_of(run), onward, rows, np.zeros((markets * paid, periods)))
+    point, draws = (
+        each.reshape(markets, paid, -1).sum(axis=0) for each in effects.own_response(effects.of_today)
+    )
+    return ranged("own_response", point[:, 0], draws.T)
 
 
 def _assumed_media(run: Run, plan: Plan | None, usual: Schedule, rows: slice) -> Iterator[Finding]:

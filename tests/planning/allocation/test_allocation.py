@@ -147,7 +147,7 @@ def test_a_target_out_of_reach_is_refused_with_the_best_there_is(small_run, goal
         mmm.allocate(small_run, **{goal: 1e9})
     best = float(re.search(r"at most ([\d,.]*\d)", str(error.value))[1].replace(",", ""))
     summary = mmm.allocate(small_run, **{goal: 0.999 * best}).summary
-    reached = summary.planned_response / (summary.planned_spend if goal == "target_roas" else 1)
+    reached = summary.planned_roi if goal == "target_roas" else summary.planned_response
     assert reached == pytest.approx(best, rel=2e-3)
     with pytest.raises(InputError, match="out of reach"):
         mmm.allocate(small_run, **{goal: 1.001 * best})

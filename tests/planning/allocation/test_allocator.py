@@ -1,11 +1,14 @@
 """The allocator's optimum, against brute force on textbook formulas and against Robyn's plans."""
 
+import re
+
 import numpy as np
 import pytest
 from planning_cases import fitted, plain_response, with_curves
 
 import mmm
 from benchmarks.planning_robyn import against_robyn
+from mmm.reporting.allocation import allocation_page
 
 # Early enough that the year of carryover after it lies within the data.
 ROWS, AND_A_YEAR = slice(30, 50), slice(30, 102)
@@ -93,10 +96,11 @@ def test_the_other_goals_match_brute_force(seed):
     spends, within, whole = on_a_grid(run)
     total = spends.sum(axis=0)
 
-    roas = 1.1 * within[-1, -1, -1] / total.max()
+    own = whole - whole[0, 0, 0]
+    roas = 1.1 * own[-1, -1, -1] / total.max()
     plan = allocate(run, target_roas=roas)
-    assert plan.summary.planned_response >= roas * plan.summary.planned_spend * (1 - 1e-6)
-    assert 1 - 1e-6 <= whole_response(run, plan) / whole[within >= roas * total].max() <= 1.02
+    assert whole_response(run, plan) - whole[0, 0, 0] >= roas * plan.summary.planned_spend * (1 - 1e-6)
+    assert 1 - 1e-6 <= whole_response(run, plan) / whole[own >= roas * total].max() <= 1.02
     assert allocate(run, target_cpa=1 / roas).summary.planned_spend == pytest.approx(
         plan.summary.planned_spend
     )
@@ -109,6 +113,52 @@ def test_the_other_goals_match_brute_force(seed):
     plan = allocate(run, margin=0.9)
     profit = 0.9 * whole_response(run, plan) - plan.summary.planned_spend
     assert 1 - 1e-6 <= profit / (0.9 * whole - total).max() <= 1.01
+
+
+def slow_curves(draws=1, alpha=1.0):
+    """Much of the response on the dates is carryover, and much of what they buy comes after them."""
+    rng = np.random.default_rng(4)
+    size = [4, 3, 2.5] * rng.lognormal(0, 0.3, (draws, 3))
+    return with_curves(fitted()[1], [0.85, 0.7, 0.2], alpha, 1.5, size)
+
+
+def test_every_ratio_is_what_the_spend_on_the_dates_buys():
+    run = slow_curves()
+    plan = allocate(run, bounds=(0.5, 2), budget="+20%")
+    table, nothing = plan.channels, draws_for(run, np.zeros((3, 1))).item()
+    for prefix in ("", "planned_"):
+        spend = table[f"{prefix}spend"].to_numpy()
+        own = draws_for(run, np.diag(spend))[:, 0] - nothing
+        # Brute force stops after a year, when 0.85 ** 52 of the slowest stock remains.
+        np.testing.assert_allclose(table[f"{prefix}roi"], own / spend, rtol=2e-4)
+        assert getattr(plan.summary, f"{prefix}roi") == pytest.approx(own.sum() / spend.sum(), rel=2e-4)
+        assert table[f"{prefix}response"][0] > 1.1 * own[0]
+    np.testing.assert_allclose(mmm.forecast(run, plan).channels["roi"], own / spend, rtol=2e-4)
+    assert f">{own.sum() / spend.sum():.2f}<" in allocation_page(plan).html()
+
+
+def test_the_chance_of_a_target_roas_leaves_out_each_draws_own_carryover():
+    run = slow_curves(200)
+    plan = allocate(run, target_roas=1.0)
+    spend = plan.channels["planned_spend"].to_numpy()
+    planned, nothing = draws_for(run, np.column_stack([spend, np.zeros(3)]))
+    assert plan.summary.planned_roi == pytest.approx(1.0, rel=1e-5)
+    assert plan.summary.probability_of_target == (planned - nothing >= spend.sum()).mean()
+
+
+@pytest.mark.parametrize("alpha", [1.0, 2.5])
+def test_carryover_alone_meets_no_target_roas_and_the_refusal_gives_the_best_there_is(alpha):
+    run = slow_curves(alpha=alpha)
+    with pytest.raises(mmm.InputError, match="out of reach") as error:
+        allocate(run, target_roas=50)
+    stated = float(re.search(r"at most ([\d.]*\d)", str(error.value))[1])
+    # The best ratio of a sum is that of its best part.
+    spends = np.outer(run.dataset.spend[0, :, ROWS].sum(axis=1), np.geomspace(1e-5, BOUNDS[1], 300))
+    alone = np.hstack([spends * only[:, None] for only in np.eye(3)])
+    own = draws_for(run, alone)[:, 0] - draws_for(run, np.zeros((3, 1))).item()
+    assert stated == pytest.approx((own / alone.sum(axis=0)).max(), rel=2e-3)
+    for share in (0.5, 0.9, 0.99):
+        assert allocate(run, target_roas=share * stated).summary.planned_roi >= share * stated * (1 - 1e-6)
 
 
 @pytest.mark.parametrize("seed", range(3))
