@@ -162,8 +162,7 @@ def _carried_out(market: SimulatedMarket, test: pd.Series) -> LiftTest:
 
 def _refitted(run: mmm.Run, test: LiftTest) -> mmm.Run:
     structure = replace(run.structure, dataset=replace(run.dataset, lift_tests=(test,)))
-    starts = [run.search.model(winner) for winner in run.search.winners]
-    return replace(run, structure=structure, consensus=sample_consensus(structure, starts))
+    return replace(run, structure=structure, consensus=sample_consensus(structure))
 
 
 def _true_response(

@@ -39,8 +39,6 @@ def fit(config: Config, dataset: Dataset, *, progress: Progress = silent, earlie
         found = search(structure, progress, earlier.search.front if earlier else None)
         consensus = None
         if config.consensus.enabled:
-            consensus = sample_consensus(
-                structure, [found.model(winner) for winner in found.winners], progress
-            )
+            consensus = sample_consensus(structure, progress)
     findings = dataset.findings + review(dataset, config)
     return Run(structure, found, consensus, findings, config.select if consensus else PARETO)

@@ -1,5 +1,6 @@
 """What a model says a lift test would measure, against a day-by-day count."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -118,3 +119,26 @@ def test_channels_and_markets_add_up():
     )
     found = predicted(structure, test("tv", "radio"), test("radio"), test("tv", markets=("south",)))
     np.testing.assert_allclose(found, [parts.sum(), parts[:, 1].sum(), parts[1, 0]], rtol=1e-9)
+
+
+@pytest.mark.parametrize("scope", ["immediate", "total"])
+@pytest.mark.parametrize(("share", "cut"), [(0.35, 1), (1, 0.5), (0.4, 0.6), (0.3, -0.5), (1, -2)])
+def test_books_that_show_the_test_give_the_lift_of_the_planned_spend(scope, share, cut):
+    planned = structure_of("weibull_pdf")
+    told = LiftTest(("tv",), MONDAY + timedelta(3), MONDAY + timedelta(39), 1.0, scope=scope, share=share)
+    calendar, table = planned.dataset.calendar, market()
+    since = calendar.first_day if scope == "total" else told.start
+    table["tv"] *= 1 - share * cut * calendar.coverage(since, told.end)
+    actual = replace(told, books="actual", **{"withheld": cut} if cut > 0 else {"added": -cut})
+    expected = np.sign(cut) * counted(planned, replace(told, withheld=cut))
+    assert predicted(structure_of("weibull_pdf", table=table), actual)[0] == pytest.approx(expected)
+    assert expected > 0
+
+
+def test_a_switch_off_is_given_back_its_stated_spend():
+    table = market().assign(tv=1000.0)
+    told = LiftTest(("tv",), MONDAY + timedelta(3), MONDAY + timedelta(39), 1.0, spend=37 / 7 * 1000)
+    planned = structure_of("geometric", table=table)
+    table["tv"] *= 1 - planned.dataset.calendar.coverage(told.start, told.end)
+    found = predicted(structure_of("geometric", table=table), replace(told, books="actual"))
+    assert found[0] == pytest.approx(counted(planned, told))

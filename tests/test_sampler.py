@@ -16,7 +16,6 @@ from mmm.consensus.mixing import r_hat_and_ess
 from mmm.consensus.thinning import balanced_subset
 from mmm.inputs import read_dataset
 from mmm.model import Structure
-from mmm.search import search
 
 ROWS, PROPOSALS = 40, 120_000
 SHAPE_PRIORS = (priors.MEAN_LAG_DAYS, priors.HILL_SLOPE, priors.HALF_SATURATION)
@@ -175,8 +174,7 @@ def quantities(totals, theta, slope, price, lift):
 @pytest.mark.parametrize("markets", [1, 2])
 def test_the_draws_follow_the_posterior(markets):
     structure = weak_market(markets)
-    found = search(structure)
-    consensus = sample_consensus(structure, [found.model(found.selected)])
+    consensus = sample_consensus(structure)
     model = consensus.model
     weights, exact = brute_force(structure)
     shapes = model.shapes

@@ -1,11 +1,15 @@
 """Config: a lift test."""
 
 from datetime import date as Date
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from mmm.config.fields import NonNegative, Positive, Section
+
+
+def _one_or_several(value: Any) -> Any:
+    return (value,) if isinstance(value, str | int) else value
 
 
 class LiftTestConfig(Section):
@@ -18,11 +22,11 @@ class LiftTestConfig(Section):
     end: Date
     """The test's last day."""
     lift: float
-    """The measured incremental target."""
+    """What the tested spend caused, in the target's units. A fall after a cut is a positive lift."""
     standard_error: Positive | None = None
     """Of the lift. By default 20% of it, and at least 0.2% of the tested target."""
     spend: NonNegative | None = None
-    """What the test withheld, to check against the data."""
+    """The money that the test withheld or added."""
     scope: Literal["immediate", "total"] = "immediate"
     """`immediate`: the effect of the test period's own spend. `total`: with earlier spend's carryover."""
     cooldown: Annotated[int, Field(ge=0, le=730)] = 0
@@ -30,6 +34,16 @@ class LiftTestConfig(Section):
     share: Annotated[float, Field(gt=0, le=1)] = 1.0
     """The share of the market that the test covered, when the lift isn't scaled up to all of it."""
     withheld: Annotated[float, Field(gt=0, le=1)] = 1.0
-    """The share of the channel's spend that was switched off."""
-    markets: tuple[str, ...] = ()
-    """For a panel: the markets tested. By default, all."""
+    """The share of the planned spend that was switched off there."""
+    added: Positive | None = None
+    """For a test that raised spend there: by how much. 0.5 is half as much again."""
+    books: Literal["actual", "planned"] | None = None
+    """`planned` if the data's spend still includes the money withheld. By default it is what was spent."""
+    markets: Annotated[tuple[str, ...], BeforeValidator(_one_or_several)] = ()
+    """For a panel: the markets tested, as a list or joined with `+`. By default, all."""
+
+    @model_validator(mode="after")
+    def _cuts_or_adds(self) -> Self:
+        if self.added is not None and self.withheld != 1:
+            raise ValueError("a test either withheld spend or added it: keep one of withheld and added")
+        return self

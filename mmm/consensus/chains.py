@@ -7,9 +7,6 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.consensus.posterior import Posterior
-from mmm.consensus.priors import TYPICAL_OVER_PEAK, unbounded
-from mmm.kernels.adstock import GEOMETRIC
-from mmm.kernels.response import anchored_response
 from mmm.kernels.sampler.likelihood import FIRST_LIFT
 from mmm.kernels.sampler.state import (
     ROI,
@@ -23,10 +20,9 @@ from mmm.kernels.sampler.state import (
     Scratch,
 )
 from mmm.kernels.sampler.sweeps import prepare, run_sweeps
-from mmm.kernels.saturation import HALF_SATURATION
-from mmm.model import Model
 
 _FIRST_STEP = 0.5
+_FIRST_SHARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -39,13 +35,13 @@ class Position:
     rng: np.random.Generator
 
 
-def start_from(posterior: Posterior, winner: Model, rng: np.random.Generator) -> Position:
-    """A cluster winner, pulled in to where the prior and a non-negative baseline allow."""
+def start_chain(posterior: Posterior, rng: np.random.Generator) -> Position:
+    """A draw near the prior, pulled in to where a non-negative baseline allows."""
     prior, media, fit = posterior.prior, posterior.media, posterior.fit
     markets, channels = media.sizes.shape
-    centres = np.column_stack([_winner_shapes(posterior, winner), _winner_log_roi(posterior, winner)])
     means, sds = prior.normals[..., 0], prior.normals[..., 1]
-    centres = np.where(sds > 0, np.clip(centres, means - 2 * sds, means + 2 * sds), centres)
+    typical_roi = np.log(_FIRST_SHARE / (media.sizes * media.paid_weights).sum())
+    centres = np.where(sds > 0, means, typical_roi) + rng.normal(size=sds.shape) * np.where(sds > 0, sds, 0.7)
     centres = np.clip(centres, prior.bounds[..., 0], prior.bounds[..., 1])
     hypers = prior.hypers[:, 0].copy()
     log_spreads = np.tile(hypers[TYPICAL_SPREADS:], (channels, 1))
@@ -139,32 +135,3 @@ def _scratch(posterior: Posterior) -> Scratch:
         whitened=np.zeros((columns + 1, terms)),
         gram=np.zeros((columns + 1, columns)),
     )
-
-
-def _winner_shapes(posterior: Posterior, winner: Model) -> Floats:
-    """(channels, 4), on the sampler's scales."""
-    media, window = posterior.media, winner.dataset.window
-    shapes = np.empty((len(posterior.channels), ROI))
-    for row, channel in enumerate(posterior.channels):
-        index = media.sizes[:, row].argmax()
-        shape = winner.shapes[0, posterior.markets[index], channel].copy()
-        probe = np.append(shape[:HALF_SATURATION], 1.0)[None]
-        _, at_peak = anchored_response(
-            winner.structure.kinds[channel], probe, media.series[index, row], window
-        )
-        shape[HALF_SATURATION] /= at_peak[0, HALF_SATURATION] * (
-            1 if media.uses_gamma[row] else TYPICAL_OVER_PEAK
-        )
-        shapes[row] = unbounded("", shape)
-        if media.kinds[row, 0] == GEOMETRIC:
-            shapes[row, 0] = unbounded("theta", shape[:1])[0]
-    return shapes
-
-
-def _winner_log_roi(posterior: Posterior, winner: Model) -> Floats:
-    """(channels,). A ridge fit zeroes some channels, which a log scale can't."""
-    contributions = winner.window_totals[0, posterior.markets][:, posterior.channels].sum(axis=0)
-    scales = posterior.fit.scales
-    least = 0.02 * scales @ posterior.fit.counts / len(contributions)
-    sizes = scales @ posterior.media.sizes
-    return np.log(np.maximum(contributions, least * sizes / sizes.mean()) / sizes)

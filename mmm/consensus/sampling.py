@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.consensus.chains import start_from
+from mmm.consensus.chains import start_chain
 from mmm.consensus.evidence import evidence
 from mmm.consensus.posterior import Posterior
 from mmm.consensus.rounds import passes, sample_in_rounds
@@ -40,8 +40,7 @@ class Consensus:
         return passes(self.r_hat, self.ess)
 
 
-def sample_consensus(structure: Structure, starts: list[Model], progress: Progress = silent) -> Consensus:
-    """Each chain starts from one of `starts`, in turn."""
+def sample_consensus(structure: Structure, progress: Progress = silent) -> Consensus:
     dataset, settings = structure.dataset, structure.config.consensus
     markets, channels = dataset.active.shape
     count = settings.draws or int(
@@ -63,9 +62,8 @@ def sample_consensus(structure: Structure, starts: list[Model], progress: Progre
     for number, group in enumerate(groups):
         posterior = Posterior.build(structure, np.array(group))
         positions = [
-            start_from(
+            start_chain(
                 posterior,
-                starts[chain % len(starts)],
                 stream(structure.config.search.seed, "chain", number * settings.chains + chain),
             )
             for chain in range(settings.chains)

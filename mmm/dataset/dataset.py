@@ -1,18 +1,17 @@
 """Validated inputs, as arrays. A national model is a panel of one market."""
 
 from dataclasses import dataclass, field
-from datetime import date
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from mmm.arrays import Floats, Mask, Texts
 from mmm.dataset.calendar import Calendar
+from mmm.dataset.lift_test import LiftTest
 from mmm.errors import InputError, suggest
 
 NATIONAL = "total"
-DEFAULT_LIFT_ERROR = 0.2
 Status = Literal["pass", "note", "review", "fail"]
 
 
@@ -24,29 +23,6 @@ class Finding:
     topic: str
     message: str
     """What was seen and, unless it passed, what to do."""
-
-
-@dataclass(frozen=True)
-class LiftTest:
-    """An experiment. `config.data.LiftTestConfig` describes the fields."""
-
-    channels: tuple[str, ...]
-    start: date
-    end: date
-    lift: float
-    standard_error: float | None = None
-    spend: float | None = None
-    scope: Literal["immediate", "total"] = "immediate"
-    cooldown: int = 0
-    share: float = 1.0
-    withheld: float = 1.0
-    markets: tuple[str, ...] = ()
-    """Empty means all."""
-
-    @property
-    def error(self) -> float:
-        """The standard error, stated or assumed."""
-        return self.standard_error or DEFAULT_LIFT_ERROR * abs(self.lift)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +71,11 @@ class Dataset:
     @cached_property
     def fitted(self) -> Mask:
         """(markets, rows): the rows whose target the model is fitted to."""
-        return self.in_window & ~self.excluded & np.isfinite(self.target)
+        fitted = self.in_window & ~self.excluded & np.isfinite(self.target)
+        for test in self.lift_tests:
+            if test.replaces_its_rows:
+                fitted[self.cells_of(test)[0].ravel()] &= self.calendar.coverage(test.start, test.end) == 0
+        return fitted
 
     @cached_property
     def window_spend(self) -> Floats:
@@ -115,6 +95,11 @@ class Dataset:
     def active(self) -> Mask:
         """(markets, channels): whether the channel ran in the window. One that didn't has no effect."""
         return self.media[:, :, self.window].sum(axis=2) > 0
+
+    def cells_of(self, test: LiftTest) -> tuple[Any, ...]:
+        """An index that picks a test's markets and channels from a (markets, channels, ...) array."""
+        markets = [self.market_index(name) for name in test.markets or self.markets]
+        return np.ix_(markets, [self.channel_index(name) for name in test.channels])
 
     def channel_index(self, name: str) -> int:
         return _index_of(name, self.channels, "channel")

@@ -1,4 +1,4 @@
-"""What a lift test would measure: the response that is lost when its spend is switched off."""
+"""What a lift test would measure: the response under planned spend, less that under tested spend."""
 
 from typing import NamedTuple
 
@@ -6,11 +6,10 @@ import numpy as np
 
 from mmm.arrays import Floats, Ints
 from mmm.kernels.adstock import adstock, lag_weights
+from mmm.kernels.algebra import dot
 from mmm.kernels.compiler import kernel, step
 from mmm.kernels.response import Kinds
 from mmm.kernels.saturation import saturate
-
-WITHHELD_MEDIA, SAME_ROW_EXTRA, WITHHELD_STOCK_SHARE, ROW_WEIGHT = range(4)
 
 
 class LiftTerms(NamedTuple):
@@ -19,9 +18,13 @@ class LiftTerms(NamedTuple):
     bounds: Ints
     """(markets, channels, 2): the first term of each, and one past its last."""
     spans: Ints
-    """(terms, 3): the test, the first row and the number of rows."""
-    profiles: Floats
-    """(terms, 4, longest span), by the constants above."""
+    """(terms, 4): the test, the first changed row, the first measured row, and one past the last."""
+    changes: Floats
+    """(terms, 2, rows from the first changed): what the planned arm and the tested arm add to the media."""
+    extras: Floats
+    """Likewise, but only in the row itself: these don't carry over."""
+    weights: Floats
+    """(terms, rows from the first changed): how much of each row's difference the test measures."""
 
 
 def unit_lifts(
@@ -71,17 +74,16 @@ def lost_response(
     scratch: Floats,
 ) -> float:
     """One term's lift, given the channel's stock over all rows. `scratch` is (3, rows)."""
-    first, rows = terms.spans[term, 1], terms.spans[term, 2]
-    profile = terms.profiles[term]
-    full, reduced = stock[first : first + rows], scratch[0][:rows]
-    with_spend, without_spend = scratch[1], scratch[2]
-    adstock(adstock_kind, shape, weights, profile[WITHHELD_MEDIA][:rows], reduced)
-    for row in range(rows):
-        kept = full[row] * (1.0 - profile[WITHHELD_STOCK_SHARE, row])
-        reduced[row] = kept - reduced[row] - weights[0] * profile[SAME_ROW_EXTRA, row]
-    saturate(saturation_kind, shape, full, with_spend)
-    saturate(saturation_kind, shape, reduced, without_spend)
+    first, stop = terms.spans[term, 1], terms.spans[term, 3]
+    rows, skipped = stop - first, terms.spans[term, 2] - first
+    changed, response = scratch[0][:rows], scratch[1]
     lost = 0.0
-    for row in range(rows):
-        lost += profile[ROW_WEIGHT, row] * (with_spend[row] - without_spend[row])
+    for arm in range(2):
+        adstock(adstock_kind, shape, weights, terms.changes[term, arm][:rows], changed)
+        for row in range(skipped, rows):
+            level = changed[row] + stock[first + row] + weights[0] * terms.extras[term, arm, row]
+            # What rounding leaves of a stock that was all withheld would still get a response.
+            changed[row] = level if level > 1e-12 * stock[first + row] else 0.0
+        saturate(saturation_kind, shape, changed[skipped:], response)
+        lost += (1 - 2 * arm) * dot(terms.weights[term][skipped:rows], response)
     return lost

@@ -11,7 +11,7 @@ from mmm.config.lift_tests import LiftTestConfig
 from mmm.dataset import Dataset, Finding
 from mmm.errors import InputError
 from mmm.inputs import TableSource, read_dataset, review
-from mmm.inputs.lift_tests import StatedTests, resolve_lift_tests
+from mmm.inputs.assembly.lift_tests import StatedTests, resolve_lift_tests
 from mmm.model import Model
 from mmm.onboarding.robyn_baseline import can_rebuild
 from mmm.onboarding.robyn_config import config_text, robyn_settings

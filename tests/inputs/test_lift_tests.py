@@ -15,9 +15,9 @@ def frame_of(**changes):
 
 def test_a_file_a_frame_and_a_list_agree(tmp_path):
     text = "Channel;Start date;End date;Lift;Standard error;Scope\n"
-    text += "TV;07.03.2022;31.03.2022;-5.000,50;800;Total\n"
-    listed = TEST | {"end": "2022-03-31", "lift": -5000.5, "standard_error": 800, "scope": "total"}
-    expected = (LiftTest(("tv",), date(2022, 3, 7), date(2022, 3, 31), -5000.5, 800, scope="total"),)
+    text += "TV;07.03.2022;31.03.2022;-1.000,50;800;Total\n"
+    listed = TEST | {"end": "2022-03-31", "lift": -1000.5, "standard_error": 800, "scope": "total"}
+    expected = (LiftTest(("tv",), date(2022, 3, 7), date(2022, 3, 31), -1000.5, 800, scope="total"),)
     assert read(table(), lift_tests=saved(tmp_path, text)).lift_tests == expected
     assert read(table(), lift_tests=[listed]).lift_tests == expected
     assert read(table(), tests=pd.DataFrame([listed]), lift_tests=[TEST]).lift_tests == expected
@@ -53,6 +53,10 @@ def test_channels_by_key_or_column(named, channels):
 def test_markets():
     frame, data = panel(north=60, south=60, west=60), {"market": "region"}
     assert read(frame, data, frame_of(markets="North+west")).lift_tests[0].markets == ("north", "west")
+    assert read(frame, data, lift_tests=[TEST | {"markets": "north+west"}]).lift_tests[0].markets == (
+        "north",
+        "west",
+    )
     assert 'Did you mean "south"' in refusal(frame, data, frame_of(markets="suth"))[0]
 
 
@@ -64,6 +68,9 @@ def test_markets():
         ({"end": "2023-12-31", "cooldown": 1}, "cooldown of 1"),
         ({"end": "2022-01-10"}, "before it starts"),
         ({"lift": 0}, "needs a standard_error"),
+        ({"lift": -5000}, "entered as a positive lift"),
+        ({"added": 0.5, "withheld": 0.5}, "keep one"),
+        ({"added": 0.5, "spend": 1e9}, "the data has only"),
         ({"lift": None}, "without its lift"),
         ({"lift": "5%"}, "not a percentage"),
         ({"standard_error": -1}, "row 0, standard_error: -1.0 must be above 0"),
@@ -89,11 +96,39 @@ def test_the_channel_must_have_run_unless_carryover_counts():
     assert read(frame, tests=frame_of(scope="total")).lift_tests[0].scope == "total"
 
 
-def test_stated_spend_is_compared_with_the_data():
-    spent = table()["tv"][9:13].sum()
-    assert "Lift test spend" not in findings(table(), tests=frame_of(spend=spent))
-    assert "Lift test spend" not in findings(table(), tests=frame_of(spend=spent / 4, share=0.25))
-    assert f"{spent:,.0f}" in findings(table(), tests=frame_of(spend=spent / 4))["Lift test spend"]
+@pytest.mark.parametrize(
+    ("stated", "of_booked", "expected"),
+    [
+        ({}, 1, ("planned", 1, 1)),
+        ({}, 1 / 4, ("actual", 0.2, 1)),
+        ({"share": 0.25}, 1 / 3, ("actual", 0.25, 1)),
+        ({"share": 0.25, "books": "planned"}, 1 / 4, ("planned", 0.25, 1)),
+        ({"withheld": 0.5}, 1, ("actual", 1, 0.5)),
+        ({"share": 0.5, "withheld": 0.4}, 1 / 4, ("actual", 0.5, 0.4)),
+        ({"share": 0.5, "added": 0.5}, 1 / 5, ("actual", 0.5, -0.5)),
+    ],
+)
+def test_stated_spend_sizes_the_test(stated, of_booked, expected):
+    tests = frame_of(spend=table()["tv"][9:13].sum() * of_booked, **stated)
+    (test,) = read(table(), tests=tests).lift_tests
+    assert (test.books, test.share, test.cut) == pytest.approx(expected)
+    assert ("Lift test spend" in findings(table(), tests=tests)) == (not stated and of_booked != 1)
+
+
+def test_a_switch_off_stands_in_for_its_rows():
+    frame = table()
+    frame.loc[9:12, "tv"] = 0
+    dataset = read(frame, tests=frame_of(spend=4000))
+    assert (dataset.lift_tests[0].books, dataset.lift_tests[0].share) == ("actual", 1)
+    assert (~dataset.fitted[0]).nonzero()[0].tolist() == [9, 10, 11, 12]
+
+
+def test_a_panels_other_markets_show_what_a_holdout_withheld():
+    frame = pd.concat([table().assign(region="north"), table().assign(region="south", tv=3 * table()["tv"])])
+    frame.iloc[9:13, frame.columns.get_loc("tv")] = 0
+    dataset = read(frame, {"market": "region"}, frame_of(markets="north"))
+    assert dataset.lift_tests[0].spend == pytest.approx(table()["tv"][9:13].sum())
+    assert (~dataset.fitted).sum(axis=1).tolist() == [4, 0]
 
 
 def test_dating_a_test_by_its_rows_labels_is_pointed_out():

@@ -21,6 +21,7 @@ from mmm.inputs.assembly.columns import (
 )
 from mmm.inputs.assembly.controls import bridged, complete_controls
 from mmm.inputs.assembly.grid import Grid, build_grid
+from mmm.inputs.assembly.lift_tests import read_lift_tests, resolve_lift_tests
 from mmm.inputs.assembly.spend_file import lay_spend, read_spend_file
 from mmm.inputs.assembly.trading import without_idle_ends
 from mmm.inputs.assembly.week_labels import settle_week_labels
@@ -29,7 +30,6 @@ from mmm.inputs.assembly.window import apply_window
 from mmm.inputs.checks.validation import unfit_for_modelling
 from mmm.inputs.files.sources import TableSource
 from mmm.inputs.files.table import Table, read_table
-from mmm.inputs.lift_tests import read_lift_tests, resolve_lift_tests
 from mmm.inputs.wording import spans
 
 

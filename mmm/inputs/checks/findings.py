@@ -11,7 +11,7 @@ from mmm.dataset import DAYS_PER_YEAR, Dataset, Finding
 from mmm.formatting import counted, listed
 from mmm.inputs.assembly.controls import control_width
 from mmm.inputs.checks.collinearity import moving_together
-from mmm.inputs.lift_findings import lift_findings
+from mmm.inputs.checks.lift_findings import lift_findings
 from mmm.inputs.wording import loose, spans
 
 _GRAVITY = ("fail", "review", "note", "pass")

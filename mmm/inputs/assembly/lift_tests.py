@@ -11,7 +11,8 @@ from mmm.config import Config, load_settings
 from mmm.config.lift_tests import LiftTestConfig
 from mmm.dataset import Dataset, Finding, LiftTest
 from mmm.errors import InputError, suggest
-from mmm.formatting import amount, listed
+from mmm.formatting import amount, listed, percent
+from mmm.inputs.assembly.tested_spend import SPEND_TOLERANCE, with_its_spend
 from mmm.inputs.files.sources import TableSource
 from mmm.inputs.files.table import Table, read_table
 from mmm.inputs.wording import loose
@@ -29,13 +30,16 @@ _HEADERS = {
     "cooldown": ("cooldown", "cooldown_days"),
     "share": ("share",),
     "withheld": ("withheld",),
+    "added": ("added",),
+    "books": ("books",),
     "markets": ("markets", "market"),
     "metric": ("metric",),
     "confidence": ("confidence",),
 }
 _REQUIRED = ("channel", "start", "end", "lift")
-_TEXTS = ("channel", "scope", "markets")
+_TEXTS = ("channel", "scope", "books", "markets")
 _LOW_CONFIDENCE = 0.8
+_WRONG_SIGN_ERRORS = 3
 _FINEST_ERROR = 0.002  # of the tested target: about the best that a real experiment resolves
 
 
@@ -82,11 +86,14 @@ def resolve_lift_tests(
         test = LiftTest(
             channels=_names([given.channel], channels, "channel", problems),
             markets=_names(given.markets, markets, "market", problems) if dataset.is_panel else (),
-            **given.model_dump(exclude={"channel", "markets"}),
+            **given.model_dump(exclude={"channel", "markets", "books"}),
         )
         problems.extend(_impossible(test, dataset))
         if not problems and media_is_sound:
-            problems.extend(_idle(test, dataset))
+            try:
+                test = _sized(test, given, dataset, place, stated)
+            except InputError as error:
+                problems.extend(error.problems)
             test = _no_finer_than_possible(test, dataset, place, stated)
         if resolved.setdefault(test, place) != place:
             problems.append(f"it repeats {resolved[test]}, and would count twice. Delete it.")
@@ -94,15 +101,30 @@ def resolve_lift_tests(
     return tuple(resolved)
 
 
-def tested_cells(test: LiftTest, dataset: Dataset) -> tuple[Any, ...]:
-    """An index that picks a test's markets and channels from a (markets, channels, rows) array."""
-    markets = [dataset.market_index(name) for name in test.markets or dataset.markets]
-    return np.ix_(markets, [dataset.channel_index(name) for name in test.channels])
+def _sized(
+    test: LiftTest, given: LiftTestConfig, dataset: Dataset, place: str, stated: StatedTests
+) -> LiftTest:
+    """The test with its money settled, and a finding where that goes beyond what the user said."""
+    sized = with_its_spend(test, dataset, given.books)
+    said, found = test.share * abs(test.cut), sized.share * abs(sized.cut)
+    if sized.spend and not test.spend:
+        message = (
+            f"{place}: by the other markets' spend, the test withheld about {amount(sized.spend)}. "
+            "Give its `spend` if you know it."
+        )
+        stated.findings.append(Finding("note", "Lift test spend", message))
+    elif test.spend and abs(found / said - 1) > SPEND_TOLERANCE:
+        message = (
+            f"{place}: beside the data's spend, {amount(test.spend)} is {percent(found)} of what was planned "
+            f"over its dates, not {percent(said)}. The money is taken as right: check it, and the dates."
+        )
+        stated.findings.append(Finding("review", "Lift test spend", message))
+    return sized
 
 
 def _no_finer_than_possible(test: LiftTest, dataset: Dataset, place: str, stated: StatedTests) -> LiftTest:
     """An error assumed as a share of the lift would make a test that found almost nothing almost exact."""
-    target = np.nan_to_num(dataset.target[tested_cells(test, dataset)[0].ravel()]).sum(axis=0)
+    target = np.nan_to_num(dataset.target[dataset.cells_of(test)[0].ravel()]).sum(axis=0)
     least = _FINEST_ERROR * test.share * float(target @ dataset.calendar.coverage(test.start, test.end))
     if test.standard_error is not None or test.error >= least:
         return test
@@ -149,7 +171,7 @@ def _column(table: Table, key: str, found: dict[str, str]) -> list[Any]:
     if key not in _TEXTS:
         return [None if np.isnan(value) else float(value) for value in table.numbers(found[key])]
     texts = table.text(found[key]).tolist()
-    return [None if not text else {"markets": (text,), "scope": loose(text)}.get(key, text) for text in texts]
+    return [None if not text else loose(text) if key in ("scope", "books") else text for text in texts]
 
 
 def _unused_columns(table: Table, used: set[str]) -> list[Finding]:
@@ -211,16 +233,11 @@ def _impossible(test: LiftTest, dataset: Dataset) -> Iterator[str]:
             f"{test.start} to {test.end}{cooldown} is not within the data, {first} to {last}. "
             "Correct the dates, add data, or remove the test."
         )
+    if test.lift < -_WRONG_SIGN_ERRORS * test.error:
+        yield (
+            f"a lift of {amount(test.lift)} says that the spend clearly lowered the target, which the model "
+            "rules out. A fall from cutting spend is entered as a positive lift. If the spend did harm, "
+            "enter 0 with the test's standard_error."
+        )
     if test.lift == 0 and test.standard_error is None:
         yield "a lift of 0 needs a standard_error, to say how small the effect must be. Add one."
-
-
-def _idle(test: LiftTest, dataset: Dataset) -> Iterator[str]:
-    since = test.start if test.scope == "immediate" else dataset.calendar.first_day
-    rows = dataset.calendar.coverage(since, test.end) > 0
-    if not dataset.activity[tested_cells(test, dataset)][..., rows].any():
-        where = f" in {listed(test.markets)}" if test.markets else ""
-        yield (
-            f"the data shows no {listed(test.channels)}{where} from {since} to {test.end}, so no model can "
-            "give it a lift. Check the channel and dates; a test measures spend that the data includes."
-        )
