@@ -32,7 +32,7 @@ def yardstick_parser(description: str | None, *, seeds: int) -> argparse.Argumen
     parser.add_argument("--code", type=Path, default=CHECKOUT, help="fit with the mmm in this checkout")
     parser.add_argument("--model", help="score this model, such as pareto, and not the headline")
     parser.add_argument("--set", type=yaml.safe_load, default={}, metavar="YAML", help="sections of config")
-    parser.add_argument("--out", type=Path, help="write every case's figures to this CSV file")
+    parser.add_argument("--out", type=Path, help="a folder for CSV files of every case's figures")
     parser.add_argument("--store", action="store_true", help="make these figures the cases' reference")
     parser.add_argument("--stored", action="store_true", help="print the reference without fitting")
     return parser
@@ -103,7 +103,8 @@ def measure(
         raise SystemExit("None of these cases is here. Third-party ones are read from ../shared.")
     table = pd.DataFrame(rows)
     if options.out:
-        table.to_csv(options.out, index=False)
+        options.out.mkdir(parents=True, exist_ok=True)
+        table.to_csv(options.out / f"{name}.csv", index=False)
     return table
 
 
@@ -143,7 +144,7 @@ def _line(row: Row, before: Row | None) -> str:
     """The reference's figure follows each of a case's own, in brackets."""
     parts = [f"{row['case']:<32}"]
     for key, value in row.items():
-        if isinstance(value, int | float):
+        if isinstance(value, int | float) and key != "weight":
             was = f" ({before[key]:.3g})" if before and key in before else ""
             parts.append(f"{key} {value:.3g}{was}")
     return "  ".join(parts)
