@@ -1,19 +1,22 @@
-"""Writing a command's files: all of them or none, and never over anything."""
+"""Writing a command's files: all of them or none, never over anything, and never beside stale ones."""
 
+import errno
 import hashlib
 import json
 import shutil
-import signal
-import threading
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import asdict, astuple, dataclass, field
 from datetime import datetime
+from itertools import count
 from os.path import lexists
 from pathlib import Path
-from tempfile import TemporaryFile, mkdtemp
 from typing import TYPE_CHECKING
+from uuid import uuid4
 
 from mmm.errors import InputError, refuse
+from mmm.signals import uninterrupted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,55 +24,112 @@ if TYPE_CHECKING:
 Files = Mapping[str, str | bytes]
 """Contents by file name."""
 
+MODEL_FILE = "model.json"
 _OURS = ".mmm"
 _EARLIER = "earlier"
-_MAKERS_OF_INPUTS = ("simulate", "import-robyn")
+_NEED_NO_MODEL = ("simulate", "import-robyn", "design-test", "read-test")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_LONGEST_WAIT_SECONDS = 120
+_REMEDIES = {errno.ENOSPC: "Free some space", errno.EROFS: "Make it writable"}
 
 
-def write_files(folder: str | Path, command: str, files: Files) -> Path | None:
-    """Put a command's files in a folder. Its earlier files there move to a subfolder, which is returned."""
-    from filelock import FileLock
+@dataclass(frozen=True)
+class _Source:
+    path: Path
+    digest: str | None
+    is_model: bool
 
+
+_sources: ContextVar[tuple[_Source, ...]] = ContextVar("sources", default=())
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """What one command last wrote in a folder."""
+
+    files: dict[str, str] = field(default_factory=dict)
+    """Each file's digest."""
+    made_from: Sequence[str] = ()
+    """The names of the model and the plan that those files describe."""
+    inputs: Sequence[str] = ()
+    """Where the user's files are, relative to the folder."""
+
+    @classmethod
+    def read(cls, folder: Path, command: str) -> "Manifest":
+        """Without a sound manifest every file counts as the user's."""
+        try:
+            stored = json.loads(_manifest_path(folder, command).read_bytes())
+            manifest = cls(**stored) if "files" in stored else cls(stored)  # 0.1.0 kept only the digests
+            files = {Path(name).name: digest for name, digest in manifest.files.items()}
+        except (FileNotFoundError, ValueError, TypeError, AttributeError):
+            return cls()
+        return cls(files, manifest.made_from, manifest.inputs)
+
+
+def write_files(folder: str | Path, command: str, files: Files, inputs: Sequence[str] = ()) -> Path | None:
+    """Put a command's files in a folder.
+
+    Its earlier files there, and all that was made from them, move to a subfolder, which is returned.
+    """
     folder = Path(folder)
     check_folder(folder, command, files)
     contents = {name: text.encode() if isinstance(text, str) else text for name, text in files.items()}
+    digests = {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
+    manifest = Manifest(digests, [source.path.name for source in _sources.get()], inputs)
     staged = folder / _OURS / "staged"
     with _explaining(folder):
         staged.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / _OURS / "lock"), _scratch(staged):
+        with _locked(staged.parent), _scratch(staged):
             check_folder(folder, command, files)
             for name, content in contents.items():
                 (staged / name).write_bytes(content)
-            (staged / _OURS).write_text(json.dumps({name: _digest(data) for name, data in contents.items()}))
-            with _uninterrupted():
+            (staged / _OURS).write_bytes(json.dumps(asdict(manifest)).encode())
+            with uninterrupted():
                 return _replace(folder, command, staged, list(files))
 
 
 def check_folder(folder: str | Path, command: str, names: Iterable[str] = ()) -> None:
     """Refuse now, before the work, a folder that `write_files` would refuse after it."""
-    folder = Path(folder)
+    folder, names = Path(folder), list(names)
     with _explaining(folder):
+        # Not by tempfile, which on Windows takes a refusal for a clash of names and keeps trying.
         nearest = next(path for path in (folder, *folder.absolute().parents) if lexists(path))
-        with TemporaryFile(dir=nearest):
-            pass
+        probe = nearest / f"{_OURS}-{uuid4().hex}"
+        probe.touch(exist_ok=False)
+        probe.unlink()
         taken = [name for name in names if lexists(folder / name)]
-        ours = _superseded(folder, command)
+        ours = _files_of(folder, _outdated(folder, command, names))
     refuse(
         f"{folder / name} exists, and `mmm {command}` didn't write it. Move it, or choose another folder."
         for name in taken
         if name not in ours
     )
+    if command != "run":
+        refuse(_mismatches(folder))
+
+
+@contextmanager
+def made_from(path: Path, *, is_model: bool = False) -> Iterator[None]:
+    """What is written within this block describes that model or plan, as it is now."""
+    token = _sources.set((*_sources.get(), _Source(path, _digest(path), is_model)))
+    try:
+        yield
+    finally:
+        _sources.reset(token)
 
 
 def is_whole(folder: Path, command: str, needed: Iterable[str]) -> bool:
     """Whether a command wrote the needed files here, and all that it wrote is as it left it."""
     try:
-        written = _written_by(folder, command)
-        unchanged = all(_digest((folder / name).read_bytes()) == digest for name, digest in written.items())
+        written = Manifest.read(folder, command).files
     except OSError:
         return False
-    return unchanged and set(needed) <= set(written)
+    return set(needed) <= set(written) and all(_digest(folder / name) == written[name] for name in written)
+
+
+def csv_files(tables: Mapping[str, "pd.DataFrame"]) -> dict[str, str]:
+    """From tables by their files' stems."""
+    return {f"{name}.csv": csv_text(table) for name, table in tables.items()}
 
 
 def csv_text(table: "pd.DataFrame") -> str:
@@ -86,15 +146,23 @@ def _as_text(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
 
 
+def _mismatches(folder: Path) -> Iterator[str]:
+    for source, digest, is_model in map(astuple, _sources.get()):
+        if source.parent.resolve() == folder.resolve() and _digest(source) != digest:
+            yield f"{source} changed while this command ran, so its results are out of date. Run it again."
+        elif is_model and _digest(folder / MODEL_FILE) not in (None, digest):
+            yield f"{folder} holds another model than {source}. Choose another folder with --out."
+
+
 def _replace(folder: Path, command: str, staged: Path, names: list[str]) -> Path | None:
     """The manifest changes between the old files and the new, so that a kill leaves none unaccounted for."""
-    manifest = _manifest(folder, command)
+    manifest, outdated = _manifest_path(folder, command), _outdated(folder, command, names)
     old_manifest = manifest.read_bytes() if manifest.exists() else None
     moves, archive = [], None
-    if earlier := [name for name in _superseded(folder, command) if lexists(folder / name)]:
-        (folder / _EARLIER).mkdir(exist_ok=True)
-        archive = Path(mkdtemp(prefix=f"{datetime.now():%Y-%m-%d_%H%M%S}_{command}_", dir=folder / _EARLIER))
-        archive.chmod((folder / _EARLIER).stat().st_mode)
+    if earlier := [name for name in _files_of(folder, outdated) if lexists(folder / name)]:
+        stem = f"{datetime.now():%Y-%m-%d_%H%M%S}_{command}"
+        archive = next(path for n in count(1) if not lexists(path := folder / _EARLIER / f"{stem}_{n}"))
+        archive.mkdir(parents=True)
         moves = [(folder / name, archive / name) for name in earlier]
     moves += [(staged / _OURS, manifest), *((staged / name, folder / name) for name in names)]
     for done, (source, target) in enumerate(moves):
@@ -107,37 +175,61 @@ def _replace(folder: Path, command: str, staged: Path, names: list[str]) -> Path
             if old_manifest is not None:
                 manifest.write_bytes(old_manifest)
             raise
-    for follower in _followers(folder, command):
-        _manifest(folder, follower).unlink(missing_ok=True)
+    for follower in set(outdated) - {command}:
+        _manifest_path(folder, follower).unlink(missing_ok=True)
     return archive
 
 
-def _superseded(folder: Path, command: str) -> list[str]:
-    writers = (command, *_followers(folder, command))
-    return list(dict.fromkeys(name for writer in writers for name in _written_by(folder, writer)))
+def _outdated(folder: Path, command: str, names: list[str]) -> list[str]:
+    """The commands whose files must go: any that describe a model or plan being replaced, then this one."""
+    replaced = {*names, *Manifest.read(folder, command).files}
+    others = sorted({path.stem for path in (folder / _OURS).glob("*.json")} - {command, "run"})
+    followers = [
+        other
+        for other in others
+        if other not in _NEED_NO_MODEL
+        and (command == "run" or not replaced.isdisjoint(Manifest.read(folder, other).made_from))
+    ]
+    return [*followers, command]
 
 
-def _followers(folder: Path, command: str) -> list[str]:
-    """The commands whose files describe the folder's model, and so would mislead beside a new one."""
-    writers = [path.stem for path in (folder / _OURS).glob("*.json")] if command == "run" else []
-    return [writer for writer in writers if writer not in (command, *_MAKERS_OF_INPUTS)]
+def _files_of(folder: Path, commands: list[str]) -> list[str]:
+    return list(dict.fromkeys(name for one in commands for name in Manifest.read(folder, one).files))
 
 
-def _manifest(folder: Path, command: str) -> Path:
+def _manifest_path(folder: Path, command: str) -> Path:
     return folder / _OURS / f"{command}.json"
 
 
-def _written_by(folder: Path, command: str) -> dict[str, str]:
-    """Each file's digest. Without a sound manifest every file counts as the user's."""
+def _digest(path: Path) -> str | None:
+    """None for what isn't a readable file. A pipe is left unread, for the command."""
     try:
-        digests = json.loads(_manifest(folder, command).read_bytes())
-    except (FileNotFoundError, ValueError):
-        return {}
-    return {Path(name).name: digest for name, digest in digests.items()} if isinstance(digests, dict) else {}
+        if not path.is_file():
+            return None
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None
 
 
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    from filelock import FileLock, SoftFileLock, Timeout
+
+    with ExitStack() as stack:
+        try:
+            try:
+                stack.enter_context(FileLock(folder / "lock", timeout=_LONGEST_WAIT_SECONDS))
+            except Timeout:
+                raise
+            except (OSError, NotImplementedError):
+                # Some shares have no locks. There a file that exists stands for one.
+                stack.enter_context(SoftFileLock(folder / "busy", timeout=_LONGEST_WAIT_SECONDS))
+        except Timeout as error:
+            raise InputError(
+                f"Another command is writing to {folder.parent}. If none is, delete {error.lock_file}."
+            ) from None
+        yield
 
 
 @contextmanager
@@ -155,27 +247,8 @@ def _explaining(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        usual = "Check its permissions and close any file that is open there"
         raise InputError(
             f"Can't write to {folder}: {error.strerror or error}. "
-            "Close any file that is open there, or choose another folder."
+            f"{_REMEDIES.get(error.errno or 0, usual)}, or choose another folder."
         ) from None
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Hold back Ctrl-C and a polite kill for the moment that the renames take."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    held: list[int] = []
-    handlers = {
-        number: signal.signal(number, lambda caught, _: held.append(caught))
-        for number in (signal.SIGINT, signal.SIGTERM)
-    }
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-        for caught in held:
-            signal.raise_signal(caught)

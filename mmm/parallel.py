@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 from mmm import dask_cluster
 from mmm.errors import InputError, MMMError
+from mmm.signals import handled_by
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -89,7 +90,8 @@ def _map_here(
 
     return_as = "generator" if ordered else "generator_unordered"
     pool = Parallel(batch_size=1, max_nbytes=None, return_as=return_as, **options)
-    with _ignoring_ctrl_c(options["backend"] == "loky"):
+    # Processes started now inherit this, and so leave Ctrl-C to us rather than each print a traceback.
+    with handled_by(signal.SIG_IGN, *[signal.SIGINT] * (options["backend"] == "loky")):
         results = pool(delayed(function)(job) for job in jobs)
     try:
         for result in results:  # noqa: UP028 (`yield from` would close it before the warning is silenced)
@@ -117,15 +119,6 @@ def _in_worker(function: Callable[[Job], Result], cores: int, job: Job) -> Resul
 
     with threadpool_limits(1):
         return _as_job(function, cores, job)
-
-
-@contextmanager
-def _ignoring_ctrl_c(starts_processes: bool) -> Iterator[None]:
-    """Processes started now inherit this, and so leave Ctrl-C to us rather than each print a traceback."""
-    with ExitStack() as stack:
-        if starts_processes and threading.current_thread() is threading.main_thread():
-            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
-        yield
 
 
 def _end_with(parent: int) -> None:

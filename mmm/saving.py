@@ -3,16 +3,17 @@
 from pathlib import Path
 
 from mmm.dataset import Dataset
-from mmm.output import Files, csv_text, write_files
+from mmm.output import Files, csv_files, write_files
 from mmm.reporting.run_report import Report
 from mmm.results import MODEL_FILE, Run, model_text
+from mmm.results.input_paths import relative_paths
 
 
 def save_run(run: Run, folder: str | Path, extra: Files | None = None) -> Path | None:
     """Write the tables, the model and the report. Returns where an earlier run's files went, if anywhere."""
-    files = {f"{name}.csv": csv_text(table) for name, table in run.tables().items()}
+    files = csv_files(run.tables())
     files |= {MODEL_FILE: model_text(run), "report.html": Report(run).html()}
-    return write_files(folder, "run", {**files, **(extra or {})})
+    return write_files(folder, "run", {**files, **(extra or {})}, relative_paths(run.config, Path(folder)))
 
 
 def run_files(dataset: Dataset) -> list[str]:

@@ -1,5 +1,7 @@
 """Writing a folder: all files or none, and never over anything."""
 
+import errno
+import json
 import os
 import shutil
 import signal
@@ -147,3 +149,41 @@ def test_a_missing_or_changed_file_is_not_whole(tmp_path, damage):
 def test_text_that_looks_like_a_formula_stays_text():
     table = pd.DataFrame({"=name": ["=1+1", "tv"], "value": [-1.5, 2.0]})
     assert csv_text(table) == "'=name,value\n'=1+1,-1.5\ntv,2.0\n"
+
+
+def test_a_folder_that_the_first_release_wrote_is_still_ours(tmp_path):
+    write_files(tmp_path, "run", OLD)
+    manifest = tmp_path / ".mmm" / "run.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text())["files"]))
+    assert texts(write_files(tmp_path, "run", NEW)) == OLD
+
+
+@posix_only
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP])
+@pytest.mark.filterwarnings("ignore:.*flock")
+def test_a_share_without_locks_or_chmod_takes_the_files(tmp_path, monkeypatch, code):
+    def unsupported(*_, **__):
+        raise OSError(code, os.strerror(code))
+
+    for name in ("fcntl.flock", "os.chmod", "os.fchmod"):
+        monkeypatch.setattr(name, unsupported)
+    test_writers_at_the_same_time_never_mix_or_lose_files(tmp_path)
+
+
+def test_a_full_disk_is_named_as_the_cause(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    write_files(tmp_path, "run", OLD)
+    monkeypatch.setattr(Path, "write_bytes", full)
+    with pytest.raises(InputError, match="Free some space"):
+        write_files(tmp_path, "run", NEW)
+    assert texts(tmp_path) == OLD
+
+
+def test_a_handler_that_a_host_set_from_c_is_left_alone(tmp_path, monkeypatch):
+    changed = []
+    monkeypatch.setattr(signal, "getsignal", lambda _: None)
+    monkeypatch.setattr(signal, "signal", lambda *arguments: changed.append(arguments))
+    write_files(tmp_path, "run", NEW)
+    assert (texts(tmp_path), changed) == (NEW, [])

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import mmm
+from mmm.config.loading import with_paths
 from mmm.errors import InputError
 from mmm.output import csv_text
 from mmm.results import model_text
@@ -28,7 +29,7 @@ def test_the_kept_model_gives_the_figures_it_gave_when_saved(name):
 def test_a_loaded_run_equals_the_one_saved(small_run, small_run_folder):
     loaded = mmm.load(small_run_folder)
     assert model_text(loaded) == model_text(small_run)
-    assert (loaded.config, loaded.health) == (small_run.config, small_run.health)
+    assert (loaded.config, loaded.health) == (with_paths(small_run.config, Path.resolve), small_run.health)
     pd.testing.assert_frame_equal(loaded.candidates, small_run.search.front)
     for name in ("channels", "contributions", "lift_tests"):
         assert loaded.tables()[name].equals(small_run.tables()[name])

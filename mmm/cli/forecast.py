@@ -14,6 +14,7 @@ _MOST_ROWS_PRINTED = 27
 
 
 def command(
+    context: typer.Context,
     folder: RunFolder,
     plan: Annotated[
         Path | None,
@@ -39,9 +40,13 @@ def command(
     """Predict the target under a spend plan, with intervals."""
     from mmm.cli.planning_output import write_result
     from mmm.cli.terminal import print_findings, say
+    from mmm.output import made_from
+    from mmm.planning.allocation.allocating import PLAN_TABLE
     from mmm.planning.forecast.forecasting import forecast
     from mmm.reporting.forecast import forecast_page
 
+    if plan:
+        context.with_resource(made_from(plan / f"{PLAN_TABLE}.csv" if plan.is_dir() else plan))
     result = forecast(folder, plan, dates=dates, model=model)
     say()
     print_periods(result.periods, f"{result.run.config.data.target}: {result.run.model.id} model")

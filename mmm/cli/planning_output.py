@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from mmm.cli.terminal import print_written
-from mmm.output import csv_text, write_files
+from mmm.output import csv_files, write_files
 
 
 def write_result(
@@ -20,10 +20,6 @@ def write_result(
     out = out or folder_of(run_folder)
     files = {**csv_files(tables), **(page or {})}
     print_written(out, next(iter(page or files)), write_files(out, command, files))
-
-
-def csv_files(tables: Mapping[str, pd.DataFrame]) -> dict[str, str]:
-    return {f"{name}.csv": csv_text(table) for name, table in tables.items()}
 
 
 def folder_of(run: Path) -> Path:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mmm.cli.options import ModelId, RunFolder, Scheduler, Workers
+from mmm.cli.options import ModelId, RunFolder, Scheduler, Strict, Workers
 from mmm.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,13 +25,14 @@ def command(
     out: Annotated[
         Path | None, typer.Option(help="A new folder for the new model.", show_default="DIR-LAST_DATE")
     ] = None,
+    strict: Strict = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Score the model on newer data, then refit it into a new folder. The old one stays as it is."""
-    from mmm.cli.planning_output import csv_files, folder_of
-    from mmm.cli.terminal import print_written, progress_bar
-    from mmm.output import check_folder
+    from mmm.cli.planning_output import folder_of
+    from mmm.cli.terminal import exit_if_failed, print_written, progress_bar
+    from mmm.output import check_folder, csv_files
     from mmm.parallel import compute
     from mmm.planning.refresh.refreshing import refresh
     from mmm.reporting.refresh import refresh_page
@@ -51,6 +52,8 @@ def command(
         archive = save_run(result.run, out, csv_files(result.tables()) | {_PAGE: refresh_page(result).html()})
     _print_refresh(result)
     print_written(out, _PAGE, archive)
+    if strict:
+        exit_if_failed(result.findings + result.run.findings + result.run.health)
 
 
 def _next_folder(home: Path, result: "Refresh") -> Path:

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mmm.cli.options import ModelId, Scheduler, Workers
+from mmm.cli.options import ModelId, Scheduler, Strict, Workers
 from mmm.errors import InputError, MMMError
 
 if TYPE_CHECKING:
     from mmm.batch import BatchJob
+    from mmm.dataset import Finding
     from mmm.results import Run
 
 
@@ -23,20 +24,21 @@ def command(
         Path, typer.Option(help="The folder to write to. In a batch, each config gets a subfolder.")
     ] = Path("results"),
     model: ModelId = None,
+    strict: Strict = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Fit a model, and write its tables, model file and report."""
+    from mmm.cli.terminal import exit_if_failed
     from mmm.parallel import compute
 
     with compute(workers, scheduler):
-        if len(configs) == 1:
-            _run_one(configs[0], out, model)
-        else:
-            _run_batch(configs, out, model)
+        findings = _run_one(configs[0], out, model) if len(configs) == 1 else _run_batch(configs, out, model)
+    if strict:
+        exit_if_failed(findings)
 
 
-def _run_one(path: Path, out: Path, model: str | None) -> None:
+def _run_one(path: Path, out: Path, model: str | None) -> "tuple[Finding, ...]":
     from mmm.cli.run_summary import print_run
     from mmm.cli.terminal import print_findings, print_written, progress_bar
     from mmm.config import load_config
@@ -65,6 +67,7 @@ def _run_one(path: Path, out: Path, model: str | None) -> None:
             f"--model: {unknown} The fit is kept: {out} describes the {run.headline} model, and "
             "the commands that follow a run take --model too."
         )
+    return run.findings + run.health
 
 
 def _save(run: "Run", out: Path) -> Path | None:
@@ -81,7 +84,7 @@ def _save(run: "Run", out: Path) -> Path | None:
         raise InputError(f"{error} The results are in {spare} instead.") from None
 
 
-def _run_batch(configs: list[Path], out: Path, model: str | None) -> None:
+def _run_batch(configs: list[Path], out: Path, model: str | None) -> "tuple[Finding, ...]":
     from mmm.batch import run_batch
     from mmm.cli.terminal import print_table, print_written, progress_bar, say
 
@@ -105,6 +108,7 @@ def _run_batch(configs: list[Path], out: Path, model: str | None) -> None:
             f"{len(batch.failed)} of {len(batch.jobs)} configs failed. "
             f"Running the same command again fits only those.{errors}"
         )
+    return tuple(finding for job in batch.jobs for finding in job.findings)
 
 
 def _checks(job: "BatchJob") -> str:

@@ -1,5 +1,6 @@
 """What commands print: progress, tables, findings, and where files went."""
 
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from mmm.dataset import Finding
 
 _STATUS_STYLES = {"pass": "green", "note": "dim", "review": "yellow", "fail": "bold red"}
+_FAILED_CHECK = 3
 _STATUS_WIDTH = 7
 _PADDINGS = ((0, 1, 0, 1), (0, 0, 0, 1), (0, 0, 0, 0))
 
@@ -81,6 +83,13 @@ def print_findings(findings: Iterable["Finding"], *, passes: bool = False) -> No
             words = Text.assemble((f"{finding.topic}: ", "bold"), finding.message)
             lines = words.wrap(out, out.width - _STATUS_WIDTH) if out.is_terminal else [words]
             out.print(Text.assemble(status, Text("\n" + " " * _STATUS_WIDTH).join(lines)), soft_wrap=True)
+
+
+def exit_if_failed(findings: Iterable["Finding"]) -> None:
+    """For --strict."""
+    if topics := dict.fromkeys(finding.topic for finding in findings if finding.status == "fail"):
+        print(f"Failed checks: {', '.join(topics)}.", file=sys.stderr)
+        sys.exit(_FAILED_CHECK)
 
 
 def print_written(folder: Path, page: str | None = None, archive: Path | None = None) -> None:

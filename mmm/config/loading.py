@@ -1,6 +1,6 @@
 """Read a config and explain what is wrong with it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -36,7 +36,8 @@ def load_config(source: ConfigSource) -> Config:
 def load_yaml(path: Path | str, section_class: type[S]) -> S:
     """A YAML file as any section, with its paths taken relative to the file."""
     file = user_path(path)
-    return _anchored(_validated(read_document(file), section_class), file.parent)
+    section = _validated(read_document(file), section_class)
+    return with_paths(section, lambda named: file.parent / user_path(named))
 
 
 def load_settings(settings: Mapping[str, Any], section_class: type[S]) -> S:
@@ -53,14 +54,15 @@ def _validated(document: Document, section_class: type[S]) -> S:
     return section
 
 
-def _anchored(value: Any, folder: Path) -> Any:
+def with_paths(value: Any, change: Callable[[Path], Any]) -> Any:
+    """A copy of some settings with every path in them changed, in the schema's order."""
     if isinstance(value, Path):
-        return folder / user_path(value)
+        return change(value)
     if isinstance(value, Section):
-        given = {name: _anchored(getattr(value, name), folder) for name in value.model_fields_set}
+        given = {name: with_paths(item, change) for name, item in value if name in value.model_fields_set}
         return value.model_copy(update=given)
     if isinstance(value, dict):
-        return {key: _anchored(item, folder) for key, item in value.items()}
+        return {key: with_paths(item, change) for key, item in value.items()}
     if isinstance(value, tuple | list):
-        return type(value)(_anchored(item, folder) for item in value)
+        return type(value)(with_paths(item, change) for item in value)
     return value

@@ -19,11 +19,12 @@ from mmm.dataset import Calendar, Dataset, Finding, LiftTest
 from mmm.errors import InputError
 from mmm.model import CONSENSUS, Model, Structure
 from mmm.model.baseline import Baseline, Term
+from mmm.output import MODEL_FILE
+from mmm.results.input_paths import located, names_only
 from mmm.results.run import Run
 from mmm.search import SearchResult
 from mmm.search.convergence import Convergence
 
-MODEL_FILE = "model.json"
 FORMAT_VERSION = 1
 _FORMAT = "mmm model"
 _LARGEST_FILE = 2**31
@@ -47,7 +48,7 @@ def load(source: RunSource, model: str | None = None) -> Run:
         raise InputError(f"There is no {path}. Give one run's folder, such as {inside[0].parent}.")
     stored = _read(path)
     try:
-        run = _decode_run(stored["run"])
+        run = _decode_run(stored["run"], path.parent)
     except (KeyError, TypeError, ValueError) as error:
         # The checksum held, so this is how some version of mmm wrote it.
         raise InputError(
@@ -122,23 +123,15 @@ def _encode_run(run: Run) -> dict[str, Any]:
 
 
 def _encode_config(config: Config) -> Any:
-    settings = _without_infinities(config.model_dump(mode="json"))
-    # A refresh reads these files again, perhaps from another working directory.
-    for key, files in (
-        ("spend_file", config.data.spend_files),
-        ("controls_file", config.data.controls_files),
-    ):
-        stored = [file.model_dump(mode="json") | {"path": str(file.path.absolute())} for file in files]
-        settings["data"][key] = stored or None
-    return settings
+    return _without_infinities(names_only(config).model_dump(mode="json"))
 
 
-def _decode_run(stored: dict[str, Any]) -> Run:
+def _decode_run(stored: dict[str, Any], folder: Path) -> Run:
     baseline = Baseline(
         _typed(stored["baseline"]["terms"], Term), _decode(stored["baseline"]["time_columns"])
     )
     structure = Structure(
-        Config.model_validate(stored["config"]), _decode_dataset(stored["dataset"]), baseline
+        located(Config.model_validate(stored["config"]), folder), _decode_dataset(stored["dataset"]), baseline
     )
     found, weighed = stored["search"], stored["consensus"]
     search = SearchResult(

@@ -26,6 +26,7 @@ from mmm.planning.refresh.restatement import (
 )
 from mmm.progress import Progress, silent
 from mmm.results import PARETO, Run, RunSource, load
+from mmm.results.input_paths import found_near
 
 # The search starts on the old, polished front, so a fraction of a new run's trials is enough.
 _SEARCH_SHARE, _FEWEST_ITERATIONS = 0.25, 120
@@ -138,7 +139,9 @@ def _inputs(
     before = old.dataset
 
     def starting(row: int) -> tuple[Config, Dataset]:
-        config = old.config.changed(data={"window": (before.calendar.dates[row].item(), None)})
+        config = found_near(old.config, data).changed(
+            data={"window": (before.calendar.dates[row].item(), None)}
+        )
         return config, merged_dataset(old, config, data, lift_tests)
 
     config, dataset = starting(before.window.start)

@@ -1,5 +1,6 @@
 """`mmm run`: what it says, and what it keeps when something is wrong."""
 
+import io
 import os
 import re
 import shutil
@@ -8,10 +9,12 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import mmm
 from mmm.cli import main
+from mmm.dataset import Finding
 from mmm.saving import run_files
 from tests.processes import MMM, posix_only, run_unprivileged, write_config
 
@@ -22,14 +25,8 @@ def config(quick_config, tmp_path):
 
 
 @pytest.fixture
-def mmm_run(monkeypatch, capsys):
-    def invoke(*arguments):
-        monkeypatch.setattr(sys, "argv", ["mmm", "run", *map(str, arguments), "--workers", "1"])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, *capsys.readouterr()
-
-    return invoke
+def mmm_run(command):
+    return lambda *arguments: command("run", *arguments, "--workers", "1")
 
 
 def test_findings_about_the_data_come_before_the_fit_and_only_once(
@@ -139,3 +136,37 @@ def test_a_pareto_model_far_from_the_consensus_is_pointed_out(small_run, capsys)
     shrunk = replace(model, coefficients=model.coefficients / 10)
     print_run(replace(small_run, consensus=replace(small_run.consensus, model=shrunk)))
     assert "outside the consensus's interval" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("verdict", "expected"), [("review", 0), ("fail", 3)])
+def test_strict_makes_a_failed_check_the_exit_status(
+    verdict, expected, config, quick_config, small_run, tmp_path, mmm_run, command, monkeypatch
+):
+    monkeypatch.setattr(type(small_run), "health", property(lambda _: (Finding(verdict, "Fit", "Poor."),)))
+    monkeypatch.setattr("mmm.pipeline.fit", lambda *_, **__: small_run)
+    monkeypatch.setattr("mmm.batch.fit", lambda *_, **__: small_run)
+    assert mmm_run(config, "--out", tmp_path / "lenient")[0] == 0
+    status, _, errors = mmm_run(config, "--out", tmp_path / "one", "--strict")
+    assert (status, "Failed checks: Fit." in errors) == (expected, bool(expected))
+    assert (tmp_path / "one" / "report.html").exists()
+    twin = shutil.copy(config, tmp_path / "twin.yaml")
+    for outcome in ("fitted", "skipped"):
+        status, summary, _ = mmm_run(config, twin, "--out", tmp_path / "batch", "--strict")
+        assert (status, outcome in summary) == (expected, True)
+    table = pd.read_csv(quick_config.data.path)
+    table.loc[table.index[-1], "revenue"] += 1000
+    table.to_csv(tmp_path / "new.csv", index=False)
+    assert command("refresh", tmp_path / "one", "--data", tmp_path / "new.csv", "--strict")[0] == expected
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
+def test_names_that_the_output_cannot_encode_are_escaped(encoding, quick_config, tmp_path, monkeypatch):
+    config = quick_config.changed(media={"テレビ": {"spend": "tv"}}, lift_tests=None, consensus=False)
+    output = io.TextIOWrapper(io.BytesIO(), encoding, write_through=True)
+    monkeypatch.setattr(sys, "stdout", output)
+    arguments = ["mmm", "run", write_config(config, tmp_path / "c.yaml"), "--out", tmp_path / "out"]
+    monkeypatch.setattr(sys, "argv", list(map(str, arguments)))
+    with pytest.raises(SystemExit, match="0"):
+        main()
+    assert rb"\u30c6\u30ec\u30d3" in output.buffer.getvalue()
+    assert "テレビ" in (tmp_path / "out" / "channels.csv").read_text("utf-8")
