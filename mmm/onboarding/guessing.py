@@ -1,253 +1,250 @@
-"""Guess each column's role from its header and its values."""
+"""Give each column a role, or a reason to leave it out."""
 
-import re
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
-from mmm.arrays import Days, Floats, Ints, Texts
-from mmm.errors import InputError, refuse, suggest
-from mmm.inputs import Table
+from mmm.arrays import Days, Floats
+from mmm.errors import InputError
+from mmm.inputs.assembly.controls import NO_CATEGORY
 from mmm.inputs.checks.collinearity import LIKE_THE_TARGET
-from mmm.inputs.checks.findings import UNMATCHED_SHARE
-from mmm.inputs.parsing.dates import frequency_of, parse_dates
-from mmm.inputs.wording import words_of
-from mmm.onboarding import vocabulary
+from mmm.inputs.roles import vocabulary
+from mmm.inputs.roles.doubts import doubts_about_drivers, doubts_about_spend
+from mmm.inputs.roles.headers import Header, Kind
+from mmm.inputs.roles.history import History
+from mmm.onboarding.capacity import affordable, grouped, most_channels
+from mmm.onboarding.media_columns import find_exposure, find_spend, is_organic
+from mmm.onboarding.rows import Rows, market_numbers
+from mmm.onboarding.spend_files import SpendFile
+from mmm.onboarding.survey import Survey
 
+TAKEN_NAMES = {"date", "actual", "predicted", "market"}
 _MOST_LABELS = 15
-_ROWS_PER_CONTROL = 4
+_ROWS_PER_LABEL = 4
+_COUNTS_TIME = "counts time or rows"
 
 
 @dataclass
 class Roles:
-    """Headers by role."""
+    """Columns, and the spend files' channels, by role."""
 
-    date: str
-    target: str
-    market: str | None = None
     population: str | None = None
-    paid: dict[str, str | None] = field(default_factory=dict)
-    """Each spend column, with its exposure column."""
+    spend: dict[str, float] = field(default_factory=dict)
+    """Each paid column's total."""
+    groups: dict[str, list[str]] = field(default_factory=dict)
+    """The paid columns of each channel."""
+    exposure: dict[str, str] = field(default_factory=dict)
+    repeated_over: dict[str, list[str]] = field(default_factory=dict)
     organic: list[str] = field(default_factory=list)
     controls: list[str] = field(default_factory=list)
-    left_out: dict[str, list[str]] = field(default_factory=dict)
-    """By reason."""
-    periods: int = 0
-
-    def leave_out(self, header: str, reason: str) -> None:
-        self.left_out.setdefault(reason, []).append(header)
+    left_out: dict[str, str] = field(default_factory=dict)
+    """Each with its reason, which follows "it"."""
 
 
-def guess_roles(
-    table: Table, date: str | None, target: str | None, market: str | None, has_spend: bool
-) -> Roles:
-    """Roles for all the columns, keeping those that are given. Without `has_spend`, another file holds it."""
-    refuse(
-        f'{table.name} has no column "{name}". {suggest(name, table.headers)}'
-        for name in (date, target, market)
-        if name and not table.find(name)
-    )
-    date, target, market = (name and table.find(name) for name in (date, target, market))
-    date = date or guess_date(table)
-    days = parse_dates(table.text(date), series=True).days
-    market = market or _guess_market(table, date, days)
-    others = [header for header in dict.fromkeys(table.headers) if header not in (date, market)]
-    numbers = {header: table.numbers(header) for header in others if table.number_share(header) >= 0.5}
-    roles = Roles(date, target or _guess_target(table, numbers), market, periods=len(np.unique(days)))
-    markets = table.text(market) if market else np.zeros(len(table), str)
-    unassigned = _set_aside(roles, numbers, markets)
-    _find_media(roles, unassigned, has_spend)
-    _find_controls(roles, unassigned, table, [header for header in others if header not in numbers])
-    return roles
+class Guesser:
+    """Works through the columns from the surest role to the least sure."""
 
-
-def guess_date(table: Table) -> str:
-    """The column with the most distinct regular dates."""
-    scores = {}
-    for header in table.headers:
-        if _has(header, vocabulary.DATE) or table.number_share(header) < 0.5:
-            days = parse_dates(table.text(header), series=True).days
-            if np.isnat(days).mean() < 0.2:
-                known = days[~np.isnat(days)]
-                scores[header] = (frequency_of(known) is not None, len(np.unique(known)))
-    if not scores:
-        raise InputError(
-            f"{table.name}: no column looks like dates. Write them as 2024-01-31, or name one with --date."
+    def __init__(
+        self,
+        main: Survey,
+        rows: Rows,
+        target: str,
+        spend_files: list[SpendFile],
+        controls_files: list[Survey],
+    ) -> None:
+        self._main, self._rows, self._target = main, rows, target
+        self._market = market_numbers(main, rows.market)
+        self._roles = Roles(
+            left_out={name: why for file in spend_files for name, why in file.left_out.items()}
         )
-    return max(scores, key=scores.__getitem__)
+        self._free = {name: main.headers[name] for name in main.numeric if name not in (target, rows.market)}
+        self._history = self._laid({name: main.numbers(name) for name in (target, *self._free)})
+        self._from_files = self._add_spend(spend_files)
+        self._add_controls(controls_files)
 
+    def roles(self, stated_spend: list[str]) -> Roles:
+        self._set_aside(stated_spend)
+        self._find_paid(stated_spend)
+        self._find_drivers()
+        return self._roles
 
-def stem(header: str) -> list[str]:
-    """A header's words without those that say spend or exposure: what names the channel."""
-    words = [word for word in words_of(header) if word not in vocabulary.SPEND | vocabulary.EXPOSURE]
-    suffixes = vocabulary.SPEND_SUFFIXES | vocabulary.EXPOSURE_SUFFIXES
-    return words[:-1] if len(words) > 1 and words[-1] in suffixes else words
+    def _laid(self, columns: dict[str, Floats]) -> History:
+        dated = self._main.dated
+        kept = {name: values[dated] for name, values in columns.items()}
+        return History.of(self._main.days[dated], self._market[dated], kept)
 
+    def _add_spend(self, files: list[SpendFile]) -> list[str]:
+        """Roughly, as the same in every market: it only serves to judge the other columns."""
+        periods, row = np.unique(self._history.days, return_inverse=True)
+        laid: dict[str, Floats] = {}
+        for file in files:
+            period = np.searchsorted(periods, file.days, "right") - 1
+            for name, amounts in file.channels.items():
+                sums = np.bincount(period[period >= 0], amounts[period >= 0], len(periods))
+                laid[name] = laid.get(name, 0) + sums[row]
+                self._roles.spend[name] = self._roles.spend.get(name, 0) + float(amounts.sum())
+        for name in laid:
+            self._free.pop(name, None)
+        self._history.columns.update(laid)
+        return list(laid)
 
-def is_count(header: str) -> bool:
-    return _has(header, frozenset(vocabulary.COUNTS)) and not _has(header, frozenset(vocabulary.REVENUE))
+    def _add_controls(self, files: list[Survey]) -> None:
+        for file in files:
+            for name in file.numeric:
+                if name in self._main.table.headers or name in self._history.columns:
+                    raise InputError(f'{file.table.name}: another file has "{name}" too. Keep it in one.')
+                self._free[name] = file.headers[name]
+                self._history.columns[name] = _latest(file.days, file.numbers(name), self._history.days)
+                if np.isnan(file.numbers(name)).any():
+                    self._leave_out(name, "has blank or unreadable cells")
+            for name in file.textual:
+                if name != self._rows.market:
+                    self._roles.left_out[name] = (
+                        f"is text, in {file.table.name}; add it to controls if it matters"
+                    )
 
+    def _leave_out(self, name: str, reason: str) -> None:
+        self._roles.left_out.setdefault(name, reason)
+        self._free.pop(name, None)
 
-def _guess_market(table: Table, date: str, days: Days) -> str | None:
-    """When dates repeat, the column that tells their rows apart."""
-    if len(np.unique(days)) > 0.75 * len(days):
-        return None
-    for header in sorted(table.headers, key=lambda header: not _has(header, vocabulary.MARKET)):
-        if header != date and (_has(header, vocabulary.MARKET) or table.number_share(header) < 0.5):
-            labels = table.text(header)
-            if _has(header, vocabulary.CHANNEL_COLUMN) and not _has(header, vocabulary.MARKET):
-                raise InputError(
-                    f'{table.name} has a row for each date and "{header}". Give it as --spend-file, '
-                    "beside a file "
-                    "with one row for each date and the target; if these are markets, name them "
-                    "with --market."
-                )
-            if len(set(zip(days.tolist(), labels, strict=True))) > 0.95 * len(days):
-                return header
-    return None
+    def _set_aside(self, stated: list[str]) -> None:
+        for name, header in list(self._free.items()):
+            if name in stated:
+                continue
+            if self._main.table.headers.count(name) > 1:
+                self._leave_out(name, "heads several columns; rename them")
+            elif self._rows.market and not self._roles.population and header.has(vocabulary.POPULATION):
+                self._roles.population = name
+                del self._free[name]
+            elif not self._history.varies(name) and not (
+                header.kind is Kind.SPEND and self._history.columns[name].any()
+            ):
+                self._leave_out(name, "never changes")
+            elif header.kind is Kind.CALENDAR or (header.kind is not Kind.SPEND and self._counts_rows(name)):
+                self._leave_out(name, _COUNTS_TIME)
 
-
-def _guess_target(table: Table, numbers: dict[str, Floats]) -> str:
-    names = vocabulary.REVENUE + vocabulary.COUNTS
-    ranks = {
-        header: (rank, len(words_of(header)))
-        for rank, name in reversed(list(enumerate(names)))
-        for header in numbers
-        if name in words_of(header)
-        and not _has(header, vocabulary.OUTSIDE | vocabulary.RATE | vocabulary.SPEND)
-    }
-    if not ranks:
-        raise InputError(
-            f"{table.name}: no header looks like sales or conversions. Name the column to explain "
-            "with --target. " + suggest("", numbers)
+    def _counts_rows(self, name: str) -> bool:
+        steps = np.diff(self._history.columns[name])
+        return (
+            self._history.is_continuous(name) and np.isclose(steps, np.median(steps) or np.nan).mean() > 0.9
         )
-    return min(ranks, key=ranks.__getitem__)
+
+    def _find_paid(self, stated: list[str]) -> None:
+        roles, history = self._roles, self._history
+        own = {name: header for name, header in self._free.items() if name in self._main.headers}
+        if self._rows.is_long:
+            for name in own:
+                if own[name].kind is Kind.SPEND:
+                    del self._free[name]
+            return self._group()
+        spending = find_spend(history, own, has_other_spend=bool(self._from_files or stated))
+        paid = {name: own[name] for name in own if name in spending.sure or name in stated}
+        doubts = doubts_about_spend(history, paid | {name: Header(name) for name in self._from_files})
+        reasons = spending.doubtful | {name: doubt.reason for name, doubt in doubts.items() if name in paid}
+        if self._from_files:
+            plain = [name for name, header in paid.items() if set(header.stem) <= vocabulary.TOTAL]
+            reasons |= dict.fromkeys(plain, "may be the spend that the spend files hold")
+        for name, reason in reasons.items():
+            if name not in stated:
+                self._leave_out(name, reason)
+                paid.pop(name, None)
+        for name in paid:
+            roles.spend[name] = float(history.columns[name].sum())
+            if repeated := self._repetition(name):
+                roles.repeated_over[name] = repeated
+            elif exposure := find_exposure(history, name, self._free):
+                roles.exposure[name] = exposure
+                del self._free[exposure]
+            del self._free[name]
+        return self._group()
+
+    def _group(self) -> None:
+        roles = self._roles
+        roles.groups = grouped(roles.spend, most_channels(self._main.periods, self._market.max() + 1))
+        for members in roles.groups.values():
+            for name in members if len(members) > 1 else ():
+                if name in roles.exposure:
+                    self._leave_out(roles.exposure.pop(name), "measures one part of a group of channels")
+
+    def _repetition(self, name: str) -> list[str]:
+        """Rows or markets that sell different amounts don't all spend the same to the cent."""
+        values = pd.Series(self._main.numbers(name))
+        over = []
+        if self._rows.are_summed and self._is_shared(values):
+            over.append("rows")
+        by_market = values.groupby([self._main.days, self._market]).first().groupby(level=0)
+        if self._market.any() and (by_market.nunique() <= 1).all() and self._history.varies(name):
+            over.append("markets")
+        return over
+
+    def _is_shared(self, values: "pd.Series[float] | pd.Series[str]") -> bool:
+        """Whether all the rows of each date and market agree."""
+        return bool((values.groupby([self._main.days, self._market]).nunique() <= 1).all())
+
+    def _find_drivers(self) -> None:
+        roles, history = self._roles, self._history
+        paid = {name: Header(name) for name in roles.spend}
+        for name, doubt in doubts_about_drivers(history, self._target, paid, self._free).items():
+            self._leave_out(name, doubt.reason)
+        target = history.within_markets(history.matrix([self._target]))[:, 0]
+        controls: dict[str, Floats] = {}
+        for name, header in list(self._free.items()):
+            is_own = name in self._main.headers
+            values = self._main.numbers(name) if is_own else history.columns[name]
+            if abs(target @ history.within_markets(history.matrix([name]))[:, 0]) > LIKE_THE_TARGET * (
+                target @ target
+            ):
+                self._leave_out(name, "looks like the target in disguise")
+            elif is_own and not self._rows.is_long and is_organic(history, name, header):
+                roles.organic.append(name)
+            elif is_own and self._rows.are_summed and not self._is_shared(pd.Series(values)):
+                self._leave_out(name, "differs among the rows of a date")
+            elif np.isnan(values).any():
+                self._leave_out(name, "has blank or unreadable cells")
+            else:
+                controls[name] = history.matrix([name])
+        controls |= self._text_controls()
+        for name in TAKEN_NAMES & set(controls):
+            self._leave_out(name, "has the name of an output column; rename it")
+            del controls[name]
+        self._keep_affordable(controls)
+
+    def _text_controls(self) -> dict[str, Floats]:
+        main, found = self._main, {}
+        for name in main.textual:
+            if name in (self._target, self._rows.market):
+                continue
+            labels = np.where(main.labels(name) == "", NO_CATEGORY, main.labels(name))
+            distinct = pd.unique(labels)
+            if main.headers[name].kind is Kind.CALENDAR:
+                self._leave_out(name, _COUNTS_TIME)
+            elif (pd.Series(labels).groupby(self._market).nunique() == 1).all():
+                self._leave_out(name, "never changes")
+            elif self._rows.are_summed and not self._is_shared(pd.Series(labels)):
+                self._leave_out(name, "differs among the rows of a date")
+            elif len(distinct) > min(_MOST_LABELS, main.periods // _ROWS_PER_LABEL):
+                self._leave_out(name, "is free text")
+            else:
+                flags = self._laid({str(label): (labels == label) * 1.0 for label in distinct[1:]})
+                found[name] = (flags.matrix(list(flags.columns)) > 0) * 1.0
+        return found
+
+    def _keep_affordable(self, controls: dict[str, Floats]) -> None:
+        roles, periods, markets = self._roles, self._main.periods, self._market.max() + 1
+        room = max(most_channels(periods, markets) - len(roles.groups), 2)
+        organic = {name: self._history.matrix([name]) for name in roles.organic}
+        for name in sorted(organic, key=lambda name: -np.count_nonzero(organic[name]))[room:]:
+            roles.organic.remove(name)
+            self._leave_out(name, "is more than the rows can carry")
+        channels = -(-(len(roles.groups) + len(roles.organic)) // markets)
+        roles.controls = affordable(self._history, self._target, controls, periods, channels)
+        for name in controls:
+            if name not in roles.controls:
+                self._leave_out(name, "is more than the rows can carry")
 
 
-def _set_aside(roles: Roles, numbers: dict[str, Floats], markets: Texts) -> dict[str, Floats]:
-    """The numeric columns that could be drivers."""
-    market = np.unique(markets, return_inverse=True)[1]
-    target = _within_markets(numbers.get(roles.target, np.zeros(len(markets))), market)
-    drivers = {}
-    for header, values in numbers.items():
-        if header == roles.target:
-            continue
-        changes = _within_markets(values, market)
-        is_outcome = _has(header, vocabulary.OUTCOME) and not _has(
-            header, vocabulary.OUTSIDE | vocabulary.CONTROL
-        )
-        if roles.market and not roles.population and _has(header, vocabulary.POPULATION):
-            roles.population = header
-        elif not changes.any():
-            roles.leave_out(header, "never changes")
-        elif not _is_spend(header) and (is_outcome or abs(changes @ target) > LIKE_THE_TARGET):
-            roles.leave_out(header, "looks like the target in disguise")
-        elif set(words_of(header)) <= vocabulary.CALENDAR or _counts_rows(values):
-            roles.leave_out(header, "counts time or rows")
-        else:
-            drivers[header] = values
-    return drivers
-
-
-def _find_media(roles: Roles, columns: dict[str, Floats], has_spend: bool) -> None:
-    """Move spend, exposure and organic columns out of `columns`."""
-    amounts = [
-        header
-        for header, values in columns.items()
-        if (values < 0).mean() < 0.1 and not _has(header, vocabulary.OUTSIDE) and not _is_flag(values)
-    ]
-    rates = [header for header in amounts if _has(header, vocabulary.RATE) and _has(header, _MEDIA_WORDS)]
-    amounts = [header for header in amounts if header not in rates]
-    exposures = [header for header in amounts if _is_exposure(header) or _has(header, vocabulary.ORGANIC)]
-    spends = _spend_columns(amounts, exposures) if has_spend else []
-    exposures = [header for header in exposures if header not in spends]
-    for header in spends:
-        others = sum(np.nan_to_num(columns[other]) for other in spends if other != header)
-        if len(spends) > 2 and (
-            set(stem(header)) <= vocabulary.TOTAL or np.allclose(columns[header], others, 0.01)
-        ):
-            roles.leave_out(header, "is a total of other columns")
-        else:
-            own = [other for other in exposures if stem(other) == stem(header) and _is_exposure(other)]
-            own = [other for other in own if _covers(columns[other], columns[header])]
-            roles.paid[header] = min(own, key=lambda other: "click" in other.lower(), default=None)
-    paid_stems = [stem(header) for header in spends]
-    for header in [*rates, *exposures]:
-        if header in rates or (stem(header) in paid_stems and header not in roles.paid.values()):
-            roles.leave_out(header, "is a second or incomplete measure of a channel")
-        elif header not in roles.paid.values():
-            roles.organic.append(header)
-    for header in [*spends, *rates, *exposures]:
-        del columns[header]
-
-
-def _spend_columns(amounts: list[str], exposures: list[str]) -> list[str]:
-    """Those that say so, and those named after a channel; failing both, all that aren't known controls."""
-    marked = [stem(header) for header in amounts if _is_spend(header)]
-    plain = [
-        header
-        for header in amounts
-        if header not in exposures and not _has(header, vocabulary.CONTROL) and stem(header) not in marked
-    ]
-    named = [header for header in plain if _has(header, vocabulary.CHANNEL)]
-    return [header for header in amounts if _is_spend(header) or header in named] or plain
-
-
-def _find_controls(roles: Roles, numbers: dict[str, Floats], table: Table, texts: list[str]) -> None:
-    for header, values in numbers.items():
-        if np.isnan(values).any():
-            roles.leave_out(header, "has blank or unreadable cells")
-        elif len(roles.controls) >= roles.periods // _ROWS_PER_CONTROL:
-            roles.leave_out(header, "is more than the rows can support")
-        else:
-            roles.controls.append(header)
-    for header in texts:
-        labels = len(np.unique(table.text(header)))
-        if header == roles.target:
-            continue
-        if set(words_of(header)) <= vocabulary.CALENDAR | vocabulary.DATE:
-            roles.leave_out(header, "counts time or rows")
-        elif 1 < labels <= min(_MOST_LABELS, roles.periods // _ROWS_PER_CONTROL):
-            roles.controls.append(header)
-        else:
-            roles.leave_out(header, "never changes" if labels == 1 else "is free text")
-
-
-_MEDIA_WORDS = vocabulary.CHANNEL | vocabulary.SPEND | vocabulary.EXPOSURE | {"cpc", "cpm", "cpv", "ctr"}
-
-
-def _has(header: str, words: frozenset[str]) -> bool:
-    return any(re.sub(r"\d+$", "", word) in words for word in words_of(header))
-
-
-def _is_spend(header: str) -> bool:
-    return _has(header, vocabulary.SPEND) or _ends_with(header, vocabulary.SPEND_SUFFIXES)
-
-
-def _is_exposure(header: str) -> bool:
-    return _has(header, vocabulary.EXPOSURE) or _ends_with(header, vocabulary.EXPOSURE_SUFFIXES)
-
-
-def _ends_with(header: str, suffixes: frozenset[str]) -> bool:
-    return header.rpartition("_")[2].lower() in suffixes and "_" in header
-
-
-def _covers(exposure: Floats, spend: Floats) -> bool:
-    """Whether nearly all of the spend has exposure. The rest would be modelled as having no effect."""
-    return bool(np.nansum(spend[~(exposure > 0)]) <= UNMATCHED_SHARE * np.nansum(spend))
-
-
-def _is_flag(values: Floats) -> bool:
-    return bool(np.isin(np.nan_to_num(values), (0, 1)).all())
-
-
-def _counts_rows(values: Floats) -> bool:
-    return bool((np.abs(np.diff(values)) == 1).mean() > 0.9) and not _is_flag(values)
-
-
-def _within_markets(values: Floats, market: Ints) -> Floats:
-    """Deviations from each market's mean, at unit length, so that a dot product is a correlation."""
-    filled = np.nan_to_num(values)
-    changes = filled - (np.bincount(market, filled) / np.bincount(market))[market]
-    length = np.linalg.norm(changes)
-    return changes / length if length > 1e-9 * np.linalg.norm(filled) else np.zeros_like(changes)
+def _latest(days: Days, values: Floats, wanted: Days) -> Floats:
+    """On each wanted day, the mean of the last values that are dated no later."""
+    known = pd.Series(values).groupby(days).mean()
+    return np.nan_to_num(known.reindex(pd.Index(wanted), method="ffill").bfill().to_numpy())

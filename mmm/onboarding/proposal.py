@@ -1,10 +1,7 @@
-"""Propose a short, commented config for a table."""
+"""Propose a short, commented config for a table, or for several."""
 
-import json
-import os
-import re
-import textwrap
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,17 +10,28 @@ import numpy as np
 import pandas as pd
 
 from mmm.config import Config, load_settings
-from mmm.config.data import ReadingConfig
 from mmm.config.files import user_path
-from mmm.errors import InputError
-from mmm.inputs import TableSource, read_dataset, read_table
-from mmm.inputs.wording import loose, words_of
-from mmm.onboarding import vocabulary
-from mmm.onboarding.guessing import Roles, guess_date, guess_roles, is_count, stem
+from mmm.errors import InputError, refuse
+from mmm.formatting import listed
+from mmm.inputs import TableSource, read_dataset
+from mmm.inputs.parsing.dates import frequency_of, usual_step
+from mmm.inputs.roles import vocabulary
+from mmm.inputs.roles.headers import Header, Kind
+from mmm.onboarding.config_text import config_text
+from mmm.onboarding.guessing import TAKEN_NAMES, Guesser, Roles
+from mmm.onboarding.rows import Rows, guess_rows, market_numbers
+from mmm.onboarding.sorting import Paths, Tables, open_tables
+from mmm.onboarding.spend_files import SpendFile, propose_spend_file, side_settings
+from mmm.onboarding.survey import Survey
+from mmm.onboarding.target import guess_target, is_count, likely_targets
 
-_WIDTH = 100
-_PLAIN = re.compile(r"(?!(?:null|true|false|yes|no|on|off)$)(?:[^\W\d]|\.{0,2}/)[\w./-]*(?: [\w./-]+)*", re.I)
-_TAKEN_NAMES = {"date", "actual", "predicted", "market"}
+_MOST_MISSING = 0.1
+_REMARKS = {
+    **dict.fromkeys(("date", "year", "month", "target", "market", "population", "spend_file"), "guessed"),
+    "target_type": "guessed: revenue or conversions",
+    "sum_rows": "guessed: a date's rows are added up",
+    "missing_periods": "guessed: the missing rows' target is unknown; or zero",
+}
 
 
 @dataclass(frozen=True)
@@ -36,89 +44,176 @@ class Proposal:
     """The same settings, ready for `mmm.run`."""
     problems: tuple[str, ...]
     """What would stop a run as things stand."""
+    left_out: dict[str, str]
+    """The columns that it doesn't use, each with the reason."""
+    notes: tuple[str, ...]
+    """The comments at the end of the text: what was left out, grouped or chosen among rivals."""
 
     def __repr__(self) -> str:
         return self.text
 
 
 def init(
-    data: TableSource,
+    data: TableSource | Sequence[TableSource],
     *,
     date: str | None = None,
     target: str | None = None,
     market: str | None = None,
+    spend: str | Sequence[str] = (),
     sheet: str | None = None,
     encoding: str | None = None,
-    spend_file: Path | str | None = None,
+    spend_file: Paths = None,
+    controls_file: Paths = None,
     folder: Path | str = ".",
 ) -> Proposal:
     """Guess the columns that aren't named. The text's paths are relative to `folder`, its future home."""
-    options = ReadingConfig(sheet=sheet, encoding=encoding)
-    table = read_table(data, name="the data", expect=filter(None, [date, target, market]), options=options)
-    roles = guess_roles(table, date, target, market, has_spend=spend_file is None)
-    long_form, channels = _long_form(spend_file, roles) if spend_file else (None, _channels(roles))
-    if not channels:
-        raise InputError(
-            f"{table.name}: no column looks like media spend. End the spend columns' headers with _spend, "
-            "or give spend in long form as --spend-file."
-        )
-    source = {
-        "path": None if isinstance(data, pd.DataFrame) else user_path(data),
-        "sheet": sheet,
-        "encoding": encoding,
-        "date": roles.date,
-        "target": roles.target,
-        "target_type": "conversions" if is_count(roles.target) else "revenue",
-        "market": roles.market,
-        "population": roles.population,
-        "spend_file": long_form,
-    }
-    settings: dict[str, dict[str, Any]] = {
-        "data": {key: value for key, value in source.items() if value},
-        "media": channels,
-        "organic": {header: {} for header in roles.organic},
-        "controls": {header: _control(header) for header in roles.controls if header not in _TAKEN_NAMES},
+    reading = {key: value for key, value in {"sheet": sheet, "encoding": encoding}.items() if value}
+    tables = open_tables(data, spend_file, controls_file, reading, date, target, market)
+    main = tables.main
+    stated = [main.named(name) for name in ([spend] if isinstance(spend, str) else spend)]
+    chosen = main.named(target) if target else guess_target(main)
+    rows = guess_rows(main, market and main.named(market), tables.spend)
+    _refuse_two_roles(main, rows, chosen, stated)
+    files = [
+        propose_spend_file(file, main, rows.market) for file in ([main] if rows.is_long else tables.spend)
+    ]
+    roles = Guesser(main, rows, chosen, files, tables.controls).roles(stated)
+    _refuse_no_media(main, roles)
+    settings = {
+        "data": _data(tables, rows, chosen, roles, files, reading),
+        "media": _channels(roles),
+        "organic": {name: {} for name in roles.organic},
+        "controls": {name: _control(Header(name)) for name in roles.controls},
     }
     given = {key for key, value in {"date": date, "target": target, "market": market}.items() if value}
+    remarks = {key: remark for key, remark in _REMARKS.items() if key not in given}
+    notes = list(_notes(main, rows, roles, rivals=[] if target else likely_targets(main)[1:]))
     config = load_settings(settings, Config)
-    text = "\n".join(_lines(settings, roles, given, Path(folder))) + "\n"
-    return Proposal(text, config, _problems(config, data))
+    problems = (*_mixed_currencies(files), *_problems(config, main.source))
+    text = config_text(settings, remarks, notes, Path(folder))
+    return Proposal(text, config, problems, roles.left_out, tuple(notes))
 
 
-def _channels(roles: Roles) -> dict[str, dict[str, str]]:
-    """Each paid channel under its header's stem, where that is free."""
-    stems = ["_".join(stem(header)) for header in roles.paid]
-    taken = {*_TAKEN_NAMES, *roles.paid, *roles.organic, *roles.controls, ""}
-    channels = {}
-    for (spend, exposure), short in zip(roles.paid.items(), stems, strict=True):
-        is_shorter = len(stem(spend)) < len(words_of(spend))
-        name = short if is_shorter and stems.count(short) == 1 and short not in taken else spend
-        channels[name] = ({"spend": spend} if name != spend else {}) | (
-            {"exposure": exposure} if exposure else {}
+def _refuse_two_roles(main: Survey, rows: Rows, target: str, spend: list[str]) -> None:
+    uses = Counter([*main.dating.values(), target, rows.market, *spend])
+    refuse(f'{main.table.name}: "{name}" has two roles. Give it one.' for name in uses if uses[name] > 1)
+    refuse(
+        f'{main.table.name}, column "{name}": it holds text, such as "{main.distinct(name)[0]}". '
+        "Name a column of numbers."
+        for name in (target, *spend)
+        if name not in main.numeric
+    )
+    if rows.is_long and (spend or isinstance(main.source, pd.DataFrame)):
+        raise InputError(
+            f"{main.table.name} has a row for each date and channel. Give it as a file, without --spend; "
+            "if the rows are markets, name their column with --market."
         )
+
+
+def _refuse_no_media(main: Survey, roles: Roles) -> None:
+    if not roles.groups:
+        raise InputError(
+            f"{main.table.name}: no column looks like media spend. Name each with --spend, or add the files "
+            "that hold it. Impressions, clicks and GRPs aren't spend."
+        )
+
+
+def _data(
+    tables: Tables, rows: Rows, target: str, roles: Roles, files: list[SpendFile], reading: dict[str, str]
+) -> dict[str, Any]:
+    main = tables.main
+    counts = is_count(main.headers[target], main.numbers(target), sum(roles.spend.values()))
+    blocks = [file.settings | (reading if rows.is_long else {}) for file in files]
+    controls = [
+        side_settings(file, main, rows.market)
+        for file in tables.controls
+        if set(file.numeric) & set(roles.controls)
+    ]
+    settings = {
+        "path": None if isinstance(main.source, pd.DataFrame) else user_path(main.source),
+        **reading,
+        **main.dating,
+        "target": target,
+        "target_type": "conversions" if counts else "revenue",
+        "market": rows.market,
+        "population": roles.population,
+        "sum_rows": rows.are_summed,
+        "missing_periods": "leave_out" if 0 < _missing_share(main, rows) <= _MOST_MISSING else None,
+        "spend_file": blocks[0] if len(blocks) == 1 else blocks,
+        "controls_file": controls[0] if len(controls) == 1 else controls,
+    }
+    return {key: value for key, value in settings.items() if value}
+
+
+def _missing_share(main: Survey, rows: Rows) -> float:
+    """Of the periods between each market's first and last."""
+    days = main.days[main.dated]
+    frequency = frequency_of(days)
+    if not frequency or not main.dated.all():
+        return 0.0
+    period = (
+        days.astype("datetime64[M]").astype(int)
+        if frequency == "monthly"
+        else days.astype(int) // usual_step(days)
+    )
+    spans = pd.Series(period).groupby(market_numbers(main, rows.market)).agg(["min", "max", "nunique"])
+    return float(1 - spans["nunique"].sum() / np.sum(spans["max"] - spans["min"] + 1))
+
+
+def _channels(roles: Roles) -> dict[str, dict[str, Any]]:
+    """Each paid channel under its header's stem, where that is free."""
+    stems = {key: Header(key).short if Header(key).kind is Kind.SPEND else key for key in roles.groups}
+    uses = Counter(stems.values())
+    taken = {*TAKEN_NAMES, *roles.spend, *roles.organic, *roles.controls, ""}
+    channels = {}
+    for key, members in roles.groups.items():
+        first = members[0]
+        if len(members) > 1:
+            name = f"{key}_group" if key in taken else key
+        else:
+            name = stems[key] if uses[stems[key]] == 1 and stems[key] not in taken else key
+        entry = {
+            "spend": members if len(members) > 1 else first if first != name else None,
+            "exposure": roles.exposure.get(first),
+            "repeated_over": roles.repeated_over.get(first),
+        }
+        channels[name] = {setting: value for setting, value in entry.items() if value}
     return channels
 
 
-def _long_form(path: Path | str, roles: Roles) -> tuple[dict[str, Any], dict[str, dict[str, str]]]:
-    """The spend file's settings, and its channels."""
-    table = read_table(path)
-    found = {
-        key: next((header for header in table.headers if words & set(words_of(header))), None)
-        for key, words in (("channel", vocabulary.CHANNEL_COLUMN), ("spend", vocabulary.SPEND | {"amount"}))
-    }
-    if not found["channel"] or not found["spend"]:
-        raise InputError(
-            f'{table.name} needs a date column, a "channel" column and a "spend" column. Rename them.'
+def _control(header: Header) -> dict[str, str]:
+    is_own_price = header.has(vocabulary.PRICE) and header.is_only(vocabulary.PRICE | {"avg", "average"})
+    return {"sign": "negative"} if is_own_price else {}
+
+
+def _notes(main: Survey, rows: Rows, roles: Roles, rivals: list[str]) -> Iterator[str]:
+    if rows.is_long:
+        yield (
+            "The target is the sum of the channels' rows. If those hold only what each platform claims, "
+            "give your own sales as another file."
         )
-    usual = {"date": roles.date, "channel": "channel", "spend": "spend"}
-    named = {"date": guess_date(table), **found}
-    settings = {key: header for key, header in named.items() if loose(header or "") != loose(usual[key])}
-    labels = np.unique(table.text(found["channel"])).tolist()
-    return {"path": user_path(path), **settings}, {label: {} for label in labels if label}
+    if rivals:
+        yield f"Could be the target instead (--target): {listed(rivals)}"
+    if len(roles.groups) < len(roles.spend):
+        yield (
+            f"{len(roles.spend)} channels are more than {main.periods} periods can tell apart, so the "
+            "smaller ones are grouped. Regroup them by how they work."
+        )
+    if roles.repeated_over:
+        yield (
+            f"Counted once, as it is the same in every row of a date: {', '.join(roles.repeated_over)}. "
+            "If each row spent that much, set repeated_over: none."
+        )
+    for reason in dict.fromkeys(roles.left_out.values()):
+        names = [name for name, why in roles.left_out.items() if why == reason]
+        yield f"Left out, as it {reason}: {', '.join(names)}"
 
 
-def _control(header: str) -> dict[str, str]:
-    return {"sign": "negative"} if set(words_of(header)) - {"avg", "average"} == {"price"} else {}
+def _mixed_currencies(files: list[SpendFile]) -> Iterator[str]:
+    named = {file.currency: file.settings["path"].name for file in files if file.currency}
+    if len(named) > 1:
+        each = listed(f"{name} is in {currency}" for currency, name in named.items())
+        yield f"data.spend_file: {each}. Convert them to the target's currency with `multiply`."
 
 
 def _problems(config: Config, data: TableSource) -> tuple[str, ...]:
@@ -127,63 +222,3 @@ def _problems(config: Config, data: TableSource) -> tuple[str, ...]:
     except InputError as error:
         return error.problems
     return ()
-
-
-def _lines(settings: dict[str, dict[str, Any]], roles: Roles, given: set[str], folder: Path) -> Iterator[str]:
-    yield '# Check each line marked "guessed". Then: mmm check FILE, and mmm run FILE --out DIR.'
-    yield "data:"
-    guessed = {"date", "target", "target_type", "market", "population"} - given
-    for key, value in settings["data"].items():
-        remark = (
-            "guessed: revenue or conversions" if key == "target_type" else "guessed" if key in guessed else ""
-        )
-        yield _remarked(f"  {key}: {_flow(value, folder)}", remark)
-    for section, remark in (
-        ("media", "guessed: paid channels; exposure, if named, is modelled in place of spend"),
-        ("organic", "guessed: activity without spend"),
-        ("controls", "guessed: other drivers; move any that is spend to media"),
-    ):
-        if settings[section]:
-            yield from _section(section, settings[section], remark, folder)
-    yield _remarked("# baseline: {holidays: US}", "add your country's holidays")
-    yield _remarked("# lift_tests: lift.csv", "columns: channel, start, end, lift, standard_error")
-    for reason, headers in roles.left_out.items():
-        line = f"Left out, as it {reason}: {', '.join(_flow(header, folder) for header in headers)}"
-        yield from textwrap.wrap(line, _WIDTH, initial_indent="# ", subsequent_indent="#   ")
-
-
-def _section(name: str, entries: dict[str, Any], remark: str, folder: Path) -> Iterator[str]:
-    if len(entries) <= 12 or any(entries.values()):
-        yield _remarked(f"{name}:", remark)
-        yield from (f"  {_flow(key, folder)}: {_flow(value, folder)}" for key, value in entries.items())
-        return
-    yield _remarked(f"{name}: [", remark)
-    line = " "
-    for item in (f" {_flow(key, folder)}," for key in entries):
-        if len(line + item) > _WIDTH:
-            yield line
-            line = " "
-        line += item
-    yield from (line, "  ]")
-
-
-def _remarked(line: str, remark: str) -> str:
-    return f"{line:<30}  # {remark}" if remark else line
-
-
-def _flow(value: Any, folder: Path) -> str:
-    """A value as YAML on one line."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {_flow(item, folder)}" for key, item in value.items()) + "}"
-    text = portable_path(value, folder) if isinstance(value, Path) else value
-    if _PLAIN.fullmatch(text):
-        return str(text)
-    # A JSON string is a YAML string too.
-    return json.dumps(text, ensure_ascii=not text.isprintable())
-
-
-def portable_path(path: Path, folder: Path) -> str:
-    """Relative where the two share more than the root, so that a project can be moved as a whole."""
-    file, base = path.parent.resolve() / path.name, folder.resolve()
-    shares_a_folder = file.parts[:2] == base.parts[:2]
-    return Path(os.path.relpath(file, base) if shares_a_folder else file).as_posix()

@@ -12,7 +12,7 @@ from mmm.dataset import Calendar
 from mmm.dataset.holidays import holiday_counts
 from mmm.errors import InputError
 from mmm.model.transforms import parameters_of
-from mmm.onboarding.proposal import portable_path
+from mmm.onboarding.config_text import portable_path
 from mmm.onboarding.robyn_export import PARAMETERS, Export
 
 _REMARKS = {

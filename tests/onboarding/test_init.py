@@ -30,19 +30,21 @@ def test_roles_are_guessed_and_the_target_in_disguise_is_left_out():
         ["newsletter"],
         ["price", "competitor_spend", "event"],
     )
-    assert "in disguise: orders, fees" in proposal.text
+    assert set(proposal.left_out) == {"tv_cpm", "orders", "fees", "total_spend", "week_no"}
+    assert "# Left out, as it is revenue on another scale: fees" in proposal.text
     assert not proposal.problems
 
 
 def test_an_exposure_with_gaps_is_not_paired():
     proposal = mmm.init(table().assign(tv_impressions=[0] * 30 + [500, 900] * 37))
     assert (proposal.config.media["tv"].exposure, proposal.config.organic) == (None, {})
-    assert "incomplete measure of a channel: tv_impressions" in proposal.text
+    assert "another measure of tv: tv_impressions" in proposal.text
 
 
 def test_the_text_is_the_config_whatever_the_names(tmp_path):
     names = {"tv": "on", "search": "a: {b}, #c", "price": "Preis 'ü' 1.50"}
-    proposal = mmm.init(saved(tmp_path, table().rename(columns=names), "my data #1.csv"), folder=tmp_path)
+    path = saved(tmp_path, table().rename(columns=names), "my data #1.csv")
+    proposal = mmm.init(path, spend=list(names.values()), folder=tmp_path)
     assert load_config(saved(tmp_path, proposal.text, "run.yaml")) == proposal.config
     assert set(proposal.config.media) == set(names.values())
 

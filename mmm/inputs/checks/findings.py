@@ -11,6 +11,7 @@ from mmm.dataset import DAYS_PER_YEAR, Dataset, Finding
 from mmm.formatting import counted, listed
 from mmm.inputs.assembly.controls import control_width
 from mmm.inputs.checks.collinearity import moving_together
+from mmm.inputs.checks.doubts import doubtful_roles
 from mmm.inputs.checks.lift_findings import lift_findings
 from mmm.inputs.wording import loose, spans
 
@@ -28,6 +29,7 @@ _TOTALS = ("total", "all", "national", "grandtotal", "allmarkets", "allregions")
 def review(dataset: Dataset, config: Config) -> tuple[Finding, ...]:
     """Findings about the data, the gravest first. Those from reading it are in `dataset.findings`."""
     findings = [
+        *doubtful_roles(dataset, config),
         *_short_history(dataset, config),
         *_weak_channels(dataset),
         *moving_together(dataset, config.data.target),

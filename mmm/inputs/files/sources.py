@@ -21,7 +21,8 @@ from mmm.inputs.wording import loose
 
 TableSource = pd.DataFrame | Path | str
 MOST_BYTES = 100 * MEGABYTE
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+PARQUET = (".parquet", ".pq")
 # The likeliest to be the separator, when a header has several, comes first.
 _SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|"}
 _ANY_SEPARATOR = re.compile(r"[\t;,|]")
@@ -37,9 +38,9 @@ def open_sheet(source: TableSource, name: str, expect: frozenset[str], options: 
             f"Give {name} as a pandas DataFrame or a file's path, not a {type(source).__name__}."
         )
     path = user_path(source)
-    if path.suffix.lower() in _WORKBOOKS:
+    if path.suffix.lower() in WORKBOOKS:
         return _from_workbook(path, expect, options.sheet)
-    if path.suffix.lower() in (".parquet", ".pq"):
+    if path.suffix.lower() in PARQUET:
         return _from_parquet(path)
     return _from_text(path, expect, options)
 

@@ -1,0 +1,145 @@
+"""Why a column may not belong in a model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from mmm.formatting import listed
+from mmm.inputs.roles import vocabulary
+from mmm.inputs.roles.derived import derivations, lies_within, parts_of, totals
+from mmm.inputs.roles.headers import Header, Kind
+from mmm.inputs.roles.history import History
+from mmm.inputs.roles.noise import ties_of
+
+Topic = Literal["Counted twice", "Not money", "Derived column", "Outcome as driver", "Second measure"]
+_STRONG_TIE = 0.5
+_WEAK_TIE = 0.2
+_SURE = 3.5
+_LIKELY = 2.5
+_BY_HEADER: dict[Kind, tuple[Topic, str]] = {
+    Kind.OUTCOME: ("Outcome as driver", "is named like another outcome"),
+    Kind.ATTRIBUTED: ("Outcome as driver", "is named like a channel's results"),
+    Kind.FUNNEL: ("Outcome as driver", "is named like a step from media to the target"),
+    Kind.OTHER_COST: ("Outcome as driver", "is named like a cost that sales bring"),
+    Kind.RATE: ("Derived column", "is named like a rate of media or of an outcome"),
+    Kind.COMPUTED: ("Derived column", "is named like the result of a calculation"),
+}
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A reason to leave a column out."""
+
+    topic: Topic
+    reason: str
+    """What follows the column's name in a sentence."""
+
+
+def doubts_about_spend(history: History, paid: dict[str, Header]) -> dict[str, Doubt]:
+    """The paid columns whose money is in others too."""
+    found = {name: Doubt("Counted twice", str(how)) for name, how in totals(history, list(paid)).items()}
+    rest = sorted((name for name in paid if name not in found), key=lambda name: paid[name].kind.value)
+    for name, how in derivations(history, rest).items():
+        source = how.sources[0]
+        # Channels that get fixed shares of one budget move as one, and yet each is money of its own.
+        is_share = how.is_copy and paid[name].stem != paid[source].stem
+        if not is_share or np.allclose(history.columns[name], history.columns[source]):
+            found[name] = Doubt("Counted twice", f"repeats {source}" if is_share else str(how))
+    for name in rest:
+        if name not in found and (parts := _named_parts(history, name, paid, found)):
+            found[name] = Doubt("Counted twice", f"is named like a total, and could hold {listed(parts)}")
+    return found
+
+
+def _named_parts(history: History, name: str, paid: dict[str, Header], found: dict[str, Doubt]) -> list[str]:
+    """What a total holds, when the table lacks some of its parts."""
+    if not paid[name].has(vocabulary.TOTAL):
+        return []
+    family = set(paid[name].stem) - vocabulary.TOTAL - vocabulary.ADVERTISING
+    parts = [
+        other
+        for other, header in paid.items()
+        if other not in found
+        and family <= set(header.stem)
+        and lies_within(history.columns[other], history.columns[name])
+    ]
+    held = history.matrix(parts).sum(axis=1)
+    return parts if lies_within(held, history.columns[name]) else []
+
+
+def doubts_about_drivers(
+    history: History, target: str, paid: dict[str, Header], drivers: dict[str, Header]
+) -> dict[str, Doubt]:
+    """The organic channels and controls that aren't causes in their own right, each with its surest doubt."""
+    found: dict[str, Doubt] = {}
+    for name, doubt in _derived(history, target, paid, drivers):
+        found.setdefault(name, doubt)
+    named = {name: Doubt(*_BY_HEADER[each.kind]) for name, each in drivers.items() if each.kind in _BY_HEADER}
+    # A flag called "sale" or "tv_effect" is set by someone, and results from nothing.
+    named = {name: doubt for name, doubt in named.items() if len(np.unique(history.columns[name])) > 2}
+    sound = {name: header for name, header in drivers.items() if name not in found}
+    tied = dict(_tied(history, target, list(paid), sound))
+    return tied | dict(_second_measures(paid, drivers)) | named | found
+
+
+def _derived(
+    history: History, target: str, paid: dict[str, Header], drivers: dict[str, Header]
+) -> Iterator[tuple[str, Doubt]]:
+    by_trust = sorted(drivers, key=lambda name: drivers[name].kind.value)
+    unsure = [name for name in by_trust if drivers[name].kind is not Kind.CONTROL]
+    for part in parts_of(history, target, unsure):
+        yield part, Doubt("Outcome as driver", f"is a part of {target}")
+    for name, how in totals(history, [*paid, *drivers]).items():
+        if name in drivers:
+            yield name, Doubt("Derived column", str(how))
+    for name, how in derivations(history, [target, *paid, *by_trust]).items():
+        if name == target and how.sources[0] in drivers:
+            yield how.sources[0], Doubt("Outcome as driver", f"is {target} at other dates")
+        elif name in drivers:
+            yield name, Doubt("Outcome as driver" if target in how.sources else "Derived column", str(how))
+            # Price times units is revenue too, but a price is chosen.
+            if how.is_product and target in how.sources:
+                for factor in set(how.sources) & set(unsure):
+                    yield factor, Doubt("Outcome as driver", f"gives {target} exactly, together with {name}")
+
+
+def _tied(
+    history: History, target: str, paid: list[str], drivers: dict[str, Header]
+) -> Iterator[tuple[str, Doubt]]:
+    known = [name for name, header in drivers.items() if _is_set_from_outside(history, name, header)]
+    unsure = [name for name in drivers if name not in known]
+    for name, ties in ties_of(history, unsure, target, paid, known).items():
+        follows_spend = ties.spend > max(_WEAK_TIE, ties.error)
+        if ties.noise > max(_WEAK_TIE, _LIKELY * ties.error) and follows_spend:
+            reason = f"follows spend and moves with {target}'s noise, as a step in the funnel does"
+            yield name, Doubt("Outcome as driver", reason)
+        elif ties.noise > max(_STRONG_TIE, _SURE * ties.error):
+            reason = f"moves with {target}'s noise (correlation {ties.noise:.2f}), as an outcome does"
+            yield name, Doubt("Outcome as driver", reason)
+        elif ties.spend > max(_STRONG_TIE, _SURE * ties.error):
+            yield name, Doubt("Second measure", f"mostly follows spend ({ties.spend:.0%} of its moves)")
+
+
+def _is_set_from_outside(history: History, name: str, header: Header) -> bool:
+    """A true cause moves the target too, so only its name or its shape can tell it from an outcome."""
+    values = history.columns[name]
+    # Money given away in discounts grows with sales, unlike a discount's depth.
+    is_given_away = header.has(vocabulary.PROMOTION) and np.median(np.abs(values)) > 100
+    return (header.kind is Kind.CONTROL and not is_given_away) or not history.is_continuous(name)
+
+
+def _second_measures(paid: dict[str, Header], drivers: dict[str, Header]) -> Iterator[tuple[str, Doubt]]:
+    for name, header in drivers.items():
+        if header.kind not in (Kind.EXPOSURE, Kind.VOLUME) or header.has(vocabulary.ORGANIC):
+            continue
+        words = set(header.stem) - vocabulary.TOTAL
+        channels = words & (vocabulary.CHANNEL | vocabulary.MESSAGES)
+        for other, spend in paid.items():
+            if words == set(spend.stem) or channels & set(spend.stem):
+                yield name, Doubt("Second measure", f"is another measure of {other}")
+                break
+        else:
+            if not words and paid:
+                yield name, Doubt("Second measure", "is named like a measure of all the paid channels")

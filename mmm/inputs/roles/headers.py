@@ -1,0 +1,151 @@
+"""What a header says of its column."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from enum import Enum, auto
+from functools import cached_property
+from itertools import pairwise
+
+from mmm.inputs.roles import vocabulary
+
+_BREAKS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=\D)|(?<=\D)(?=\d)")
+_SIGNS = str.maketrans({"#": " number ", "%": " pct ", "$": " usd ", "€": " eur ", "£": " gbp ", "ł": "l"})
+_MEASURES = vocabulary.SPEND | vocabulary.EXPOSURE
+_MEDIA = vocabulary.CHANNEL | vocabulary.ADVERTISING
+# Words that are often run together with another, as in "brandclicks" and "Werbekosten".
+_JOINING = _MEASURES | vocabulary.OUTCOME | vocabulary.PRICE | vocabulary.TOTAL | vocabulary.FUNNEL
+_KNOWN = frozenset().union(
+    *(words for name, words in vars(vocabulary).items() if name.isupper()), {"brand", "net", "gross", "new"}
+)
+_UNITS = _MEASURES | vocabulary.MONEY | {"amount"}
+_LINKS = frozenset({"in", "on", "of", "de", "en", "em"})
+_LONGEST_WORD = 40
+
+
+class Kind(Enum):
+    """In falling order of trust: of two columns that say the same, the later kind is the derived one."""
+
+    SPEND = auto()
+    CHANNEL = auto()
+    """Named after a channel, with no word on its unit."""
+    CONTROL = auto()
+    EXPOSURE = auto()
+    VOLUME = auto()
+    """A count of some other activity."""
+    UNKNOWN = auto()
+    FUNNEL = auto()
+    OUTCOME = auto()
+    ATTRIBUTED = auto()
+    """A channel and an outcome: a platform's claim, or spend on campaigns with that aim."""
+    OTHER_COST = auto()
+    RATE = auto()
+    COMPUTED = auto()
+    CALENDAR = auto()
+
+
+class Header:
+    """A header's words."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.words = _words(text)
+        self._suffix = text.rpartition("_")[2].lower() if "_" in text else ""
+
+    def has(self, known: Collection[str]) -> bool:
+        return any(_is_in(word, known) for word in self.words)
+
+    def is_only(self, known: Collection[str]) -> bool:
+        """Whether it has no other words, numbers aside."""
+        return all(_is_in(word, known) or word.isdecimal() for word in self.words)
+
+    @cached_property
+    def stem(self) -> tuple[str, ...]:
+        """The words that tell its channel from others."""
+        return tuple(word for word in self._subject if not _is_in(word, {"media", "ad", "paid"}))
+
+    @property
+    def short(self) -> str:
+        """A name for its channel, such as `paid_search` for "Paid Search Spend (EUR)"."""
+        name = ""
+        for last, word in pairwise(("", *self._subject)):
+            name += word if not last or last + word in self.text.casefold() else f"_{word}"
+        return name
+
+    @cached_property
+    def _subject(self) -> tuple[str, ...]:
+        """Its words without those that say how it is measured."""
+        has_suffix = self._suffix in vocabulary.SPEND_SUFFIXES | vocabulary.EXPOSURE_SUFFIXES
+        words = [word for word in self.words[: -1 if has_suffix else None] if not _is_in(word, _UNITS)]
+        if len(words) > 1 and words[-1] in ("media", "ad") and words[-2] not in ("social", "paid"):
+            words.pop()
+        return tuple([word for word in words if word not in _LINKS] or words)
+
+    @cached_property
+    def kind(self) -> Kind:
+        return next((kind for kind, holds in self._readings() if holds), Kind.UNKNOWN)
+
+    def _readings(self) -> list[tuple[Kind, bool]]:
+        """The first that holds is taken: "Conversions_Impressions" is an exposure, and no outcome."""
+        has = self.has
+        is_spend = has(vocabulary.SPEND) or self._suffix in vocabulary.SPEND_SUFFIXES
+        is_exposure = has(vocabulary.EXPOSURE) or self._suffix in vocabulary.EXPOSURE_SUFFIXES
+        is_outcome, is_funnel, is_media = has(vocabulary.OUTCOME), has(vocabulary.FUNNEL), has(_MEDIA)
+        is_control = has(vocabulary.CONTROL)
+        is_outside = has(vocabulary.OUTSIDE) or (has({"market"}) and has(vocabulary.OF_THE_MARKET))
+        is_measure = is_spend or is_exposure or is_outcome or is_funnel or is_media or has({"open", "click"})
+        is_page_view = has({"page", "site", "website", "web"}) and has({"view"}) and not is_media
+        return [
+            (Kind.CALENDAR, has(vocabulary.CALENDAR) and self.is_only(vocabulary.CALENDAR)),
+            (Kind.COMPUTED, has(vocabulary.COMPUTED) and not (is_control and not is_measure)),
+            (Kind.CONTROL, is_outside or (has(vocabulary.PRICE) and not is_spend)),
+            (Kind.RATE, has(vocabulary.RATE) or (has(vocabulary.RATIO) and is_measure and not is_control)),
+            (
+                Kind.OTHER_COST,
+                has(vocabulary.NOT_MEDIA) and not is_media and (is_spend or has({"cogs", "shipping"})),
+            ),
+            (Kind.SPEND, is_spend),
+            (Kind.FUNNEL, is_page_view),
+            (Kind.EXPOSURE, is_exposure),
+            (Kind.FUNNEL, is_funnel and not has(vocabulary.CIRCUMSTANCE - {"index"})),
+            (Kind.CONTROL, is_control and not (is_media and not has(vocabulary.CIRCUMSTANCE))),
+            (Kind.ATTRIBUTED, is_outcome and has(vocabulary.CHANNEL | vocabulary.MESSAGES | {"paid"})),
+            (Kind.OUTCOME, is_outcome),
+            (Kind.SPEND, is_media and has(vocabulary.MONEY)),
+            (Kind.VOLUME, has(vocabulary.ORGANIC)),
+            (Kind.VOLUME, has(vocabulary.VOLUME) and (is_media or has(vocabulary.MESSAGES))),
+            (Kind.CHANNEL, is_media or has(vocabulary.MESSAGES)),
+        ]
+
+
+def _words(text: str) -> tuple[str, ...]:
+    plain = "".join(
+        letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter)
+    )
+    spaced = _BREAKS.sub(" ", plain).casefold().translate(_SIGNS)
+    spaced = re.sub(r"chiffres?\W*_?d?\W*_?affaires?", "turnover", spaced)
+    words: list[str] = []
+    for word in re.findall(r"[^\W_]+", spaced):
+        # Names such as YouTube and e-mail have just been cut in two.
+        if words and _is_in(words[-1] + word, _KNOWN) and word != "s":
+            words[-1] += word
+        else:
+            words.extend(_parts(word))
+    return tuple(words)
+
+
+def _parts(word: str) -> list[str]:
+    if _is_in(word, _KNOWN) or len(word) > _LONGEST_WORD:
+        return [word]
+    for cut in range(2, len(word) - 1):
+        head, tail = word[:cut], word[cut:]
+        are_known = _is_in(head, _KNOWN - vocabulary.CALENDAR - {"ca"}) and _is_in(tail, _KNOWN)
+        if (are_known and len(word) > 4 and (len(tail) > 3 or tail in _MEDIA)) or (
+            len(tail) > 5 and cut > 2 and _is_in(tail, _JOINING)
+        ):
+            return [head, tail]
+    return [word]
+
+
+def _is_in(word: str, known: Collection[str]) -> bool:
+    return word in known or (word.endswith("s") and word[:-1] in known)

@@ -1,0 +1,140 @@
+"""The words by which headers give a column's role away, in lower case and without accents.
+
+English comes first in each list, then German, French, Spanish, Portuguese, Italian, Dutch, the Nordic
+languages, Polish, Czech and Russian. A plural in -s needs no entry.
+"""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+DATE = _words("""
+    date day daily week weekly wk month period time timestamp dt ds datum tag woche kw monat jour semaine
+    mois fecha dia semana mes data giorno settimana mese dag maand dato vecka uge dzien tydzien дата неделя
+    месяц
+""")
+CALENDAR = DATE | _words("""
+    year yr quarter qtr weekday dow doy woy prd nbr num number no of in id unnamed t row index idx iso name
+    start end ending starting fiscal calendar jahr annee ano anno jaar rok год trimestre quartal
+""")
+STARTS = _words("start starting from begin beginn debut inicio")
+ENDS = _words("end ending to until ende fin")
+AFTERWARDS = ENDS | _words("paid fulfilled cancelled updated shipped")
+PLACES = _words("""
+    market geo region dma state country city area territory division province location markt land bundesland
+    marche pays mercado pais ciudad regiao estado regione regio kraj регион город
+""")
+MARKET = PLACES | _words("store brand product")
+CHANNEL_COLUMN = _words(
+    "channel medium media platform source network publisher kanal canal canale kanaal канал"
+)
+CAMPAIGN_COLUMN = _words("campaign kampagne campagne campana campanha campagna kampania кампания")
+POPULATION = _words("population pop household einwohner poblacion populacao popolazione")
+
+# The likeliest target comes first.
+REVENUE = (
+    *("revenue", "turnover", "gmv", "rev", "umsatz", "erlos", "erlose", "ca", "ingreso", "facturacion"),
+    *("receita", "faturamento", "fatturato", "ricavi", "omzet", "omsattning", "omsaetning", "omsetning"),
+    *("przychod", "przychody", "trzby", "выручка"),
+)
+SALES = (
+    *("sales", "ventes", "ventas", "vendas", "vendite", "verkoop", "verkopen", "forsaljning", "salg"),
+    *("sprzedaz", "продажи"),
+)
+COUNTS = (
+    *("conversion", "order", "purchase", "transaction", "units", "sold", "signup", "registration", "regs"),
+    *("lead", "install", "booking", "subscription", "subscriber", "customer", "acquisition", "application"),
+    *("accounts", "download", "quantity", "qty", "absatz", "bestellungen", "verkaufe", "commande", "pedido"),
+    *("conversiones", "unidades", "conversoes", "ordini", "conversioni", "bestellingen", "zamowienia"),
+    *("objednavky", "заказы"),
+)
+ANY_TARGET = ("kpi", "target", "y", "response", "outcome", "dependent")
+DEDUCTIONS = _words("refund refunded returns returned tax taxes cancelled id")
+OUTCOME = (
+    frozenset(REVENUE + SALES + COUNTS)
+    | (DEDUCTIONS - {"id"})
+    | _words("""
+    profit margin conv gewinn marge beneficio ganancia lucro winst zysk прибыль
+""")
+)
+MONEY = _words("usd eur gbp chf brl mxn inr rub pln sek dkk nok aud cad jpy dollar euro")
+VALUE = MONEY | _words("value amount wert valeur valor valore")
+UNITS = _words("volume vol count number num")
+
+SPEND = _words("""
+    spend spending spent cost investment invest inv budget mdsp adspend expense expenditure kosten ausgaben
+    investition cout depense investissement inversion inversiones gasto costo coste presupuesto investimento
+    custo verba spesa spese costi investimenti uitgaven investering kostnad kostnader udgifter wydatki koszt
+    koszty naklady расход расходы затраты бюджет
+""")
+NOT_MEDIA = _words("""
+    cogs goods shipping freight logistics unit production manufacturing labor labour living consumer fuel
+    operating operational overhead material fixed versand
+""")
+# The best measure of a paid channel comes first.
+IMPRESSIONS = _words("""
+    impression imp impr mdip grp trp tarp tvr impressionen einblendungen impresiones impressoes impressioni
+    vertoningen visningar wyswietlenia показы
+""")
+CLICKS = _words("click view reach klick clic clique klikken klikniecia reichweite alcance клики")
+EXPOSURE = IMPRESSIONS | CLICKS
+VOLUME = _words("""
+    count number num volume audience coverage article mention posts sends sent opens opened spots airing
+    insertion likes shares follower engagement circulation listener viewer delivered calls anzahl nombre
+    cantidad numero
+""")
+# Robyn's demo, which many copy, ends its headers with _S for spend and _I or _P for exposure.
+SPEND_SUFFIXES = _words("s")
+EXPOSURE_SUFFIXES = _words("i p")
+FUNNEL = _words("""
+    visit visitor session traffic user pageview query queries searches gqv footfall cart checkout basket
+    bounce awareness consideration besuche besucher sitzungen visite visiteur trafic visita sesiones trafico
+    busquedas sessoes trafego acessos sessioni bezoeken bezoekers besok wizyty sesje визиты трафик
+""")
+RATE = _words("cpc cpm cpv cpp cpa cpl cac ctr cvr vtr roas roi mer aov arpu ltv frequency freq sov")
+RATIO = _words("per rate ratio pct percent percentage avg average mean quote taux tasa taxa tasso")
+COMPUTED = _words("""
+    lag lagged adstock adstocked saturated log ln sqrt rolling cumulative cum predicted prediction fitted
+    forecast residual contribution contrib incremental baseline true noise effect scaled normalized
+    normalised transformed previous prev yoy
+""")
+
+CHANNEL = _words("""
+    tv television ctv ott vod bvod olv radio audio podcast print press newspaper magazine ooh dooh outdoor
+    billboard cinema search sem ppc sea social display video youtube yt google adwords gdn dv360 bing
+    microsoft meta facebook fb instagram ig insta tiktok snapchat snap pinterest linkedin twitter reddit
+    amazon spotify criteo taboola outbrain yandex vk affiliate influencer programmatic pmax shopping
+    retargeting remarketing prospecting native digital banner sponsorship partnership leaflet flyer catalog
+    mail dm fernsehen funk horfunk plakat kino zeitung zeitschriften suche aussenwerbung presse affichage
+    tele prensa exterior cine buscadores redes revista jornal stampa affissioni televisione televisie krant
+    prasa telewizja тв радио пресса
+""")
+ADVERTISING = _words("""
+    ad advertising advert marketing media paid channel campaign werbung werbe publicite pub publicidad
+    medios midia pubblicita reclame reklam reklama реклама
+""")
+ORGANIC = _words("organic owned earned unpaid seo organisch organique organico")
+MESSAGES = _words("newsletter email sms push crm whatsapp")
+TOTAL = _words(
+    "total subtotal all sum overall combined gesamt summe totale totaal totalt suma razem итого всего"
+)
+
+OUTSIDE = _words("""
+    competitor competition competitive comp rival category industry wettbewerb wettbewerber konkurrenz
+    concurrent concurrence competencia competidor concorrente concorrencia concorrenza konkurencja
+    конкурентов
+""")
+OF_THE_MARKET = _words("rate size demand growth volume sales value")
+PRICE = _words("price pricing preis prix precio preco prezzo prijs pris cena цена")
+PROMOTION = _words("""
+    promo promotion promotional discount markdown mrkdn coupon offer deal rabatt aktion remise descuento
+    promocion desconto promocao sconto promozione korting promocja скидка
+""")
+CIRCUMSTANCE = _words("""
+    temperature temp weather rain rainfall precipitation snow sunshine holiday hldy event index distribution
+    acv stores stock stockout control cpi gdp inflation unemployment interest confidence sentiment economic
+    macro trend season seasonal seasonality covid lockdown launch flag dummy temperatur wetter feiertag
+    ferien meteo ferie temperatura lluvia festivo feriado evento indice weer pogoda
+""")
+CONTROL = PRICE | PROMOTION | CIRCUMSTANCE

@@ -1,0 +1,88 @@
+"""A proposal as YAML that a person can read and change."""
+
+import json
+import os
+import re
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+_WIDTH = 100
+_PLAIN = re.compile(r"(?!(?:null|true|false|yes|no|on|off)$)(?:[^\W\d]|\.{0,2}/)[\w./-]*(?: [\w./-]+)*", re.I)
+_SECTIONS = {
+    "media": "guessed: paid channels; exposure, if named, is modelled in place of spend",
+    "organic": "guessed: activity without spend",
+    "controls": "guessed: other drivers; move any that is spend to media",
+}
+
+
+def config_text(
+    settings: dict[str, dict[str, Any]], remarks: dict[str, str], notes: list[str], folder: Path
+) -> str:
+    """`remarks` stand beside the keys of `data`, and `notes` at the end. Paths are relative to `folder`."""
+    lines = ['# Check each line marked "guessed". Then: mmm check FILE, and mmm run FILE --out DIR.', "data:"]
+    for key, value in settings["data"].items():
+        if isinstance(value, list) and isinstance(value[0], dict):
+            lines.append(_remarked(f"  {key}:", remarks.get(key, "")))
+            lines.extend(f"    - {_flow(block, folder)}" for block in value)
+        else:
+            lines.append(_remarked(f"  {key}: {_flow(value, folder)}", remarks.get(key, "")))
+    for section, remark in _SECTIONS.items():
+        if settings[section]:
+            lines.extend(_section(section, settings[section], remark, folder))
+    lines.append(_remarked("# baseline: {holidays: US}", "add your country's holidays"))
+    lines.append(_remarked("# lift_tests: lift.csv", "columns: channel, start, end, lift, standard_error"))
+    for note in notes:
+        printable = "".join(letter if letter.isprintable() else " " for letter in note)
+        lines.extend(
+            textwrap.wrap(
+                printable, _WIDTH, initial_indent="# ", subsequent_indent="#   ", break_on_hyphens=False
+            )
+        )
+    return "\n".join(lines) + "\n"
+
+
+def _section(name: str, entries: dict[str, Any], remark: str, folder: Path) -> Iterator[str]:
+    if len(entries) <= 12 or any(entries.values()):
+        yield _remarked(f"{name}:", remark)
+        yield from (f"  {_flow(key, folder)}: {_flow(value, folder)}" for key, value in entries.items())
+        return
+    yield _remarked(f"{name}: [", remark)
+    line = " "
+    for item in (f" {_flow(key, folder)}," for key in entries):
+        if len(line + item) > _WIDTH:
+            yield line
+            line = " "
+        line += item
+    yield from (line, "  ]")
+
+
+def _remarked(line: str, remark: str) -> str:
+    return f"{line:<30}  # {remark}" if remark else line
+
+
+def _flow(value: Any, folder: Path) -> str:
+    """A value as YAML on one line."""
+    if isinstance(value, dict):
+        return (
+            "{"
+            + ", ".join(f"{_flow(key, folder)}: {_flow(item, folder)}" for key, item in value.items())
+            + "}"
+        )
+    if isinstance(value, list):
+        return "[" + ", ".join(_flow(item, folder) for item in value) + "]"
+    if isinstance(value, bool | float):
+        return json.dumps(value)
+    text = portable_path(value, folder) if isinstance(value, Path) else value
+    if _PLAIN.fullmatch(text):
+        return str(text)
+    # A JSON string is a YAML string too.
+    return json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def portable_path(path: Path, folder: Path) -> str:
+    """Relative where the two share more than the root, so that a project can be moved as a whole."""
+    file, base = path.parent.resolve() / path.name, folder.resolve()
+    shares_a_folder = file.parts[:2] == base.parts[:2]
+    return Path(os.path.relpath(file, base) if shares_a_folder else file).as_posix()

@@ -1,0 +1,131 @@
+"""Which of a table's columns are money spent on media, and which measure the same channels."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from mmm.arrays import Floats
+from mmm.inputs.checks.findings import UNMATCHED_SHARE
+from mmm.inputs.roles import vocabulary
+from mmm.inputs.roles.derived import parts_of
+from mmm.inputs.roles.headers import Header, Kind
+from mmm.inputs.roles.history import History, unit
+
+MAY_BE_SPEND = "may be spend, but nothing shows that it is money; if so, add it to media"
+_MAY_BE_CLAIMED = (
+    "may be spend on such campaigns, or the results that a platform claims; if spend, add it to media"
+)
+_IN_STEP = 0.9
+_FAR_LARGER = 20
+_IDLE_SHARE = 0.1
+
+
+@dataclass
+class Spending:
+    """The columns that are spend, and those that may be, with the reason to leave them out."""
+
+    sure: list[str]
+    doubtful: dict[str, str] = field(default_factory=dict)
+
+
+def find_spend(history: History, headers: dict[str, Header], has_other_spend: bool) -> Spending:
+    """Where some headers say that they are spend, the silence of the others counts against them."""
+    amounts = {name: header for name, header in headers.items() if _is_amount(history, name)}
+    marked = [name for name, header in amounts.items() if header.kind is Kind.SPEND]
+    unmarked = [
+        name
+        for name, header in amounts.items()
+        if header.kind in (Kind.CHANNEL, Kind.UNKNOWN, Kind.ATTRIBUTED)
+    ]
+    # What adds up to a sum of money is money.
+    proven = {part for name in marked for part in parts_of(history, name, [*marked, *unmarked])}
+    found = Spending([*marked, *(name for name in unmarked if name in proven)])
+    stems = [set(amounts[name].stem) for name in marked]
+    named = [name for name in unmarked if amounts[name].kind is Kind.CHANNEL and name not in proven]
+    for name in named:
+        header, values = amounts[name], history.columns[name]
+        if set(header.stem) in stems:
+            found.doubtful[name] = "is another measure of a paid channel"
+        elif header.has(vocabulary.MESSAGES) and (marked or has_other_spend or _is_whole(values)):
+            continue
+        elif _is_like_money(history, name, header, marked, named):
+            found.sure.append(name)
+        else:
+            found.doubtful[name] = MAY_BE_SPEND
+    for name in unmarked:
+        header, values = amounts[name], history.columns[name]
+        if name in proven or name in named:
+            continue
+        if header.kind is Kind.ATTRIBUTED and not any(stem and stem <= set(header.stem) for stem in stems):
+            found.doubtful[name] = _MAY_BE_CLAIMED
+        elif header.kind is Kind.UNKNOWN and _comes_in_flights(history, name):
+            if marked or named or has_other_spend:
+                found.doubtful[name] = MAY_BE_SPEND
+            else:
+                found.sure.append(name)
+        elif header.kind is Kind.UNKNOWN and not marked and _is_sized_like(history, name, named):
+            found.doubtful[name] = MAY_BE_SPEND
+    found.sure.sort(key=list(headers).index)
+    return found
+
+
+def find_exposure(history: History, spend: str, headers: dict[str, Header]) -> str | None:
+    """The channel's own impressions or, failing those, its clicks, if they cover nearly all of its spend."""
+    money = history.columns[spend]
+    own = [
+        name
+        for name, header in headers.items()
+        if header.kind is Kind.EXPOSURE
+        and set(header.stem) == set(headers[spend].stem)
+        and (history.columns[name] >= 0).all()
+        and money[history.columns[name] == 0].sum() <= UNMATCHED_SHARE * money.sum()
+        and history.columns[name][money == 0].sum() <= _IDLE_SHARE * history.columns[name].sum()
+    ]
+    return min(
+        own,
+        key=lambda name: (headers[name].has({"click"}), headers[name].has(vocabulary.CLICKS)),
+        default=None,
+    )
+
+
+def is_organic(history: History, name: str, header: Header) -> bool:
+    return (
+        header.kind in (Kind.EXPOSURE, Kind.VOLUME, Kind.CHANNEL)
+        and _is_amount(history, name)
+        and (history.columns[name].min() >= 0)
+    )
+
+
+def _is_amount(history: History, name: str) -> bool:
+    values = history.columns[name]
+    return bool((values < 0).mean() < 0.1 and not np.isin(values, (0, 1)).all())
+
+
+def _is_like_money(history: History, name: str, header: Header, marked: list[str], named: list[str]) -> bool:
+    values = history.columns[name]
+    if not marked:
+        others = [history.columns[other] for other in named if other != name]
+        with_cents = [other.sum() for other in others if not _is_whole(other)]
+        return not (_is_whole(values) and with_cents and values.sum() > _FAR_LARGER * sum(with_cents))
+    money = history.matrix(marked)
+    is_plain = header.is_only(vocabulary.CHANNEL | vocabulary.ADVERTISING | {"brand", "online", "pay"})
+    in_step = (unit(money).T @ unit(values[:, None])).max() > _IN_STEP
+    is_counted = _is_whole(values) and not (is_plain and _is_whole(money))
+    return not (in_step or is_counted or values.sum() > _FAR_LARGER * money.sum())
+
+
+def _comes_in_flights(history: History, name: str) -> bool:
+    """Off at times and at many levels otherwise, as budgets are, and too large for a share or a depth."""
+    values = history.columns[name]
+    return bool((values == 0).mean() > _IDLE_SHARE and history.is_continuous(name) and values.max() > 100)
+
+
+def _is_sized_like(history: History, name: str, spends: list[str]) -> bool:
+    """As large as the channels, and as changeable as a budget."""
+    values, totals = history.columns[name], history.matrix(spends).sum(axis=0)
+    is_as_large = len(totals) > 0 and totals.min() / 5 < values.sum() < 5 * totals.max()
+    return bool(is_as_large and history.is_continuous(name) and values.std() > 0.25 * values.mean())
+
+
+def _is_whole(values: Floats) -> bool:
+    return bool((values % 1 == 0).all())

@@ -1,0 +1,123 @@
+"""What tells a table's rows apart when its dates repeat."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mmm.arrays import Ints
+from mmm.inputs.roles import vocabulary
+from mmm.inputs.roles.headers import Header, Kind
+from mmm.onboarding.survey import Survey
+
+_MOST_CHANNEL_LABELS = 200
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A table's layout."""
+
+    market: str | None = None
+    are_summed: bool = False
+    """A date and market have several rows, such as orders or products."""
+    is_long: bool = False
+    """A row is one channel's or campaign's, so the table is its own spend file."""
+
+
+def guess_rows(main: Survey, market: str | None, spend_files: list[Survey]) -> Rows:
+    if not _repeats(main, None):
+        return Rows(market)
+    channel = channel_column(main, market) or campaign_column(main, market)
+    is_long = bool(channel and amount_column(main) and not spend_files)
+    if not market:
+        columns = [name for name in _market_columns(main) if not (is_long and name == channel)]
+        if spend_files:
+            # Products are no markets unless spend is split by them too.
+            columns = [name for name in columns if any(same_labels(main, name, file) for file in spend_files)]
+        whole = [name for name in columns if not _repeats(main, name)]
+        places = [name for name in columns if main.headers[name].has(vocabulary.PLACES)]
+        market = next(iter(whole or places), None)
+    return Rows(market, _repeats(main, market), is_long and _repeats(main, market))
+
+
+def market_numbers(survey: Survey, market: str | None) -> Ints:
+    return pd.factorize(survey.labels(market))[0] if market else np.zeros(len(survey.days), int)
+
+
+def same_labels(main: Survey, market: str, other: Survey) -> str | None:
+    """The other table's column that names the main table's markets."""
+    if market in other.headers:
+        return market
+    wanted = {label.casefold() for label in main.distinct(market)}
+    for name in _label_columns(other):
+        if len(wanted & {label.casefold() for label in other.distinct(name)}) > len(wanted) / 2:
+            return name
+    return None
+
+
+def channel_column(survey: Survey, market: str | None) -> str | None:
+    """The column whose labels are channels, by its header or else by the labels themselves."""
+    scores = {}
+    for name in survey.textual:
+        header, labels = survey.headers[name], survey.distinct(name)
+        if (
+            name == market
+            or not 0 < len(labels) <= _MOST_CHANNEL_LABELS
+            or name == campaign_column(survey, market)
+        ):
+            continue
+        known = float(
+            np.mean([Header(label).has(vocabulary.CHANNEL | vocabulary.MESSAGES) for label in labels])
+        )
+        is_named = header.has(vocabulary.CHANNEL_COLUMN) and not header.has(vocabulary.MARKET)
+        if is_named or known > 0.5:
+            scores[name] = (len(labels) > 1, is_named, header.has({"channel"}), known)
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def campaign_column(survey: Survey, market: str | None) -> str | None:
+    words = vocabulary.CAMPAIGN_COLUMN | {"name", "nom", "nombre", "de", "la"}
+    named = (name for name in survey.textual if survey.headers[name].has(vocabulary.CAMPAIGN_COLUMN))
+    return next((name for name in named if name != market and survey.headers[name].is_only(words)), None)
+
+
+def amount_column(survey: Survey) -> str | None:
+    """The column of spend whose header names no channel."""
+    plain = (
+        vocabulary.TOTAL
+        | vocabulary.ADVERTISING
+        | {"net", "gross", "actual", "micros", "metrics", "daily", "weekly"}
+    )
+    spends = [name for name in survey.of_kind(Kind.SPEND) if set(survey.headers[name].stem) <= plain]
+    # A campaign's budget is a cap, and not what it spent.
+    return min(spends, key=lambda name: survey.headers[name].has({"budget"}), default=None)
+
+
+def _label_columns(survey: Survey) -> list[str]:
+    coded = [
+        name
+        for name in survey.numeric
+        if survey.headers[name].kind in (Kind.UNKNOWN, Kind.CALENDAR)
+        and (survey.numbers(name) % 1 == 0).all()
+        and (survey.headers[name].has(vocabulary.MARKET) or not _repeats(survey, name))
+    ]
+    return [*survey.textual, *coded]
+
+
+def _market_columns(survey: Survey) -> list[str]:
+    """Those whose labels each run through most of the dates; the likeliest first."""
+    columns = [
+        name
+        for name in _label_columns(survey)
+        if (count := len(survey.distinct(name))) > 1 and _cells(survey, name) > 0.6 * count * survey.periods
+    ]
+    return sorted(columns, key=lambda name: not survey.headers[name].has(vocabulary.MARKET))
+
+
+def _cells(survey: Survey, market: str | None) -> int:
+    return len(pd.MultiIndex.from_arrays([survey.days, market_numbers(survey, market)]).unique())
+
+
+def _repeats(survey: Survey, market: str | None) -> bool:
+    """A few repeated dates are a slip, which the reader refuses; many are the table's layout."""
+    return _cells(survey, market) <= 0.75 * int(survey.dated.sum())

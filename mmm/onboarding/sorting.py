@@ -1,0 +1,81 @@
+"""Open the files that `init` was given, and tell the sales from the spend and the controls."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from mmm.config import load_settings
+from mmm.config.data import ReadingConfig
+from mmm.config.files import user_path
+from mmm.errors import InputError
+from mmm.inputs import TableSource
+from mmm.inputs.files.sources import PARQUET, WORKBOOKS
+from mmm.inputs.roles.headers import Kind
+from mmm.onboarding.spend_files import holds_spend
+from mmm.onboarding.survey import Survey, survey
+from mmm.onboarding.target import likely_targets
+
+Paths = Path | str | Sequence[Path | str] | None
+
+
+@dataclass(frozen=True)
+class Tables:
+    """The opened files, by what they hold."""
+
+    main: Survey
+    spend: list[Survey]
+    controls: list[Survey]
+
+
+def open_tables(
+    data: TableSource | Sequence[TableSource],
+    spend_file: Paths,
+    controls_file: Paths,
+    reading: dict[str, str],
+    date: str | None,
+    target: str | None,
+    market: str | None,
+) -> Tables:
+    """`reading` and `date` describe the table of sales; with several tables, the first."""
+    first, *others = list(data) if isinstance(data, list | tuple) and data else [data]
+    spend_paths, controls_paths = _listed(spend_file), _listed(controls_file)
+    _refuse_misfits(first, [*others, *spend_paths, *controls_paths], reading)
+    options = load_settings(reading, ReadingConfig)
+    tables = [survey(first, options, date, tuple(filter(None, [target, market])))]
+    opened = [survey(path, options.for_other_files()) for path in (*others, *spend_paths, *controls_paths)]
+    tables += opened[: len(others)]
+    is_fixed = bool(date or reading) or isinstance(first, pd.DataFrame)
+    main = tables[0] if is_fixed or not others else max(tables, key=lambda table: _like_sales(table, target))
+    rest = [table for table in tables if table is not main]
+    stated = opened[len(others) :]
+    return Tables(
+        main,
+        [table for table in rest if holds_spend(table)] + stated[: len(spend_paths)],
+        [table for table in rest if not holds_spend(table)] + stated[len(spend_paths) :],
+    )
+
+
+def _like_sales(table: Survey, target: str | None) -> tuple[bool, bool]:
+    """Ad platforms' exports have conversions too, but beside their spend."""
+    has_target = table.table.find(target) if target else likely_targets(table)
+    return bool(has_target), not table.of_kind(Kind.SPEND)
+
+
+def _listed(paths: Paths) -> list[Path | str]:
+    return [] if paths is None else list(paths) if isinstance(paths, list | tuple) else [paths]  # type: ignore[list-item]
+
+
+def _refuse_misfits(first: object, others: Sequence[object], reading: dict[str, str]) -> None:
+    if not all(isinstance(path, Path | str) for path in others):
+        raise InputError("Only the first table can be a DataFrame. Save the others, and give their paths.")
+    paths = [user_path(path).resolve() for path in (first, *others) if isinstance(path, Path | str)]
+    if twice := next((path for path in paths if paths.count(path) > 1), None):
+        raise InputError(f"{twice.name} is given twice, which would count it twice. Give it once.")
+    suffix = paths[0].suffix.lower() if isinstance(first, Path | str) else None
+    name = paths[0].name if suffix is not None else "a DataFrame"
+    if "sheet" in reading and suffix not in WORKBOOKS:
+        raise InputError(f"--sheet is for a workbook, and {name} isn't one. Leave it out.")
+    if "encoding" in reading and suffix in (None, *WORKBOOKS, *PARQUET):
+        raise InputError(f"--encoding is for a text file, and {name} isn't one. Leave it out.")

@@ -1,0 +1,163 @@
+"""Propose the settings and channels of a file of spend."""
+
+import re
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mmm.arrays import Days, Floats, Texts
+from mmm.config.files import user_path
+from mmm.errors import InputError, suggest
+from mmm.inputs.parsing.dates import parse_dates
+from mmm.inputs.roles import vocabulary
+from mmm.inputs.roles.doubts import doubts_about_spend
+from mmm.inputs.roles.headers import Header, Kind
+from mmm.inputs.roles.history import History
+from mmm.inputs.wording import loose
+from mmm.onboarding.media_columns import find_spend
+from mmm.onboarding.rows import amount_column, campaign_column, channel_column, same_labels
+from mmm.onboarding.survey import Survey
+
+_MAPPED_SHARE = 0.8
+
+
+@dataclass
+class SpendFile:
+    """A block of `data.spend_file`, and what it brings."""
+
+    settings: dict[str, Any]
+    days: Days
+    channels: dict[str, Floats]
+    """Each channel's spend on each of the days."""
+    currency: str | None = None
+    left_out: dict[str, str] = field(default_factory=dict)
+
+
+def holds_spend(file: Survey) -> bool:
+    return bool(file.of_kind(Kind.SPEND, Kind.CHANNEL) or _amounts(file))
+
+
+def propose_spend_file(file: Survey, main: Survey, market: str | None) -> SpendFile:
+    settings = side_settings(file, main, market)
+    own_market = market and same_labels(main, market, file)
+    if market and not own_market:
+        settings["national"] = True
+    if end := _end_column(file):
+        settings["end"] = end
+    spend = _amounts(file)
+    if not spend:
+        return _by_column(file, settings)
+    header, amounts = file.headers[spend], np.nan_to_num(file.numbers(spend))
+    if spend != "spend":
+        settings["spend"] = spend
+    if header.has({"micros"}):
+        settings["multiply"] = 1e-6
+        amounts = amounts * 1e-6
+    labels, naming = _channel_of_each_row(file, own_market, amounts)
+    sums = pd.Series(amounts).groupby([file.days, labels]).sum().unstack(fill_value=0.0)
+    channels = {str(label): sums[label].to_numpy() for label in sums if label}
+    currency = next((word.upper() for word in header.words if word in vocabulary.MONEY), None)
+    found = SpendFile(settings | naming, sums.index.to_numpy().astype("datetime64[D]"), channels, currency)
+    if len(channels) > 1:
+        _drop_totals(found)
+        if found.left_out:
+            found.settings["ignore"] = list(found.left_out)
+    return found
+
+
+def side_settings(file: Survey, main: Survey, market: str | None) -> dict[str, Any]:
+    """Where a file is, and its date and market columns if they differ from the main table's."""
+    assert not isinstance(file.source, pd.DataFrame)
+    settings: dict[str, Any] = {"path": user_path(file.source)}
+    if file.dating != main.dating or len(file.dating) > 1:
+        settings |= file.dating
+    if market and (own := same_labels(main, market, file)) and own != market:
+        settings["market"] = own
+    return settings
+
+
+def _amounts(file: Survey) -> str | None:
+    """The one column of spend, unless each channel has its own."""
+    spends = file.of_kind(Kind.SPEND)
+    has_labels = channel_column(file, None) or campaign_column(file, None)
+    if len(spends) + len(file.of_kind(Kind.CHANNEL)) > 2 and not has_labels:
+        return None
+    if plain := amount_column(file):
+        return plain
+    values = [name for name in file.numeric if file.headers[name].is_only(vocabulary.VALUE)]
+    only = spends or values
+    return only[0] if len(only) == 1 and (has_labels or not spends) else None
+
+
+def _by_column(file: Survey, settings: dict[str, Any]) -> SpendFile:
+    dated = file.dated
+    numbers = {name: file.numbers(name)[dated] for name in file.numeric}
+    history = History.of(file.days[dated], np.zeros(dated.sum(), int), numbers)
+    spending = find_spend(history, {name: file.headers[name] for name in numbers}, has_other_spend=False)
+    if not spending.sure:
+        raise InputError(
+            f'{file.table.name}: no column looks like spend. Head the amounts "spend". '
+            + suggest("", file.numeric)
+        )
+    unused = {name: f"isn't spend, in {file.table.name}" for name in numbers if name not in spending.sure}
+    channels = {name: history.columns[name] for name in spending.sure}
+    found = SpendFile(settings, history.days, channels, left_out=unused | spending.doubtful)
+    _drop_totals(found)
+    return found
+
+
+def _drop_totals(file: SpendFile) -> None:
+    history = History.of(file.days, np.zeros(len(file.days), int), file.channels)
+    for name, doubt in doubts_about_spend(history, {name: Header(name) for name in file.channels}).items():
+        file.left_out[name] = doubt.reason
+        del file.channels[name]
+
+
+def _channel_of_each_row(file: Survey, market: str | None, amounts: Floats) -> tuple[Texts, dict[str, Any]]:
+    """The labels, and the settings that give them. A file that is named after a channel is that channel."""
+    stem = Path(str(file.source)).stem
+    named = "_".join(word for word in Header(stem).words if word in vocabulary.CHANNEL)
+    column = channel_column(file, market)
+    if column and (not named or loose(column) == "channel"):
+        return file.labels(column), {} if loose(column) == "channel" else {"channel": column}
+    campaign = campaign_column(file, market)
+    if campaign and not named and (groups := _campaign_groups(file.labels(campaign), amounts)):
+        channels = {name: channel for channel, names in groups.items() for name in names}
+        patterns = {channel: _patterns(channel, names, list(channels)) for channel, names in groups.items()}
+        labels = pd.Series(file.labels(campaign)).map(channels).fillna("").to_numpy(str)
+        return labels, {"campaign": campaign, "campaigns": patterns}
+    name = named or "_".join(re.findall(r"[^\W_]+", stem.casefold())) or "media"
+    return np.full(len(amounts), name), {} if name == stem else {"name": name}
+
+
+def _campaign_groups(campaigns: Texts, amounts: Floats) -> dict[str, list[str]]:
+    """Campaigns by the first channel that they name, if that places most of the spend in several channels."""
+    spend = pd.Series(amounts).groupby(campaigns).sum()
+    groups: dict[str, list[str]] = {}
+    for name in filter(None, map(str, spend.index)):
+        channel = next((word for word in Header(name).words if word in vocabulary.CHANNEL), "other")
+        groups.setdefault(channel, []).append(name)
+    is_placed = spend[groups.get("other", [])].sum() <= (1 - _MAPPED_SHARE) * spend.sum()
+    return groups if is_placed and len(groups) > 1 else {}
+
+
+def _patterns(channel: str, names: list[str], campaigns: list[str]) -> list[str]:
+    """A pattern, which takes in next month's campaigns too, if one matches just these names."""
+    for pattern in (f"*{channel}*", f"{channel}*"):
+        if {name for name in campaigns if fnmatchcase(name.casefold(), pattern)} == set(names):
+            return [pattern]
+    return names
+
+
+def _end_column(file: Survey) -> str | None:
+    """The column that says to which day a row's amount runs, as in a report by week or a booking."""
+    for name in file.textual:
+        if file.headers[name].has(vocabulary.ENDS) and Header(file.dating["date"]).has(vocabulary.STARTS):
+            ends = parse_dates(file.labels(name), series=True).days
+            if (ends >= file.days).all() and (ends > file.days).any():
+                return name
+    return None

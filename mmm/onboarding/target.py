@@ -1,0 +1,64 @@
+"""Guess the column to explain."""
+
+import numpy as np
+
+from mmm.arrays import Floats
+from mmm.errors import InputError, suggest
+from mmm.inputs.roles import vocabulary
+from mmm.inputs.roles.headers import Header, Kind
+from mmm.onboarding.survey import Survey
+
+_MONEY_FIRST = (vocabulary.REVENUE, vocabulary.SALES, *((word,) for word in vocabulary.COUNTS))
+
+
+def likely_targets(survey: Survey) -> list[str]:
+    """The likeliest first."""
+    ranks = {
+        name: rank
+        for name in survey.numeric
+        if (rank := _rank(survey.headers[name])) and len(np.unique(np.nan_to_num(survey.numbers(name)))) > 2
+    }
+    return sorted(ranks, key=lambda name: (np.isnan(survey.numbers(name)).mean() > 0.5, ranks[name]))
+
+
+def guess_target(survey: Survey) -> str:
+    if targets := likely_targets(survey):
+        return targets[0]
+    others = survey.of_kind(Kind.UNKNOWN, Kind.FUNNEL, Kind.OUTCOME, Kind.ATTRIBUTED) or survey.numeric
+    raise InputError(
+        f"{survey.table.name}: no header looks like sales or conversions. Name the column to explain "
+        f"with --target. {suggest('', others)}"
+    )
+
+
+def is_count(header: Header, values: Floats, spend: float) -> bool:
+    """Whether the target counts things, as do sales in whole numbers that are far below the spend."""
+    if header.has(vocabulary.REVENUE) or header.has(vocabulary.VALUE):
+        return False
+    if any(map(header.has, (vocabulary.COUNTS, vocabulary.UNITS, vocabulary.FUNNEL))):
+        return True
+    return bool((np.nan_to_num(values) % 1 == 0).all() and 2 * np.nansum(values) < spend)
+
+
+def _rank(header: Header) -> tuple[int, ...] | None:
+    """Money before counts; then the whole before its parts, which take more words to name."""
+    if header.kind is Kind.OUTCOME and not header.has(vocabulary.DEDUCTIONS):
+        family = next((index for index, words in enumerate(_MONEY_FIRST) if header.has(words)), None)
+        if family is None:
+            return None
+        is_money = not is_count(header, np.zeros(1), 0)
+        extra = [word for word in header.words if word not in vocabulary.TOTAL | vocabulary.MONEY | {"net"}]
+        return (
+            not is_money,
+            len(extra) if is_money else 0,
+            family,
+            len(extra),
+            not header.has({"net"}),
+            len(header.words),
+        )
+    if header.kind is Kind.UNKNOWN and header.has(vocabulary.ANY_TARGET):
+        return 2, len(header.words)
+    # A shop's list of orders.
+    if header.kind is Kind.UNKNOWN and header.has({"total"}) and header.is_only(vocabulary.VALUE | {"total"}):
+        return (3,)
+    return None
