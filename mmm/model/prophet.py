@@ -8,10 +8,10 @@ from importlib.util import find_spec
 import numpy as np
 import pandas as pd
 
-from mmm.arrays import Floats
+from mmm.arrays import Floats, Ints
 from mmm.config.fitting import BaselineConfig
 from mmm.dataset import Calendar, Dataset
-from mmm.dataset.holidays import holiday_counts
+from mmm.dataset.holidays import DatedHoliday, count_by_period, holiday_days
 from mmm.errors import InputError
 
 _PROPHETS_NAMES = {"trend": "trend", "season": "yearly", "weekday": "weekly", "holidays": "holidays"}
@@ -31,16 +31,21 @@ class Decomposition:
 
 def prophet_columns(dataset: Dataset, settings: BaselineConfig, calendar: Calendar) -> dict[str, Floats]:
     """Each part that the settings ask for, as (markets, rows of `calendar`), which may run past the data."""
+    days = holiday_days(settings.holidays, calendar) if settings.holidays else []
+    counts = count_by_period(days, calendar).values()
     wanted = {
         "trend": settings.trend,
         "season": settings.season,
-        "holidays": settings.holidays,
+        "holidays": any(each[dataset.window].any() for each in counts),
         "weekday": settings.season and calendar.frequency == "daily",
     }
     parts = [name for name, is_on in wanted.items() if is_on]
     if not parts:
         return {}
-    found = [decompose(dataset, market, parts, settings, calendar) for market in range(len(dataset.markets))]
+    found = [
+        decompose(dataset, market, parts, calendar, days, settings.flexibility)
+        for market in range(len(dataset.markets))
+    ]
     return {name: np.stack([each.columns[name] for each in found]) for name in parts}
 
 
@@ -49,7 +54,12 @@ def has_prophet() -> bool:
 
 
 def decompose(
-    dataset: Dataset, market: int, parts: list[str], settings: BaselineConfig, calendar: Calendar
+    dataset: Dataset,
+    market: int,
+    parts: list[str],
+    calendar: Calendar,
+    holidays: list[DatedHoliday],
+    flexibility: float = 1.0,
 ) -> Decomposition:
     """As in Robyn, Prophet sees every row with a target, not only the window, and the text controls."""
     if not has_prophet():
@@ -69,13 +79,14 @@ def decompose(
     # Robyn's reference category is the last in the alphabet, and the trend's level depends on that.
     flags = [(name, level) for name in levels for level in levels[name][:-1]]
     regressors = {f"flag{index}": 1.0 * (labels[name] == level) for index, (name, level) in enumerate(flags)}
+    table = _holiday_table(holidays, calendar)
     model = Prophet(
-        holidays=_holidays(settings.holidays, calendar) if settings.holidays else None,
+        holidays=table[["ds", "holiday"]] if holidays else None,
         yearly_seasonality="season" in parts,
         weekly_seasonality="weekday" in parts,
         daily_seasonality=False,
-        changepoint_prior_scale=_CHANGEPOINT_PRIOR * settings.flexibility,
-        seasonality_prior_scale=_SEASON_PRIOR * settings.flexibility,
+        changepoint_prior_scale=_CHANGEPOINT_PRIOR * flexibility,
+        seasonality_prior_scale=_SEASON_PRIOR * flexibility,
         uncertainty_samples=0,
     )
     for regressor in regressors:
@@ -84,6 +95,11 @@ def decompose(
     model.fit(pd.DataFrame({"ds": dates[known], "y": dataset.target[market, known], **regressors}))
     # With every flag raised, a regressor's column is its coefficient; the other parts don't depend on them.
     found = model.predict(pd.DataFrame({"ds": dates, **dict.fromkeys(regressors, 1.0)}))
+    found["holidays"] = (
+        _with_new_combinations(found["holidays"].to_numpy(), table, holidays, calendar, known)
+        if holidays
+        else 0.0
+    )
     effects = {
         flag: float(found[regressor].iloc[0]) for flag, regressor in zip(flags, regressors, strict=True)
     }
@@ -96,20 +112,36 @@ def decompose(
     )
 
 
-def _holidays(region: str, calendar: Calendar) -> pd.DataFrame:
+def _holiday_table(holidays: list[DatedHoliday], calendar: Calendar) -> pd.DataFrame:
     """Prophet's table, dated by period. As in Robyn, those of one period and year count as one holiday."""
-    days = Calendar("daily", calendar.first_day, int((calendar.edges[-1] - calendar.edges[0]).astype(int)))
-    together: dict[tuple[np.datetime64, int], list[str]] = defaultdict(list)
-    for name, counts in holiday_counts(region, days).items():
-        for day in days.starts[counts > 0]:
-            period = calendar.starts[np.searchsorted(calendar.starts, day, "right") - 1]
-            together[period, day.item().year].append(name)
+    together: dict[tuple[int, int], list[str]] = defaultdict(list)
+    for day, name in holidays:
+        together[int(np.searchsorted(calendar.starts, np.datetime64(day), "right")) - 1, day.year].append(
+            name
+        )
+    rows = np.array([row for row, _ in together], dtype=int)
     return pd.DataFrame(
         {
-            "ds": pd.DatetimeIndex([period for period, _ in together]).as_unit("ns"),
+            "row": rows,
+            "ds": pd.DatetimeIndex(calendar.starts[rows]).as_unit("ns"),
             "holiday": [", ".join(names) for names in together.values()],
         }
     )
+
+
+def _with_new_combinations(
+    effect: Floats, table: pd.DataFrame, holidays: list[DatedHoliday], calendar: Calendar, known: Ints
+) -> Floats:
+    """Prophet gives no effect to holidays that share a period in a new way, as moving feasts often do.
+
+    Such a period gets the sum of its days' effects, each learned from the combinations that were fitted.
+    """
+    fitted = table["holiday"][table["row"].isin(known)]
+    new = table["row"][~table["holiday"].isin(fitted)].to_numpy()
+    counts = np.column_stack(list(count_by_period(holidays, calendar).values()))
+    effect = effect.copy()
+    effect[new] = counts[new] @ np.linalg.lstsq(counts[known], effect[known], rcond=None)[0]
+    return effect
 
 
 def _over_lowest(effects: dict[str, float]) -> dict[str, float]:

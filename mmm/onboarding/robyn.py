@@ -10,7 +10,7 @@ from mmm.config import Config, load_settings
 from mmm.config.lift_tests import LiftTestConfig
 from mmm.dataset import Dataset, Finding
 from mmm.errors import InputError
-from mmm.inputs import TableSource, read_dataset, review
+from mmm.inputs import TableSource, read_dataset, read_table, review
 from mmm.inputs.assembly.lift_tests import StatedTests, resolve_lift_tests
 from mmm.model import Model
 from mmm.onboarding.robyn_baseline import can_rebuild
@@ -53,6 +53,8 @@ def import_robyn(export: Path | str, data: TableSource | None = None) -> RobynIm
                 f"{path.name} doesn't embed its data. Give the table that Robyn was fitted to as --data."
             )
         data = pd.DataFrame(exported.extras.raw_data)
+    if not exported.inputs.rows:
+        exported = exported.with_rows(len(read_table(data, expect=[exported.inputs.date_var])))
     config, dataset, notes = _settings_and_data(exported, data)
     model, agreement, how = robyn_model(exported, config, dataset)
     findings = (_NO_INTERVALS, *how, *notes, *dataset.findings, *review(dataset, config))

@@ -3,7 +3,8 @@
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.config.fitting import BaselineConfig
+from mmm.dataset.holidays import statutory_days
+from mmm.formatting import amount, listed
 from mmm.model import Structure
 from mmm.model.baseline import Baseline, Term
 from mmm.model.prophet import Decomposition, decompose, has_prophet
@@ -15,6 +16,9 @@ _OUR_NAMES = {"trend": "trend", "season": "season", "holiday": "holidays", "week
 _SLIGHT_LAMBDA = 1e-3
 # As a share of the target. Other holidays, or other settings for Prophet, miss by more.
 _CLOSE_ENOUGH = 1e-3
+# Holidays are so small a part of the target that their total must also agree by itself: to this share of
+# their effect, and this share of the target for Prophet's and the export's rounding.
+_SAME_HOLIDAYS, _ROUNDING = 0.01, 1e-6
 
 
 def can_rebuild(export: Export) -> bool:
@@ -23,23 +27,23 @@ def can_rebuild(export: Export) -> bool:
     return bool(parts) and parts <= _OUR_NAMES.keys() and has_prophet()
 
 
-def rebuilt_baseline(export: Export, joint: Structure) -> tuple[Baseline, Floats] | None:
-    """Robyn's own baseline, with Prophet's columns made again. None unless that gives Robyn's totals.
+def rebuilt_baseline(export: Export, joint: Structure) -> tuple[Baseline, Floats] | str:
+    """Robyn's own baseline, with Prophet's columns made again; or, if that misses Robyn's totals, why.
 
     `joint` gives the data, the holidays and the horizon.
     """
     dataset, effects = joint.dataset, export.model.effects
     calendar = dataset.calendar.resized(joint.baseline.last_row)
     parts = {_OUR_NAMES.get(name, name): name for name in export.inputs.prophet_vars}
-    settings = BaselineConfig(holidays=joint.config.baseline.holidays)
+    region = joint.config.baseline.holidays
     variables = [INTERCEPT, *parts.values(), *dataset.controls]
-    if not effects.keys() >= set(variables):
-        return None
+    if obstacle := _obstacle(export, region, variables):
+        return obstacle
     found = Decomposition({}, {})
-    if can_rebuild(export) and (settings.holidays or "holidays" not in parts):
-        found = decompose(dataset, 0, list(parts), settings, calendar)
-    elif parts or export.inputs.factor_vars:
-        return None
+    if parts:
+        found = decompose(
+            dataset, 0, list(parts), calendar, statutory_days(region, calendar) if region else []
+        )
     taken = {*dataset.channels, *dataset.controls}
     terms = [joint.baseline.terms[0]]
     terms += [Term(name, f"baseline_{name}" if name in taken else name, "prophet") for name in parts]
@@ -54,12 +58,38 @@ def rebuilt_baseline(export: Export, joint: Structure) -> tuple[Baseline, Floats
         [(effects[name].coefficient, effects[name].total) for name in variables]
     )
     columns = np.nan_to_num(baseline.columns(0, dataset.controls, len(dataset.calendar)))
-    misses = [
-        np.abs(coefficients * columns[:, rows].sum(axis=1) - totals).sum()
-        / np.nansum(dataset.target[0, rows])
+    fits = [
+        (coefficients[:, None] * columns[:, rows], abs(np.nansum(dataset.target[0, rows])))
         for rows in export.inputs.totalled_rows(dataset.calendar)
     ]
-    return (baseline, coefficients) if min(misses) < _CLOSE_ENOUGH else None
+    ours, target = min(fits, key=lambda fit: np.abs(fit[0].sum(axis=1) - totals).sum())
+    misses = np.abs(ours.sum(axis=1) - totals)
+    if "holidays" in parts:
+        at = variables.index(parts["holidays"])
+        if misses[at] > _SAME_HOLIDAYS * np.abs(ours[at]).sum() + _ROUNDING * target:
+            return (
+                f"Robyn's holidays total {amount(totals[at])}, and ours for {region} give "
+                f"{amount(ours[at].sum())}. Its holiday dates probably differ from ours, as they do in most "
+                "countries, and an export doesn't hold them."
+            )
+    if misses.sum() >= _CLOSE_ENOUGH * target:
+        return "Prophet gives other totals here than the export's. Robyn may have had other settings for it."
+    return baseline, coefficients
+
+
+def _obstacle(export: Export, region: str | None, variables: list[str]) -> str | None:
+    inputs = export.inputs
+    if missing := [name for name in variables if name not in export.model.effects]:
+        return f"The export has no coefficient for {listed(missing)}."
+    if foreign := [name for name in inputs.prophet_vars if name not in _OUR_NAMES]:
+        return f"Robyn used Prophet's {listed(foreign)}, which mmm doesn't make."
+    if "holiday" in inputs.prophet_vars and not region:
+        return "Robyn's holiday dates are unknown here, and an export doesn't hold them."
+    if inputs.prophet_vars and not has_prophet():
+        return 'It needs Prophet: run pip install ".[prophet]" in the project folder, and import again.'
+    if inputs.factor_vars and not inputs.prophet_vars:
+        return f"The export doesn't hold the effect of each category of {listed(inputs.factor_vars)}."
+    return None
 
 
 def estimated_baseline(export: Export, joint: Structure, media_effect: Floats) -> tuple[Baseline, Floats]:

@@ -66,7 +66,8 @@ class Inputs(_Part):
     dep_var: One[str]
     dep_var_type: One[Literal["revenue", "conversion"]]
     interval: One[Literal["day", "week", "month"]] = Field(alias="intervalType")
-    rows: One[Annotated[int, Field(ge=2, le=1_000_000)]] = Field(alias="totalObservations")
+    rows: One[Annotated[int, Field(ge=2, le=1_000_000)]] = Field(0, alias="totalObservations")
+    """The length of Robyn's table. Exports before 3.11 lack it: 0, until `Export.with_rows` gives it."""
     window_start: One[date]
     window_end: One[date]
     refresh_start: One[date] | None = Field(None, alias="refreshAddedStart")
@@ -116,7 +117,7 @@ class Training(_Part):
     add_penalty_factor: One[bool] = False
 
 
-class Effect(_Part):
+class VariableTotal(_Part):
     variable: str
     coefficient: float = Field(alias="coef")
     total: float = Field(alias="decompAgg")
@@ -128,15 +129,15 @@ class Errors(_Part):
     mape: float = math.nan
 
 
-class Selected(_Part):
+class SelectedModel(_Part):
     id: One[str] = Field(alias="select_model")
-    summary: list[Effect]
+    summary: list[VariableTotal]
     errors: One[Errors]
     hyper_values: dict[str, One[float]]
 
     @property
-    def effects(self) -> dict[str, Effect]:
-        dropped = Effect(variable=INTERCEPT, coef=0, decompAgg=0)
+    def effects(self) -> dict[str, VariableTotal]:
+        dropped = VariableTotal(variable=INTERCEPT, coef=0, decompAgg=0)
         return {effect.variable: effect for effect in (dropped, *self.summary)}
 
 
@@ -146,10 +147,13 @@ class Extras(_Part):
 
 class Export(_Part):
     inputs: Inputs = Field(alias="InputCollect")
-    model: Selected = Field(alias="ExportedModel")
+    model: SelectedModel = Field(alias="ExportedModel")
     # Older versions keep these settings beside the model.
     training: Training = Field(validation_alias=AliasChoices("ModelsCollect", "ExportedModel"))
     extras: Extras = Field(Extras(), alias="Extras")
+
+    def with_rows(self, rows: int) -> Self:
+        return self.model_copy(update={"inputs": self.inputs.model_copy(update={"rows": rows})})
 
 
 def read_export(path: Path) -> Export:

@@ -13,7 +13,6 @@ from mmm.formatting import amount
 from mmm.kernels.response import anchored_response, unit_response
 from mmm.kernels.saturation import HALF_SATURATION, NO_SATURATION
 from mmm.model import Model, Structure
-from mmm.model.prophet import has_prophet
 from mmm.model.ridge import residual_noise
 from mmm.model.transforms import SHAPE_SIZE, parameters_of
 from mmm.onboarding.robyn_baseline import estimated_baseline, rebuilt_baseline
@@ -44,13 +43,17 @@ def robyn_model(
     responses, shapes = (np.vstack(part) for part in zip(*anchored, strict=True))
     agreement = _agreement(export, dataset, coefficients[:, None] * responses)
     rebuilt = rebuilt_baseline(export, joint)
-    baseline, weights = rebuilt or estimated_baseline(export, joint, coefficients @ responses)
+    findings = _rounding(agreement)
+    if isinstance(rebuilt, str):
+        findings.append(_baseline_note(rebuilt))
+        rebuilt = estimated_baseline(export, joint, coefficients @ responses)
+    baseline, weights = rebuilt
     structure = replace(joint, config=config, baseline=baseline)
     predicted = weights @ structure.baseline_columns(0)[:, dataset.window] + coefficients @ responses
     residuals = (dataset.target[0, dataset.window] - predicted)[dataset.fitted[0, dataset.window]]
     draw = (values[None, None] for values in (shapes, coefficients, weights))
     model = Model(export.model.id, structure, *draw, *residual_noise(residuals[None])[:, :, None])
-    return model, agreement, [*_rounding(agreement), *([] if rebuilt else [_baseline_note(export)])]
+    return model, agreement, findings
 
 
 def hyperparameters(export: Export, model: Model) -> dict[str, float]:
@@ -117,9 +120,9 @@ def _rounding(agreement: pd.DataFrame) -> list[Finding]:
     return [Finding("note", "Imported model", message)]
 
 
-def _baseline_note(export: Export) -> Finding:
-    remedy = "Robyn's own couldn't be made again from its settings."
-    if export.inputs.prophet_vars and not has_prophet():
-        remedy = 'For Robyn\'s own, run pip install ".[prophet]" in the project folder and import again.'
-    message = f"The media effects are Robyn's, and the baseline is fitted to what they leave. {remedy}"
+def _baseline_note(reason: str) -> Finding:
+    message = (
+        f"Robyn's baseline can't be rebuilt. {reason} The media effects are still Robyn's, and mmm's own "
+        "baseline is fitted to what they leave."
+    )
     return Finding("note", "Imported baseline", message)

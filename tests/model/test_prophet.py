@@ -1,5 +1,6 @@
 """`baseline.method: prophet`, against the columns that R's Prophet gave Robyn."""
 
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +10,13 @@ from small_markets import QUICK, fit, market, settings
 
 import mmm
 from mmm.config import load_config
+from mmm.dataset import Calendar
+from mmm.dataset.holidays import holiday_counts
 from mmm.errors import InputError
 from mmm.inputs import read_dataset
 from mmm.model import Structure, prophet
 
-FIXTURES = Path(__file__).parent / "fixtures" / "robyn"
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "robyn"
 pytestmark = pytest.mark.filterwarnings("ignore:::prophet.forecaster")  # its own use of pandas
 needs_prophet = pytest.mark.skipif(not prophet.has_prophet(), reason="the extra [prophet] is not installed")
 
@@ -83,13 +86,36 @@ def test_only_the_parts_asked_for():
 
 @needs_prophet
 def test_the_robyn_style_config_runs_within_robyns_limits():
-    config = load_config(Path(__file__).parents[1] / "configs" / "robyn_style.yaml").changed(**QUICK)
+    config = load_config(Path(__file__).parents[2] / "configs" / "robyn_style.yaml").changed(**QUICK)
     run = mmm.run(config)
     roles = np.array([term.role for term in run.structure.baseline.terms])
     coefficients = run.search.models.baseline_coefficients[:, 0, roles == "prophet"]
     assert coefficients.shape[1] == 3 and 0 <= coefficients.min() < coefficients.max() <= 1
     assert run.model.id == run.search.selected
     assert np.isfinite(run.channels[["roi", "roi_low", "roi_high"]]).all(axis=None)
+
+
+@needs_prophet
+@pytest.mark.parametrize("region", ["BV", "DE"], ids=["none at all", "none in the data"])
+def test_no_holiday_in_range_is_the_model_without_holidays(region):
+    table = market(rows=100, frequency="D").assign(date=pd.date_range("2024-06-03", periods=100))
+    found, plain = (
+        fit(table, baseline={"method": "prophet", "season": False, **extra}, consensus=False)
+        for extra in ({"holidays": region}, {})
+    )
+    pd.testing.assert_frame_equal(found.contributions, plain.contributions)
+
+
+@needs_prophet
+def test_a_feast_that_splits_over_weeks_in_a_new_way_keeps_its_effect():
+    table = market(rows=156).assign(date=pd.date_range("2022-01-03", periods=156, freq="7D"))
+    counts = holiday_counts("EG", Calendar("weekly", date(2022, 1, 3), 156 + 78))
+    planted = 30_000 * (counts["Eid al-Fitr"] + counts["Eid al-Adha"])
+    table["revenue"] += planted[:156]
+    found = columns_of(table, {"holidays": "EG", "season": False})["holidays"][0]
+    ahead = np.flatnonzero(planted[156:]) + 156
+    assert len(ahead) >= 4
+    np.testing.assert_allclose(found[ahead], planted[ahead], rtol=0.35)
 
 
 def test_a_missing_extra_is_explained(monkeypatch):

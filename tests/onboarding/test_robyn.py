@@ -16,7 +16,7 @@ from mmm.config import load_config
 from mmm.errors import InputError
 from mmm.model import prophet
 
-FIXTURES = Path(__file__).parent / "fixtures" / "robyn"
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "robyn"
 GEOMETRIC, WEIBULL = FIXTURES / "RobynModel-1_2_1.json", FIXTURES / "RobynModel-1_21_1.json"
 DATA = FIXTURES / "data.csv"
 TABLE = pd.read_csv(DATA)
@@ -114,6 +114,24 @@ def test_other_holidays_give_an_estimated_baseline(edited, with_prophet):
         run = mmm.import_robyn(export, DATA).run
         assert_has_robyns_media(run, export)
         assert expected <= set(topics(run))
+
+
+@pytest.mark.parametrize("country", ["AT", "CH", "NL"])
+def test_holidays_on_other_dates_are_named_as_the_reason(country, edited, with_prophet):
+    """Neighbours share most of Germany's holidays, so the baseline's totals come close to Robyn's."""
+    export = edited(lambda content: content["InputCollect"].update(prophet_country=[country]))
+    (note,) = (
+        each for each in mmm.import_robyn(export, DATA).run.findings if each.topic == "Imported baseline"
+    )
+    assert "can't be rebuilt" in note.message and "holiday dates probably differ" in note.message
+
+
+@pytest.mark.parametrize("source", [GEOMETRIC, WEIBULL], ids=["geometric", "weibull"])
+def test_an_export_from_before_3_11_takes_its_length_from_the_table(source, edited):
+    export = edited(lambda content: content["InputCollect"].pop("totalObservations"), source)
+    run = mmm.import_robyn(export, DATA).run
+    assert_has_robyns_media(run, source)
+    assert run.config == mmm.import_robyn(source, DATA).run.config
 
 
 def test_the_settings_come_over():
