@@ -17,13 +17,13 @@ from mmm.planning.allocation.effects import Effects
 from mmm.planning.dates import PERIODS_A_YEAR, Dates, rows_for, span_of_rows
 from mmm.planning.display import brief_html, brief_text, with_range
 from mmm.planning.estimates import Estimate, doubt_of, model_findings, ranged
+from mmm.planning.forecast.plausibility import check_inputs, check_result
 from mmm.planning.forecast.prediction import Prediction, predict
 from mmm.planning.plan_file import Plan, read_plan
 from mmm.planning.schedule import Schedule, known_rows, lengthened, usual_schedule, with_carryover
 from mmm.results import Run, RunSource, load
 from mmm.results.tables import per
 
-_FAR_ABOVE_SEEN = 1.5
 _SHOWN = ["date", "predicted", "predicted_low", "predicted_high"]
 
 
@@ -102,13 +102,17 @@ def forecast(
     next_quarter = f"next {PERIODS_A_YEAR[dataset.calendar.frequency] // 4}"
     rows = stated.rows if stated and dates is None else rows_for(dates or next_quarter, run.structure)
     schedule = stated.over(usual, dataset.channels) if stated else usual
+    # A plan's earlier rows carry over into the dates.
+    felt = slice(min(rows.start, stated.rows.start) if stated else rows.start, rows.stop)
+    untried = check_inputs(run, schedule, felt, list(stated.amounts) if stated else [])
     prediction = predict(run, schedule, rows)
+    untried += check_result(run, schedule, rows, prediction)
     total, change = (prediction.point.sum(), prediction.paths.sum(axis=(1, 2))), None
     if stated:
         change = _change(run, prediction, schedule, usual, rows)
     periods, markets = period_tables(run, schedule, rows, prediction, lengthened(dataset.target, rows.stop))
     findings = [*(stated.findings if stated else ()), *_assumed_media(run, stated, usual, rows)]
-    findings += [*prediction.findings, *_unseen_media(run, schedule, rows), *model_findings(run)]
+    findings += [*prediction.findings, *untried, *model_findings(run)]
     channels = _channel_table(run, schedule, rows, prediction)
     return Forecast(run, Estimate.of(*total), change, periods, markets, channels, tuple(findings))
 
@@ -189,23 +193,3 @@ def _assumed_media(run: Run, plan: Plan | None, usual: Schedule, rows: slice) ->
         markets = listed(np.array(dataset.markets)[lacking])
         yield from note(f"the rows that the plan lacks in {markets} are", plan.rows.start, plan.rows.stop)
     yield from note("after the plan ends, every channel is", plan.rows.stop, rows.stop)
-
-
-def _unseen_media(run: Run, schedule: Schedule, rows: slice) -> Iterator[Finding]:
-    dataset = run.dataset
-    names = np.array(dataset.channels)
-    planned, seen = schedule.media[..., rows].max(axis=2), dataset.media[..., dataset.window].max(axis=2)
-    if (unknown := ((planned > 0) & (seen == 0)).any(axis=0)).any():
-        where = " in some of these markets" if dataset.is_panel else ""
-        message = (
-            f"{listed(names[unknown])} never ran{where} in the model's window, "
-            "so it is given no effect there."
-        )
-        yield Finding("review", "Never ran", message)
-    if (beyond := ((planned > _FAR_ABOVE_SEEN * seen) & (seen > 0)).any(axis=0)).any():
-        message = (
-            f"The plan takes {listed(names[beyond])} over {_FAR_ABOVE_SEEN:g} times as high as the model has "
-            "ever "
-            "seen. There the response is extrapolated: check the plan's units."
-        )
-        yield Finding("review", "Untried spend", message)
