@@ -7,7 +7,8 @@ from mmm.dataset import Finding
 from mmm.formatting import amount, listed, ratio, span
 from mmm.planning.allocation.allocating import Allocation
 from mmm.planning.allocation.comparison import Comparison
-from mmm.planning.display import chance, change, headline_chance, signed
+from mmm.planning.allocation.verdict import headline_chance
+from mmm.planning.display import chance, change, signed
 from mmm.reporting.allocation import CHANCES, goal_of
 from mmm.reporting.terms import Terms
 

@@ -1,4 +1,4 @@
-"""A figure with its doubt."""
+"""A figure with its interval."""
 
 from dataclasses import dataclass
 
@@ -32,7 +32,7 @@ def ranged(name: str, point: Floats, draws: Floats) -> dict[str, Floats]:
     return {name: point, f"{name}_low": np.minimum(low, point), f"{name}_high": np.maximum(high, point)}
 
 
-def doubt_of(run: Run) -> Model:
+def interval_model_of(run: Run) -> Model:
     """The model whose draws give intervals. A ridge candidate has one draw, so it borrows the consensus's."""
     return run.consensus.model if run.consensus else run.model
 

@@ -23,7 +23,7 @@ _MOST_COLUMNS_NAMED = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class StatedPlan:
     """Arrays are (markets, every row that the model can predict), and blank where the table has none."""
 
     rows: slice
@@ -48,7 +48,7 @@ class Plan:
         return replace(planned, controls=controls)
 
 
-def read_plan(source: TableSource, run: Run, usual: Schedule) -> Plan:
+def read_plan(source: TableSource, run: Run, usual: Schedule) -> StatedPlan:
     """A row for each date (and market), and a column for any of the channels and controls."""
     config, dataset = run.config, run.dataset
     roles = column_roles(config)
@@ -77,7 +77,7 @@ def read_plan(source: TableSource, run: Run, usual: Schedule) -> Plan:
     refuse(table.problems)
     expected = [*roles.values(), config.data.population or "", "date", "market", "scenario"]
     used = {*columns.values(), *map(table.find, expected)}
-    return Plan(
+    return StatedPlan(
         rows,
         grid.given,
         {name: grid.lay(np.nan_to_num(values)) for name, values in amounts.items()},

@@ -18,10 +18,11 @@ from mmm.planning.allocation.effects import Effects
 from mmm.planning.allocation.findings import allocation_findings
 from mmm.planning.allocation.limits import Limits, build_limits
 from mmm.planning.allocation.scenario import Scenario
-from mmm.planning.allocation.tables import Summary, cell_table, frontier_table, limit_table, summarise
+from mmm.planning.allocation.tables import PlanSummary, cell_table, frontier_table, limit_table, summarise
+from mmm.planning.allocation.verdict import verdict
 from mmm.planning.dates import rows_for
-from mmm.planning.display import brief_html, brief_text, verdict
-from mmm.planning.estimates import doubt_of, model_findings
+from mmm.planning.display import brief_html, brief_text
+from mmm.planning.estimates import interval_model_of, model_findings
 from mmm.planning.plan_file import read_pattern
 from mmm.planning.schedule import Schedule, with_carryover
 from mmm.results import Run, RunSource, load
@@ -37,7 +38,7 @@ class Allocation:
 
     run: Run
     scenario: Scenario
-    summary: Summary
+    summary: PlanSummary
     channels: pd.DataFrame
     """allocation.csv: each paid channel, over all markets."""
     markets: pd.DataFrame
@@ -106,7 +107,7 @@ def allocate(
     schedule = with_carryover(dataset, rows)
     limits = build_limits(scenario, dataset, schedule.spend[..., rows].sum(axis=2), schedule.present[:, rows])
     effects = Effects(
-        run.model, doubt_of(run), schedule, rows, _pattern(scenario, run, schedule, rows, limits)
+        run.model, interval_model_of(run), schedule, rows, _pattern(scenario, run, schedule, rows, limits)
     )
     solution = solve(scenario, effects, limits)
     planned = effects.spread(solution.spend).reshape(schedule.spend[..., rows].shape)

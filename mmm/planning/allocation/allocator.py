@@ -12,7 +12,7 @@ from mmm.planning.allocation.effects import WITHIN, Effects, Outcome
 from mmm.planning.allocation.feasibility import budget_range, figure
 from mmm.planning.allocation.interpolation import Curves
 from mmm.planning.allocation.limits import Limits
-from mmm.planning.allocation.optimum import Measure, Problem, optimum, refine
+from mmm.planning.allocation.optimum import Measure, SpendProblem, optimum, refine
 from mmm.planning.allocation.scenario import Scenario
 
 RESPONSE = Measure(within=1.0, later=1.0)
@@ -24,7 +24,7 @@ _NEXT_TO_NOTHING = 1e-6  # of the most that the bounds allow
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    problem: Problem
+    problem: SpendProblem
     spend: Floats
     """(cells,)."""
     outcome: Outcome
@@ -74,29 +74,29 @@ def _with_budget(scenario: Scenario, effects: Effects, limits: Limits) -> Limits
     return limits.with_total(budget if is_exact else -np.inf, budget)
 
 
-def _problem(scenario: Scenario, effects: Effects, curves: Curves, limits: Limits) -> Problem:
+def _problem(scenario: Scenario, effects: Effects, curves: Curves, limits: Limits) -> SpendProblem:
     if scenario.margin:
-        return Problem(curves, limits, Measure(-1.0, scenario.margin, scenario.margin))
+        return SpendProblem(curves, limits, Measure(-1.0, scenario.margin, scenario.margin))
     if scenario.target_response is not None:
         need = resolve(scenario.target_response, effects.of_today.point[:, WITHIN].sum(), "target_response")
-        return Problem(curves, limits, Measure(spend=-1.0), Measure(within=1.0), need)
+        return SpendProblem(curves, limits, Measure(spend=-1.0), Measure(within=1.0), need)
     if roas := scenario.least_roas:
         # Beyond what would come without it, the plan's money must bring `roas` for each unit.
-        return Problem(curves, limits, RESPONSE, _surplus(roas), float(effects.of_nothing.point.sum()))
-    return Problem(curves, limits, RESPONSE)
+        return SpendProblem(curves, limits, RESPONSE, _surplus(roas), float(effects.of_nothing.point.sum()))
+    return SpendProblem(curves, limits, RESPONSE)
 
 
 def _surplus(roas: float) -> Measure:
     return replace(RESPONSE, spend=-roas)
 
 
-def _optimum(problem: Problem, known: list[Floats]) -> tuple[Floats, float]:
+def _optimum(problem: SpendProblem, known: list[Floats]) -> tuple[Floats, float]:
     if found := optimum(problem, known):
         return found
     raise MMMError("The allocator found no plan within the limits. Loosen one a little.")
 
 
-def _nearest_to_target(scenario: Scenario, problem: Problem, target: Measure) -> Floats:
+def _nearest_to_target(scenario: Scenario, problem: SpendProblem, target: Measure) -> Floats:
     """The plan that does best on the target. If even that falls short, the target is refused."""
     spend, response = _best_on(target, problem)
     is_met = _short_of(target, problem.need, spend, response) <= 0
@@ -119,18 +119,18 @@ def _nearest_to_target(scenario: Scenario, problem: Problem, target: Measure) ->
     )
 
 
-def _best_on(measure: Measure, problem: Problem) -> tuple[Floats, Floats]:
+def _best_on(measure: Measure, problem: SpendProblem) -> tuple[Floats, Floats]:
     """The plan within the limits that does best on a measure, and its response (cells, WITHIN and LATER)."""
-    spend, _ = _optimum(Problem(problem.curves, problem.limits, measure), [])
+    spend, _ = _optimum(SpendProblem(problem.curves, problem.limits, measure), [])
     return spend, problem.curves.points(spend[:, None])[:, 0]
 
 
-def _spends(spend: Floats, problem: Problem) -> bool:
+def _spends(spend: Floats, problem: SpendProblem) -> bool:
     """Spending nothing keeps to any ratio, and is no answer."""
     return bool(spend.sum() > _NEXT_TO_NOTHING * problem.limits.upper.sum())
 
 
-def _best_roas(problem: Problem) -> float:
+def _best_roas(problem: SpendProblem) -> float:
     """By Dinkelbach's method: it is the price of spend at which the best plan just breaks even."""
     roas = 0.0
     for _ in range(_MOST_RATIO_STEPS):

@@ -21,7 +21,7 @@ _INFEASIBLE = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class SpendGrid:
     """Maximise the `values`, within the `sums` of spend and with any `progress` adding up to `need`."""
 
     spend: Floats
@@ -70,7 +70,7 @@ class _Branch:
         return self.bound - self.excess[0].sum() if meets_target else -np.inf
 
 
-def best_on_grid(grid: Grid, most_programmes: int) -> tuple[Floats, float] | None:
+def best_on_grid(grid: SpendGrid, most_programmes: int) -> tuple[Floats, float] | None:
     """Each cell's spend, and how much more value another plan could have; None if no plan is feasible.
 
     That gap is negligible unless the programmes run out.
@@ -95,7 +95,7 @@ def best_on_grid(grid: Grid, most_programmes: int) -> tuple[Floats, float] | Non
     return best.spend, max(bound - best.bound + best.excess[0].sum(), 0.0) * _scaled(grid.values)[2]
 
 
-def _relax(grid: Grid, allowed: Mask) -> _Branch | None:
+def _relax(grid: SpendGrid, allowed: Mask) -> _Branch | None:
     from scipy.optimize import Bounds, milp
 
     found = milp(
@@ -120,7 +120,7 @@ def _relax(grid: Grid, allowed: Mask) -> _Branch | None:
     return _Branch(allowed, blend, spend, -float(found.fun), np.maximum(excess, 0.0))
 
 
-def _halves(grid: Grid, branch: _Branch) -> tuple[Mask, Mask]:
+def _halves(grid: SpendGrid, branch: _Branch) -> tuple[Mask, Mask]:
     cell = branch.excess.sum(axis=0).argmax()
     first, last = np.flatnonzero(branch.blend[cell])[[0, -1]]
     node = np.clip(np.abs(grid.spend[cell] - branch.spend[cell]).argmin(), first + 1, last - 1)

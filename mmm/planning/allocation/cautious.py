@@ -3,8 +3,8 @@
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.planning.allocation.branching import Grid, best_on_grid
-from mmm.planning.allocation.optimum import Problem
+from mmm.planning.allocation.branching import SpendGrid, best_on_grid
+from mmm.planning.allocation.optimum import SpendProblem
 
 _ROUNDS = 50
 _FIRST_RADIUS, _LAST_RADIUS, _GROWTH, _SHRINKAGE = 0.4, 1e-3, 1.2, 0.6
@@ -14,7 +14,9 @@ _STRIDES = np.array([1.0, 0.5, 0.25, 0.1])
 _BELL_WIDTH = 0.3
 
 
-def cautious_plan(problem: Problem, quantile: float, best: Floats, today: Floats, usual: Floats) -> Floats:
+def cautious_plan(
+    problem: SpendProblem, quantile: float, best: Floats, today: Floats, usual: Floats
+) -> Floats:
     """Climb from `best`, the optimum of the central estimate. `usual` is today's response in each draw.
 
     Near any plan the quantile is a weighted mean over the draws, which is again a sum over cells.
@@ -41,7 +43,7 @@ def cautious_plan(problem: Problem, quantile: float, best: Floats, today: Floats
         nodes = curves.axis.spend_at(curves.axis.position_of(spend[:, None]) + radius[:, None] * _NODES)
         values = objective.within * curves.weighed(nodes, weights) + objective.spend * nodes
         if radius.max() < _LAST_RADIUS or not (
-            found := best_on_grid(Grid(nodes, values, problem.limits.sums), 0)
+            found := best_on_grid(SpendGrid(nodes, values, problem.limits.sums), 0)
         ):
             break
         move = found[0] - spend

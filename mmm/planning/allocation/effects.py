@@ -18,7 +18,7 @@ class Outcome:
     point: Floats
     """(cells, WITHIN and LATER): the headline figures."""
     draws: Floats
-    """(cells, WITHIN and LATER, draws): their doubt."""
+    """(cells, WITHIN and LATER, draws): the draws that give their intervals."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Effects:
     """A cell is one paid channel in one market; cells run market by market."""
 
     model: Model
-    doubt: Model
+    interval_model: Model
     """Whose draws give the intervals: the model itself or, for a ridge candidate, the consensus."""
     schedule: Schedule
     """Today's plan. It runs on past `rows`, so that later carryover meets later spend."""
@@ -79,7 +79,7 @@ class Effects:
         schedule, rows = self.schedule, self.rows
         market, channel = divmod(cell, schedule.spend.shape[1])
         if not self.model.dataset.active[market, channel]:
-            return np.zeros(2), np.zeros((2, self.doubt.draws))
+            return np.zeros(2), np.zeros((2, self.interval_model.draws))
         media = schedule.media[market, channel].copy()
         media[rows] = media_bought(spend, schedule.spend[market, channel, rows], media[rows])
         onward = slice(rows.start, len(media))
@@ -87,6 +87,8 @@ class Effects:
         parts = (np.stack([is_within, ~is_within]) & schedule.present[market, onward]).astype(np.float64)
         own = parts @ self.model.response(market, channel, media, onward).T
         draws = (
-            own if self.doubt is self.model else parts @ self.doubt.response(market, channel, media, onward).T
+            own
+            if self.interval_model is self.model
+            else parts @ self.interval_model.response(market, channel, media, onward).T
         )
         return own.mean(axis=1) * self.model.headline_scale[market, channel], draws

@@ -7,7 +7,7 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.errors import InputError, refuse
-from mmm.planning.allocation.branching import Grid, best_on_grid
+from mmm.planning.allocation.branching import SpendGrid, best_on_grid
 from mmm.planning.allocation.limits import Limits, SumLimit
 
 
@@ -27,7 +27,9 @@ def figure(value: float) -> str:
 
 def _range(limits: Limits, weights: Floats) -> tuple[float, float] | None:
     ends = np.column_stack([limits.lower, limits.upper])
-    low, high = (best_on_grid(Grid(ends, sign * weights[:, None] * ends, limits.sums), 0) for sign in (-1, 1))
+    low, high = (
+        best_on_grid(SpendGrid(ends, sign * weights[:, None] * ends, limits.sums), 0) for sign in (-1, 1)
+    )
     return (float(weights @ low[0]), float(weights @ high[0])) if low and high else None
 
 

@@ -9,7 +9,7 @@ from mmm.formatting import amount, counted, listed, percent
 from mmm.planning.allocation.allocator import Solution
 from mmm.planning.allocation.effects import Effects
 from mmm.planning.allocation.scenario import Scenario
-from mmm.planning.allocation.tables import Summary
+from mmm.planning.allocation.tables import PlanSummary
 from mmm.planning.dates import span_of_rows
 from mmm.planning.display import signed
 from mmm.planning.schedule import known_rows
@@ -21,7 +21,7 @@ _NOTABLE_CARRYOVER = 0.01  # of the gain
 
 
 def allocation_findings(
-    scenario: Scenario, effects: Effects, solution: Solution, summary: Summary, channels: pd.DataFrame
+    scenario: Scenario, effects: Effects, solution: Solution, summary: PlanSummary, channels: pd.DataFrame
 ) -> Iterator[Finding]:
     yield from _risk(scenario, effects, solution, summary)
     yield from _unseen_spend(effects, channels)
@@ -52,7 +52,9 @@ def allocation_findings(
         yield Finding("note", "Optimum", message)
 
 
-def _risk(scenario: Scenario, effects: Effects, solution: Solution, summary: Summary) -> Iterator[Finding]:
+def _risk(
+    scenario: Scenario, effects: Effects, solution: Solution, summary: PlanSummary
+) -> Iterator[Finding]:
     if solution.spend is effects.today and scenario.pattern == "today":
         safely = " safely" if scenario.cautious else ""
         yield Finding("note", "No change", f"No plan within the limits{safely} improves on today's.")
@@ -74,7 +76,7 @@ def _risk(scenario: Scenario, effects: Effects, solution: Solution, summary: Sum
         )
 
 
-def _carryover(summary: Summary) -> Iterator[Finding]:
+def _carryover(summary: PlanSummary) -> Iterator[Finding]:
     within = summary.planned_response - summary.response
     later = summary.gain.value - within
     if summary.gain.value and abs(later) > _NOTABLE_CARRYOVER * abs(summary.gain.value):

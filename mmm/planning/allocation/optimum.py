@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.planning.allocation.branching import Grid, best_on_grid
+from mmm.planning.allocation.branching import SpendGrid, best_on_grid
 from mmm.planning.allocation.interpolation import Curves
 from mmm.planning.allocation.limits import Limits
 
@@ -31,7 +31,7 @@ class Measure:
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class SpendProblem:
     """Maximise `objective` within the limits, with any `target` at or above `need`."""
 
     curves: Curves
@@ -40,25 +40,25 @@ class Problem:
     target: Measure | None = None
     need: float = 0.0
 
-    def grid(self, spend: Floats) -> Grid:
+    def grid(self, spend: Floats) -> SpendGrid:
         response = self.curves.points(spend)
         progress = self.target.of(spend, response) if self.target else None
-        return Grid(spend, self.objective.of(spend, response), self.limits.sums, progress, self.need)
+        return SpendGrid(spend, self.objective.of(spend, response), self.limits.sums, progress, self.need)
 
 
-def optimum(problem: Problem, plans: Sequence[Floats] = ()) -> tuple[Floats, float] | None:
+def optimum(problem: SpendProblem, plans: Sequence[Floats] = ()) -> tuple[Floats, float] | None:
     """The best plan, and how much better another could be; None if there is none. `plans` join the grid."""
     found = _search(problem, plans, _SEARCH_WORK)
     return found and (refine(problem, found[0]), found[1])
 
 
-def rough_optimum(problem: Problem, plans: Sequence[Floats]) -> Floats | None:
+def rough_optimum(problem: SpendProblem, plans: Sequence[Floats]) -> Floats | None:
     """The best plan on the first grid, after a short search: near enough for a chart."""
     found = _search(problem, plans, _ROUGH_WORK)
     return found[0] if found else None
 
 
-def refine(problem: Problem, spend: Floats) -> Floats:
+def refine(problem: SpendProblem, spend: Floats) -> Floats:
     """The best plan near this one."""
     axis = problem.curves.axis
     for radius in _FINE_RADII:
@@ -68,7 +68,7 @@ def refine(problem: Problem, spend: Floats) -> Floats:
     return np.clip(spend, problem.limits.lower, problem.limits.upper)
 
 
-def _search(problem: Problem, plans: Sequence[Floats], work: int) -> tuple[Floats, float] | None:
+def _search(problem: SpendProblem, plans: Sequence[Floats], work: int) -> tuple[Floats, float] | None:
     limits = problem.limits
     count = np.clip(_NODES_IN_ALL // len(limits.lower), _FEWEST_NODES, _MOST_NODES)
     even = problem.curves.axis.spend_at(np.linspace(-1, 1, count)[None])

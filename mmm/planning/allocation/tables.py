@@ -13,7 +13,7 @@ from mmm.planning.allocation.amounts import multiple_of
 from mmm.planning.allocation.effects import LATER, WITHIN, Effects
 from mmm.planning.allocation.feasibility import budget_range
 from mmm.planning.allocation.limits import Limits
-from mmm.planning.allocation.optimum import Problem, rough_optimum
+from mmm.planning.allocation.optimum import SpendProblem, rough_optimum
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.estimates import Estimate, ranged
 from mmm.results.tables import cost_per, per
@@ -25,7 +25,7 @@ _SAME = 1e-6
 
 
 @dataclass(frozen=True)
-class Summary:
+class PlanSummary:
     """A plan's totals. Probabilities are NaN without a consensus, or where they don't apply."""
 
     start: date
@@ -64,7 +64,7 @@ class Summary:
         return row
 
 
-def summarise(scenario: Scenario, effects: Effects, solution: Solution) -> Summary:
+def summarise(scenario: Scenario, effects: Effects, solution: Solution) -> PlanSummary:
     today, plan, problem = effects.of_today, solution.outcome, solution.problem
     spend, planned = effects.today.sum(), solution.spend.sum()
     scaled = today
@@ -83,7 +83,7 @@ def summarise(scenario: Scenario, effects: Effects, solution: Solution) -> Summa
     own, planned_own = (float(effects.own_response(each)[0].sum()) for each in (today, plan))
     roi, planned_roi = per(np.array([own, planned_own]), np.array([spend, planned])).tolist()
     dates = effects.schedule.calendar.dates[effects.rows]
-    return Summary(
+    return PlanSummary(
         start=dates[0].item(),
         end=dates[-1].item(),
         spend=float(spend),
@@ -103,7 +103,7 @@ def summarise(scenario: Scenario, effects: Effects, solution: Solution) -> Summa
     )
 
 
-def _need_by_draw(scenario: Scenario, effects: Effects, problem: Problem) -> Floats | float:
+def _need_by_draw(scenario: Scenario, effects: Effects, problem: SpendProblem) -> Floats | float:
     """Each draw has its own response to spending nothing, and its own "as much as today"."""
     if scenario.least_roas:
         return effects.of_nothing.draws.sum(axis=(0, 1))
@@ -172,7 +172,7 @@ def frontier_table(effects: Effects, solution: Solution, limits: Limits) -> pd.D
     budgets = np.sort(np.r_[budgets, marks])
     budgets = budgets[np.r_[True, np.diff(budgets) > _SAME * most]]
     found = (
-        rough_optimum(Problem(curves, limits.with_total(budget, budget), RESPONSE), [solution.spend])
+        rough_optimum(SpendProblem(curves, limits.with_total(budget, budget), RESPONSE), [solution.spend])
         for budget in budgets
     )
     plans = np.column_stack([plan for plan in found if plan is not None])

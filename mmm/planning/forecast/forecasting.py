@@ -16,10 +16,10 @@ from mmm.planning.allocation.allocating import PLAN_TABLE, Allocation
 from mmm.planning.allocation.effects import Effects
 from mmm.planning.dates import PERIODS_A_YEAR, Dates, rows_for, span_of_rows
 from mmm.planning.display import brief_html, brief_text, with_range
-from mmm.planning.estimates import Estimate, doubt_of, model_findings, ranged
+from mmm.planning.estimates import Estimate, interval_model_of, model_findings, ranged
 from mmm.planning.forecast.plausibility import check_inputs, check_result
 from mmm.planning.forecast.prediction import Prediction, predict
-from mmm.planning.plan_file import Plan, read_plan
+from mmm.planning.plan_file import StatedPlan, read_plan
 from mmm.planning.schedule import Schedule, known_rows, lengthened, usual_schedule, with_carryover
 from mmm.results import Run, RunSource, load
 from mmm.results.tables import per
@@ -165,14 +165,14 @@ def _own_response(run: Run, schedule: Schedule, rows: slice) -> dict[str, Floats
     shared = np.s_[..., : min(len(onward.calendar), len(schedule.calendar))]
     onward.spend[shared], onward.media[shared] = schedule.spend[shared], schedule.media[shared]
     markets, paid, periods = onward.spend[..., rows].shape
-    effects = Effects(run.model, doubt_of(run), onward, rows, np.zeros((markets * paid, periods)))
+    effects = Effects(run.model, interval_model_of(run), onward, rows, np.zeros((markets * paid, periods)))
     point, draws = (
         each.reshape(markets, paid, -1).sum(axis=0) for each in effects.own_response(effects.of_today)
     )
     return ranged("own_response", point[:, 0], draws.T)
 
 
-def _assumed_media(run: Run, plan: Plan | None, usual: Schedule, rows: slice) -> Iterator[Finding]:
+def _assumed_media(run: Run, plan: StatedPlan | None, usual: Schedule, rows: slice) -> Iterator[Finding]:
     dataset, known = run.dataset, known_rows(run.dataset)
 
     def note(what: str, start: int, stop: int) -> Iterator[Finding]:

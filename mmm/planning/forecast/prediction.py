@@ -7,7 +7,7 @@ import numpy as np
 from mmm.arrays import Floats, Ints
 from mmm.dataset import Finding
 from mmm.model import Model
-from mmm.planning.estimates import doubt_of
+from mmm.planning.estimates import interval_model_of
 from mmm.planning.forecast.controls import Assumption, assume_controls, control_findings
 from mmm.planning.schedule import Schedule
 from mmm.results import Run
@@ -37,7 +37,12 @@ class Prediction:
 
 def predict(run: Run, schedule: Schedule, rows: slice) -> Prediction:
     """`rows` may be past or future. Noise after the window carries on from the model's last error in it."""
-    model, doubt, dataset, baseline = run.model, doubt_of(run), run.dataset, run.structure.baseline
+    model, interval_model, dataset, baseline = (
+        run.model,
+        interval_model_of(run),
+        run.dataset,
+        run.structure.baseline,
+    )
     rng = stream(run.config.search.seed, "forecast")
     markets = range(len(dataset.markets))
     columns = np.stack([baseline.columns(market, schedule.controls, rows.stop) for market in markets])
@@ -46,29 +51,29 @@ def predict(run: Run, schedule: Schedule, rows: slice) -> Prediction:
         columns[:, assumption.terms] = assumption.values
     columns = np.nan_to_num(columns[..., rows])
 
-    draw_of = np.arange(max(doubt.draws, _FEWEST_PATHS)) % doubt.draws
+    draw_of = np.arange(max(interval_model.draws, _FEWEST_PATHS)) % interval_model.draws
     ahead = np.arange(rows.start, rows.stop) >= dataset.window.stop
-    errors = [_errors(doubt, market) for market in markets]
-    paths = _noise(doubt, draw_of, rows, _correlation(errors), rng)
+    errors = [_errors(interval_model, market) for market in markets]
+    paths = _noise(interval_model, draw_of, rows, _correlation(errors), rng)
     picks = [rng.integers(each.misses.shape[2], size=(len(draw_of), _quarters(each))) for each in assumptions]
-    by_market, channel_draws = [], np.zeros((doubt.draws, len(dataset.channels)))
+    by_market, channel_draws = [], np.zeros((interval_model.draws, len(dataset.channels)))
     for market in markets:
         present = schedule.present[market, rows]
         parts = baseline.components(model.headline_baseline[market], columns[market])
-        expected = doubt.baseline_coefficients[:, market] @ columns[market]
+        expected = interval_model.baseline_coefficients[:, market] @ columns[market]
         for channel, name in enumerate(dataset.channels):
-            effect = _effect(doubt, market, channel, schedule, rows)
-            own = effect if model is doubt else _effect(model, market, channel, schedule, rows)
+            effect = _effect(interval_model, market, channel, schedule, rows)
+            own = effect if model is interval_model else _effect(model, market, channel, schedule, rows)
             parts[name] = own.mean(axis=0) * model.headline_scale[market, channel]
             expected += effect
             channel_draws[:, channel] += effect @ present
         if ahead.any():
-            own = errors[market] if model is doubt else _errors(model, market)
+            own = errors[market] if model is interval_model else _errors(model, market)
             parts[_spare_name(MOMENTUM, parts)] = _lingering(model, market, own, rows).mean(axis=0) * ahead
-            expected += _lingering(doubt, market, errors[market], rows) * ahead
+            expected += _lingering(interval_model, market, errors[market], rows) * ahead
         paths[:, market] += expected[draw_of]
         for assumption, picked in zip(assumptions, picks, strict=True):
-            coefficients = doubt.baseline_coefficients[:, market, assumption.terms][draw_of]
+            coefficients = interval_model.baseline_coefficients[:, market, assumption.terms][draw_of]
             paths[:, market] += np.einsum("pt,ptr->pr", coefficients, assumption.errors(market, rows, picked))
         by_market.append(parts)
     present = schedule.present[:, rows]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mmm.dataset import Dataset
-from mmm.planning.estimates import doubt_of
+from mmm.planning.estimates import interval_model_of
 from mmm.planning.forecast.forecasting import period_tables
 from mmm.planning.forecast.prediction import predict
 from mmm.planning.refresh.merging import source_columns
@@ -70,7 +70,7 @@ def shared_rows(old: Dataset, new: Dataset) -> slice:
 def restated_channels(old: Run, new: Run) -> pd.DataFrame:
     """Each paid channel over the dates that both windows hold, as each model tells it."""
     rows = shared_rows(old.dataset, new.dataset)
-    before, after = (channel_table(run.model, rows, doubt=doubt_of(run)) for run in (old, new))
+    before, after = (channel_table(run.model, rows, doubt=interval_model_of(run)) for run in (old, new))
     measures = ["spend", "contribution", "roi", "roi_low", "roi_high"]
     measures += ["cpa", "cpa_low", "cpa_high"] * ("cpa" in before)
     table = pd.concat(

@@ -9,7 +9,7 @@ import pandas as pd
 from mmm.dataset import Finding
 from mmm.errors import InputError, suggest
 from mmm.formatting import counted
-from mmm.planning.estimates import doubt_of
+from mmm.planning.estimates import interval_model_of
 from mmm.reporting import Block, Bullets, Findings, Page, Row, Section, Table
 from mmm.reporting.charts.sheet import as_png, sheet_svg
 from mmm.reporting.run_report import returns
@@ -98,7 +98,7 @@ class Report:
             "Summary": pd.DataFrame(words.items(), columns=["topic", "statement"]),
             "Channels": run.channels.join(self.funding[["chance", "verdict"]]),
             "Markets": run.markets if run.dataset.is_panel else pd.DataFrame(),
-            "Quarters": period_table(run.model, "quarter", doubt_of(run)),
+            "Quarters": period_table(run.model, "quarter", interval_model_of(run)),
             "Contributions": run.contributions,
             "Response curves": response_curves(run.model),
             "Lift tests": run.lift_tests,

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mmm.formatting import amount, percent, ratio
-from mmm.planning.estimates import doubt_of, ranged
+from mmm.planning.estimates import interval_model_of, ranged
 from mmm.reporting import Block, Column, Details, Note, Picker, Row, Section, Series, Table, intervals
 from mmm.reporting.charts import Chart, Rule
 from mmm.reporting.palette import BLUE
@@ -57,7 +57,7 @@ def _overview(run: Run, parts: dict[str, pd.DataFrame]) -> pd.DataFrame:
     dataset, paid = run.dataset, len(run.dataset.paid)
     spend = dataset.window_spend.sum(axis=1)
     driven = run.model.headline(run.model.window_totals)[:, :paid].sum(axis=1)
-    draws = doubt_of(run).window_totals[:, :, :paid].sum(axis=2)
+    draws = interval_model_of(run).window_totals[:, :, :paid].sum(axis=2)
     rows = []
     for index, name in enumerate(dataset.markets):
         part = parts.get(name, pd.DataFrame({"actual": [], "predicted": []}))

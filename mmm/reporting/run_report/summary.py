@@ -10,7 +10,7 @@ import pandas as pd
 from mmm.arrays import Floats
 from mmm.formatting import amount, counted, listed, percent, ratio, span
 from mmm.model import CONSENSUS
-from mmm.planning.estimates import Estimate, doubt_of
+from mmm.planning.estimates import Estimate, interval_model_of
 from mmm.reporting import KeyFigure, KeyFigures, Lead, strong
 from mmm.reporting.markup import tag
 from mmm.reporting.run_report.funding import LIKELY, OVER, SURE, UNCLEAR, UNDER, Move, funding_table
@@ -34,7 +34,7 @@ class Summary:
 
     @cached_property
     def slopes(self) -> Floats:
-        return marginal_totals(doubt_of(self.run))
+        return marginal_totals(interval_model_of(self.run))
 
     @cached_property
     def funding(self) -> pd.DataFrame:
@@ -55,9 +55,9 @@ class Summary:
         terms, table = self.view.terms, self.run.channels
         driven, spend = table["contribution"].sum(), table["spend"].sum()
         share = media_share(self.run.model)[0]
-        _, low, high = self._with_range(driven, doubt_of(self.run).window_totals)
+        _, low, high = self._with_range(driven, interval_model_of(self.run).window_totals)
         value, least, most = map(float, terms.ranged(driven / spend, low / spend, high / spend))
-        _, lowest, highest = media_share(doubt_of(self.run))
+        _, lowest, highest = media_share(interval_model_of(self.run))
         shares = percent(np.minimum(lowest, share)), percent(np.maximum(highest, share))
         figures = [
             KeyFigure("Paid media's share", percent(share), _range(*shares)),
