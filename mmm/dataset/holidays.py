@@ -99,7 +99,9 @@ def _library(country: str, **options: Any) -> "HolidayBase":
 
 def _listed(found: "HolidayBase", calendar: Calendar) -> set[DatedHoliday]:
     """A lunar feast is called "estimated" until its date is announced, but it is the same feast."""
-    days = found[calendar.first_day - _FARTHEST_MOVE : calendar.edges[-1].item() + _FARTHEST_MOVE]
+    days = np.arange(
+        calendar.edges[0] - _FARTHEST_MOVE.days, calendar.edges[-1] + _FARTHEST_MOVE.days
+    ).tolist()
     return {
         (day, name.replace(" (estimated)", "").replace(", estimated)", ")"))
         for day in days

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from mmm.arrays import Floats, Mask, Texts
+from mmm.config import Config
+from mmm.config.fields import as_tuple
 from mmm.dataset import Finding
 from mmm.errors import InputError, refuse, suggest
 from mmm.formatting import counted, listed
 from mmm.inputs import Table, TableSource, read_table
-from mmm.inputs.assembly.columns import column_roles
 from mmm.inputs.assembly.grid import Grid
 from mmm.inputs.wording import spans
 from mmm.planning.dates import horizon, span_of_rows
@@ -51,14 +53,14 @@ class StatedPlan:
 def read_plan(source: TableSource, run: Run, usual: Schedule) -> StatedPlan:
     """A row for each date (and market), and a column for any of the channels and controls."""
     config, dataset = run.config, run.dataset
-    roles = column_roles(config)
+    known = _data_columns(config)
     table = read_table(
         source,
         name="the plan",
-        expect=["date", *roles.values(), *dataset.channels],
+        expect=["date", *known, *dataset.channels],
         options=config.data.for_other_files(),
     )
-    is_stacked = table.find("scenario") and "scenario" not in roles.values()
+    is_stacked = table.find("scenario") and "scenario" not in known
     if is_stacked and len(names := np.unique(table.text("scenario"))) > 1:
         raise InputError(
             f"{table.name} holds several scenarios ({listed(names)}). "
@@ -67,7 +69,7 @@ def read_plan(source: TableSource, run: Run, usual: Schedule) -> StatedPlan:
     grid = place_rows(table, config, dataset, horizon(run.structure))
     rows = _rows(table, grid, run, usual)
     columns = _channel_columns(table, run)
-    amounts = {name: table.amounts(column) for name, column in columns.items()}
+    amounts = {name: _summed(table, headers) for name, headers in columns.items()}
     controls = {name: _control(table, name, run) for name in dataset.controls if table.find(name)}
     if not amounts and not controls:
         table.problems.append(
@@ -75,8 +77,8 @@ def read_plan(source: TableSource, run: Run, usual: Schedule) -> StatedPlan:
             f"{listed(dataset.paid)} that it plans."
         )
     refuse(table.problems)
-    expected = [*roles.values(), config.data.population or "", "date", "market", "scenario"]
-    used = {*columns.values(), *map(table.find, expected)}
+    expected = [*known, config.data.population or "", "date", "market", "scenario"]
+    used = {*chain(*columns.values()), *map(table.find, expected)}
     return StatedPlan(
         rows,
         grid.given,
@@ -130,13 +132,42 @@ def _rows(table: Table, grid: Grid, run: Run, usual: Schedule) -> slice:
     return slice(int(grid.period.min()), int(grid.period.max()) + 1)
 
 
-def _channel_columns(table: Table, run: Run) -> dict[str, str]:
-    """The data's own column for a channel is tried first, since the channel's name may be its exposure's."""
-    named = {name: paid.spend for name, paid in run.config.media.items()}
-    named |= {name: organic.column for name, organic in run.config.organic.items()}
-    # A name that looks like a formula is written with an apostrophe before it.
-    found = {name: table.find(column or name, name, f"'{name}") for name, column in named.items()}
-    return {name: header for name, header in found.items() if header}
+def _data_columns(config: Config) -> list[str]:
+    """A plan may be a copy of the data, so none of these is a surprise in it."""
+    data = config.data
+    exposures = (as_tuple(paid.exposure) for paid in config.media.values())
+    keys = [data.date, data.target, *as_tuple(data.market)]
+    return list(chain(keys, *_sources(config).values(), *exposures, config.controls))
+
+
+def _sources(config: Config) -> dict[str, tuple[str, ...]]:
+    """The data's columns that add up to each channel's spend or volume."""
+    named = {name: as_tuple(paid.spend or name) for name, paid in config.media.items()}
+    return named | {name: as_tuple(organic.column or name) for name, organic in config.organic.items()}
+
+
+def _channel_columns(table: Table, run: Run) -> dict[str, list[str]]:
+    """The data's own columns are tried first, since the channel's name may be its exposure's."""
+    columns = {}
+    for name, sources in _sources(run.config).items():
+        found = list(filter(None, map(table.find, sources)))
+        if len(found) == len(sources):
+            columns[name] = found
+        # A name that looks like a formula is written with an apostrophe before it.
+        elif header := table.find(name, f"'{name}"):
+            columns[name] = [header]
+        elif found:
+            table.problems.append(
+                f'{table.name} has only {listed(found)} of the columns that make up "{name}". '
+                f'Give all of {listed(sources)}, or their sum as "{name}".'
+            )
+    return columns
+
+
+def _summed(table: Table, headers: list[str]) -> Floats:
+    """Blank only where every column is."""
+    parts = np.array([table.amounts(header) for header in headers])
+    return np.where(np.isnan(parts).all(axis=0), np.nan, np.nansum(parts, axis=0))
 
 
 def _control(table: Table, name: str, run: Run) -> Floats | Texts:
@@ -152,7 +183,8 @@ def _control(table: Table, name: str, run: Run) -> Floats | Texts:
 def _findings(table: Table, amounts: dict[str, Floats], unused: list[str], run: Run) -> Iterator[Finding]:
     if blanks := sum(int(np.isnan(values).sum()) for values in amounts.values()):
         yield Finding("note", "Blank spend", f"{table.name}: {counted(blanks, 'blank cell')} read as 0.")
-    if exposures := [paid.exposure for paid in run.config.media.values() if table.find(paid.exposure or "")]:
+    named = chain(*(as_tuple(paid.exposure) for paid in run.config.media.values()))
+    if exposures := list(filter(table.find, named)):
         message = f"{table.name}: {listed(exposures)} is not read. Exposure follows the planned spend."
         yield Finding("note", "Exposure", message)
     known = [*run.dataset.channels, *run.dataset.controls]

@@ -143,6 +143,20 @@ def test_a_bad_plan_is_explained(small_run, change, message):
         mmm.forecast(small_run, change(plan))
 
 
+def test_a_channel_of_several_columns_is_planned_by_all_of_them_or_by_their_sum():
+    market, run = fitted()
+    name, plan = market.channels[0], market.future.head(13)
+    whole = mmm.forecast(run, plan)
+    media = run.config.media | {name: run.config.media[name].model_copy(update={"spend": ("a", "b")})}
+    config = run.config.model_copy(update={"media": media})
+    run = replace(run, structure=replace(run.structure, config=config))
+    split = plan.assign(a=plan[name] / 4, b=plan[name] * 3 / 4).drop(columns=name)
+    for table in (plan, split):
+        pd.testing.assert_frame_equal(mmm.forecast(run, table).periods, whole.periods)
+    with pytest.raises(InputError, match="only a of the columns"):
+        mmm.forecast(run, split.drop(columns="b"))
+
+
 def test_a_folder_without_a_plan_is_explained(small_run, tmp_path):
     with pytest.raises(InputError, match="holds no plan"):
         mmm.forecast(small_run, tmp_path)
