@@ -1,5 +1,6 @@
 """Give each column a role, or a reason to leave it out."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,6 +21,7 @@ from mmm.onboarding.spend_files import SpendFile
 from mmm.onboarding.survey import Survey
 
 TAKEN_NAMES = {"date", "actual", "predicted", "market"}
+_YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 _MOST_LABELS = 15
 _ROWS_PER_LABEL = 4
 _COUNTS_TIME = "counts time or rows"
@@ -82,7 +84,7 @@ class Guesser:
             period = np.searchsorted(periods, file.days, "right") - 1
             for name, amounts in file.channels.items():
                 sums = np.bincount(period[period >= 0], amounts[period >= 0], len(periods))
-                laid[name] = laid.get(name, 0) + sums[row]
+                laid[name] = laid.get(name, 0) + sums[row].astype(float)
                 self._roles.spend[name] = self._roles.spend.get(name, 0) + float(amounts.sum())
         for name in laid:
             self._free.pop(name, None)
@@ -125,10 +127,12 @@ class Guesser:
                 self._leave_out(name, _COUNTS_TIME)
 
     def _counts_rows(self, name: str) -> bool:
-        steps = np.diff(self._history.columns[name])
-        return (
-            self._history.is_continuous(name) and np.isclose(steps, np.median(steps) or np.nan).mean() > 0.9
-        )
+        """It climbs in even steps, or is named after a period and only climbs."""
+        steps = np.diff(self._history.columns[name])[self._history.age[1:] > 0]
+        if self._free[name].has(vocabulary.DATE) and steps.min() >= 0 and np.count_nonzero(steps) > 1:
+            return True
+        is_even = np.isclose(steps, np.median(steps) or np.nan).mean() > 0.9
+        return bool(is_even and self._history.is_continuous(name))
 
     def _find_paid(self, stated: list[str]) -> None:
         roles, history = self._roles, self._history
@@ -217,7 +221,7 @@ class Guesser:
                 continue
             labels = np.where(main.labels(name) == "", NO_CATEGORY, main.labels(name))
             distinct = pd.unique(labels)
-            if main.headers[name].kind is Kind.CALENDAR:
+            if main.headers[name].kind is Kind.CALENDAR or all(map(_YEAR.search, distinct)):
                 self._leave_out(name, _COUNTS_TIME)
             elif (pd.Series(labels).groupby(self._market).nunique() == 1).all():
                 self._leave_out(name, "never changes")
@@ -227,7 +231,7 @@ class Guesser:
                 self._leave_out(name, "is free text")
             else:
                 flags = self._laid({str(label): (labels == label) * 1.0 for label in distinct[1:]})
-                found[name] = (flags.matrix(list(flags.columns)) > 0) * 1.0
+                found[name] = np.minimum(flags.matrix(list(flags.columns)), 1)
         return found
 
     def _keep_affordable(self, controls: dict[str, Floats]) -> None:

@@ -15,6 +15,7 @@ MAY_BE_SPEND = "may be spend, but nothing shows that it is money; if so, add it 
 _MAY_BE_CLAIMED = (
     "may be spend on such campaigns, or the results that a platform claims; if spend, add it to media"
 )
+_MAY_BE_OTHER_MONEY = "is money, but names no channel as the others do; if it is yours, add it to media"
 _IN_STEP = 0.9
 _FAR_LARGER = 20
 _IDLE_SHARE = 0.1
@@ -31,42 +32,39 @@ class Spending:
 def find_spend(history: History, headers: dict[str, Header], has_other_spend: bool) -> Spending:
     """Where some headers say that they are spend, the silence of the others counts against them."""
     amounts = {name: header for name, header in headers.items() if _is_amount(history, name)}
-    marked = [name for name, header in amounts.items() if header.kind is Kind.SPEND]
-    unmarked = [
-        name
-        for name, header in amounts.items()
-        if header.kind in (Kind.CHANNEL, Kind.UNKNOWN, Kind.ATTRIBUTED)
-    ]
-    # What adds up to a sum of money is money.
-    proven = {part for name in marked for part in parts_of(history, name, [*marked, *unmarked])}
-    found = Spending([*marked, *(name for name in unmarked if name in proven)])
-    stems = [set(amounts[name].stem) for name in marked]
-    named = [name for name in unmarked if amounts[name].kind is Kind.CHANNEL and name not in proven]
+    marked, named, unknown, attributed = (
+        [name for name, header in amounts.items() if header.kind is kind]
+        for kind in (Kind.SPEND, Kind.CHANNEL, Kind.UNKNOWN, Kind.ATTRIBUTED)
+    )
+    found = Spending([])
+    if len(named) > len(marked) and all(_is_stray(amounts[name]) for name in marked):
+        found.doubtful, marked = dict.fromkeys(marked, _MAY_BE_OTHER_MONEY), []
+    found.sure += marked
     for name in named:
-        header, values = amounts[name], history.columns[name]
-        if set(header.stem) in stems:
+        header = amounts[name]
+        if any(header.is_same_channel(amounts[other]) for other in marked):
             found.doubtful[name] = "is another measure of a paid channel"
-        elif header.has(vocabulary.MESSAGES) and (marked or has_other_spend or _is_whole(values)):
+        elif header.has(vocabulary.MESSAGES) and (
+            marked or has_other_spend or _is_whole(history.columns[name])
+        ):
             continue
         elif _is_like_money(history, name, header, marked, named):
             found.sure.append(name)
         else:
             found.doubtful[name] = MAY_BE_SPEND
-    for name in unmarked:
-        header, values = amounts[name], history.columns[name]
-        if name in proven or name in named:
-            continue
-        if header.kind is Kind.ATTRIBUTED and not any(stem and stem <= set(header.stem) for stem in stems):
-            found.doubtful[name] = _MAY_BE_CLAIMED
-        elif header.kind is Kind.UNKNOWN and _comes_in_flights(history, name):
-            if marked or named or has_other_spend:
-                found.doubtful[name] = MAY_BE_SPEND
-            else:
-                found.sure.append(name)
-        elif header.kind is Kind.UNKNOWN and not marked and _is_sized_like(history, name, named):
+    for name in unknown:
+        if _comes_in_flights(history, name) and not (marked or named or has_other_spend):
+            found.sure.append(name)
+        elif _comes_in_flights(history, name) or (not marked and _is_sized_like(history, name, named)):
             found.doubtful[name] = MAY_BE_SPEND
-    found.sure.sort(key=list(headers).index)
-    return found
+    for name in attributed:
+        if not any(set(amounts[other].stem) & set(amounts[name].stem) for other in marked):
+            found.doubtful[name] = _MAY_BE_CLAIMED
+    # What adds up to a sum of money is money.
+    candidates = [*marked, *named, *unknown, *attributed]
+    sure = {*found.sure, *(part for name in marked for part in parts_of(history, name, candidates))}
+    doubtful = {name: reason for name, reason in found.doubtful.items() if name not in sure}
+    return Spending([name for name in headers if name in sure], doubtful)
 
 
 def find_exposure(history: History, spend: str, headers: dict[str, Header]) -> str | None:
@@ -76,7 +74,7 @@ def find_exposure(history: History, spend: str, headers: dict[str, Header]) -> s
         name
         for name, header in headers.items()
         if header.kind is Kind.EXPOSURE
-        and set(header.stem) == set(headers[spend].stem)
+        and header.is_same_channel(headers[spend])
         and (history.columns[name] >= 0).all()
         and money[history.columns[name] == 0].sum() <= UNMATCHED_SHARE * money.sum()
         and history.columns[name][money == 0].sum() <= _IDLE_SHARE * history.columns[name].sum()
@@ -96,6 +94,12 @@ def is_organic(history: History, name: str, header: Header) -> bool:
     )
 
 
+def _is_stray(header: Header) -> bool:
+    """Money for something that isn't known as a channel."""
+    words = vocabulary.CHANNEL | vocabulary.ADVERTISING | vocabulary.MESSAGES | vocabulary.PROMOTION
+    return bool(header.stem) and not header.has(words | vocabulary.TOTAL)
+
+
 def _is_amount(history: History, name: str) -> bool:
     values = history.columns[name]
     return bool((values < 0).mean() < 0.1 and not np.isin(values, (0, 1)).all())
@@ -103,6 +107,8 @@ def _is_amount(history: History, name: str) -> bool:
 
 def _is_like_money(history: History, name: str, header: Header, marked: list[str], named: list[str]) -> bool:
     values = history.columns[name]
+    if values.max() <= 1:
+        return False
     if not marked:
         others = [history.columns[other] for other in named if other != name]
         with_cents = [other.sum() for other in others if not _is_whole(other)]

@@ -113,8 +113,8 @@ def _refuse_two_roles(main: Survey, rows: Rows, target: str, spend: list[str]) -
 def _refuse_no_media(main: Survey, roles: Roles) -> None:
     if not roles.groups:
         raise InputError(
-            f"{main.table.name}: no column looks like media spend. Name each with --spend, or add the files "
-            "that hold it. Impressions, clicks and GRPs aren't spend."
+            f"{main.table.name}: no column is clearly money spent on media. Name each one that is with "
+            f"--spend, or add the files that hold the spend. Its numbers are in {listed(main.numeric, 12)}."
         )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -39,7 +40,8 @@ def open_tables(
     market: str | None,
 ) -> Tables:
     """`reading` and `date` describe the table of sales; with several tables, the first."""
-    first, *others = list(data) if isinstance(data, list | tuple) and data else [data]
+    sources: list[Any] = list(data) if isinstance(data, list | tuple) and data else [data]
+    first, *others = sources
     spend_paths, controls_paths = _listed(spend_file), _listed(controls_file)
     _refuse_misfits(first, [*others, *spend_paths, *controls_paths], reading)
     options = load_settings(reading, ReadingConfig)
@@ -63,8 +65,8 @@ def _like_sales(table: Survey, target: str | None) -> tuple[bool, bool]:
     return bool(has_target), not table.of_kind(Kind.SPEND)
 
 
-def _listed(paths: Paths) -> list[Path | str]:
-    return [] if paths is None else list(paths) if isinstance(paths, list | tuple) else [paths]  # type: ignore[list-item]
+def _listed(paths: Any) -> list[Path | str]:
+    return [] if paths is None else list(paths) if isinstance(paths, list | tuple) else [paths]
 
 
 def _refuse_misfits(first: object, others: Sequence[object], reading: dict[str, str]) -> None:

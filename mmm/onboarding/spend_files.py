@@ -58,7 +58,7 @@ def propose_spend_file(file: Survey, main: Survey, market: str | None) -> SpendF
         settings["multiply"] = 1e-6
         amounts = amounts * 1e-6
     labels, naming = _channel_of_each_row(file, own_market, amounts)
-    sums = pd.Series(amounts).groupby([file.days, labels]).sum().unstack(fill_value=0.0)
+    sums = pd.Series(amounts).groupby([file.days, labels]).sum().unstack(fill_value=0)
     channels = {str(label): sums[label].to_numpy() for label in sums if label}
     currency = next((word.upper() for word in header.words if word in vocabulary.MONEY), None)
     found = SpendFile(settings | naming, sums.index.to_numpy().astype("datetime64[D]"), channels, currency)

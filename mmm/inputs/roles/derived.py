@@ -42,6 +42,7 @@ class Derivation:
 
 
 _COPY, _PRODUCT, _RATIO = "is {} on another scale", "is the product of {}", "is the ratio of {}"
+_FUNCTION = "is a function of {}"
 
 
 def totals(history: History, names: list[str]) -> dict[str, Derivation]:
@@ -137,7 +138,7 @@ def _rescalings(history: History, names: list[str]) -> Iterator[tuple[str, Deriv
         for values in ranks.T
     ]
     alike = np.tril(ranks.T @ ranks > 0.99999) & np.array(is_telling, bool)
-    yield from _matches(names, alike, "is a function of {}")
+    yield from _matches(names, alike, _FUNCTION)
 
 
 def _products(history: History, names: list[str]) -> Iterator[tuple[str, Derivation]]:
@@ -160,4 +161,8 @@ def _products(history: History, names: list[str]) -> Iterator[tuple[str, Derivat
                 rows >= _FEWEST_ROWS
             )
             for first, second in np.argwhere(holds):
-                yield names[column], Derivation(form, (names[first], names[second]))
+                sources = (names[first], names[second])
+                yield (
+                    names[column],
+                    Derivation(form, sources) if first != second else Derivation(_FUNCTION, sources[:1]),
+                )

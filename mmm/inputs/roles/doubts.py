@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Literal
 
 import numpy as np
@@ -39,23 +40,35 @@ class Doubt:
 
 def doubts_about_spend(history: History, paid: dict[str, Header]) -> dict[str, Doubt]:
     """The paid columns whose money is in others too."""
-    found = {name: Doubt("Counted twice", str(how)) for name, how in totals(history, list(paid)).items()}
+    found = {name: str(how) for name, how in totals(history, list(paid)).items()}
     rest = sorted((name for name in paid if name not in found), key=lambda name: paid[name].kind.value)
     for name, how in derivations(history, rest).items():
-        source = how.sources[0]
         # Channels that get fixed shares of one budget move as one, and yet each is money of its own.
-        is_share = how.is_copy and paid[name].stem != paid[source].stem
-        if not is_share or np.allclose(history.columns[name], history.columns[source]):
-            found[name] = Doubt("Counted twice", f"repeats {source}" if is_share else str(how))
+        if not how.is_copy or paid[name].is_same_channel(paid[how.sources[0]]):
+            found[name] = str(how)
+    for first, second in combinations(rest, 2):
+        if not found.keys() & {first, second}:
+            found |= _same_money(history, paid, first, second)
     for name in rest:
         if name not in found and (parts := _named_parts(history, name, paid, found)):
-            found[name] = Doubt("Counted twice", f"is named like a total, and could hold {listed(parts)}")
-    return found
+            found[name] = f"is named like a total, and could hold {listed(parts)}"
+    return {name: Doubt("Counted twice", reason) for name, reason in found.items()}
 
 
-def _named_parts(history: History, name: str, paid: dict[str, Header], found: dict[str, Doubt]) -> list[str]:
+def _same_money(history: History, paid: dict[str, Header], first: str, second: str) -> dict[str, str]:
+    values = history.columns[first]
+    if np.array_equal(values, history.columns[second]) and len(np.unique(values)) > 2:
+        return {second: f"repeats {first}"}
+    for plan, actual in ((first, second), (second, first)):
+        is_plan = paid[plan].has(vocabulary.PLANNED) and not paid[actual].has(vocabulary.PLANNED)
+        if is_plan and set(paid[plan].stem) - vocabulary.PLANNED == set(paid[actual].stem) - {"actual"}:
+            return {plan: f"is named like the plan for {actual}"}
+    return {}
+
+
+def _named_parts(history: History, name: str, paid: dict[str, Header], found: dict[str, str]) -> list[str]:
     """What a total holds, when the table lacks some of its parts."""
-    if not paid[name].has(vocabulary.TOTAL):
+    if paid[name].stem and not paid[name].has(vocabulary.TOTAL):
         return []
     family = set(paid[name].stem) - vocabulary.TOTAL - vocabulary.ADVERTISING
     parts = [
@@ -134,12 +147,9 @@ def _second_measures(paid: dict[str, Header], drivers: dict[str, Header]) -> Ite
     for name, header in drivers.items():
         if header.kind not in (Kind.EXPOSURE, Kind.VOLUME) or header.has(vocabulary.ORGANIC):
             continue
-        words = set(header.stem) - vocabulary.TOTAL
-        channels = words & (vocabulary.CHANNEL | vocabulary.MESSAGES)
-        for other, spend in paid.items():
-            if words == set(spend.stem) or channels & set(spend.stem):
-                yield name, Doubt("Second measure", f"is another measure of {other}")
-                break
-        else:
-            if not words and paid:
-                yield name, Doubt("Second measure", "is named like a measure of all the paid channels")
+        channels = set(header.stem) & (vocabulary.CHANNEL | vocabulary.MESSAGES)
+        same = [other for other, spend in paid.items() if header.is_same_channel(spend)]
+        if related := same or [other for other, spend in paid.items() if channels & set(spend.stem)]:
+            yield name, Doubt("Second measure", f"is another measure of {listed(related, 2)}")
+        elif paid and set(header.stem) <= vocabulary.TOTAL:
+            yield name, Doubt("Second measure", "is named like a measure of all the paid channels")

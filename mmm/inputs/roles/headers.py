@@ -18,8 +18,11 @@ _JOINING = _MEASURES | vocabulary.OUTCOME | vocabulary.PRICE | vocabulary.TOTAL 
 _KNOWN = frozenset().union(
     *(words for name, words in vars(vocabulary).items() if name.isupper()), {"brand", "net", "gross", "new"}
 )
+_HEADS = _KNOWN - vocabulary.CALENDAR - {"ca"}
 _UNITS = _MEASURES | vocabulary.MONEY | {"amount"}
 _LINKS = frozenset({"in", "on", "of", "de", "en", "em"})
+_ANY_ADVERTISING = frozenset({"media", "ad", "advertising", "advertisement", "marketing", "paid"})
+_SHORT_WORD = 6
 _LONGEST_WORD = 40
 
 
@@ -62,7 +65,15 @@ class Header:
     @cached_property
     def stem(self) -> tuple[str, ...]:
         """The words that tell its channel from others."""
-        return tuple(word for word in self._subject if not _is_in(word, {"media", "ad", "paid"}))
+        return tuple(word for word in self._subject if not _is_in(word, _ANY_ADVERTISING))
+
+    def is_same_channel(self, other: "Header") -> bool:
+        """Whether the stems agree, but for their order or a slip such as "NewPaper"."""
+        if set(self.stem) == set(other.stem):
+            return True
+        shorter, longer = sorted(("".join(self.stem), "".join(other.stem)), key=len)
+        slips = (longer[:at] + longer[at + 1 :] for at, letter in enumerate(longer) if letter.isalpha())
+        return shorter == longer or (len(shorter) > _SHORT_WORD and shorter in slips)
 
     @property
     def short(self) -> str:
@@ -77,6 +88,8 @@ class Header:
         """Its words without those that say how it is measured."""
         has_suffix = self._suffix in vocabulary.SPEND_SUFFIXES | vocabulary.EXPOSURE_SUFFIXES
         words = [word for word in self.words[: -1 if has_suffix else None] if not _is_in(word, _UNITS)]
+        if len(words) > 1 and words[0] == "advertising":
+            del words[0]
         if len(words) > 1 and words[-1] in ("media", "ad") and words[-2] not in ("social", "paid"):
             words.pop()
         return tuple([word for word in words if word not in _LINKS] or words)
@@ -96,7 +109,10 @@ class Header:
         is_measure = is_spend or is_exposure or is_outcome or is_funnel or is_media or has({"open", "click"})
         is_page_view = has({"page", "site", "website", "web"}) and has({"view"}) and not is_media
         return [
-            (Kind.CALENDAR, has(vocabulary.CALENDAR) and self.is_only(vocabulary.CALENDAR)),
+            (
+                Kind.CALENDAR,
+                has({"unnamed"}) or all(_is_in(word, vocabulary.CALENDAR) for word in self.words),
+            ),
             (Kind.COMPUTED, has(vocabulary.COMPUTED) and not (is_control and not is_measure)),
             (Kind.CONTROL, is_outside or (has(vocabulary.PRICE) and not is_spend)),
             (Kind.RATE, has(vocabulary.RATE) or (has(vocabulary.RATIO) and is_measure and not is_control)),
@@ -139,7 +155,7 @@ def _parts(word: str) -> list[str]:
         return [word]
     for cut in range(2, len(word) - 1):
         head, tail = word[:cut], word[cut:]
-        are_known = _is_in(head, _KNOWN - vocabulary.CALENDAR - {"ca"}) and _is_in(tail, _KNOWN)
+        are_known = _is_in(head, _HEADS) and _is_in(tail, _KNOWN)
         if (are_known and len(word) > 4 and (len(tail) > 3 or tail in _MEDIA)) or (
             len(tail) > 5 and cut > 2 and _is_in(tail, _JOINING)
         ):

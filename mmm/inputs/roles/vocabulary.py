@@ -45,6 +45,7 @@ SALES = (
 COUNTS = (
     *("conversion", "order", "purchase", "transaction", "units", "sold", "signup", "registration", "regs"),
     *("lead", "install", "booking", "subscription", "subscriber", "customer", "acquisition", "application"),
+    *("mql", "trial", "enrollment", "enrolment", "donation", "policies", "admission", "ticket", "trx", "nrx"),
     *("accounts", "download", "quantity", "qty", "absatz", "bestellungen", "verkaufe", "commande", "pedido"),
     *("conversiones", "unidades", "conversoes", "ordini", "conversioni", "bestellingen", "zamowienia"),
     *("objednavky", "заказы"),
@@ -68,6 +69,7 @@ SPEND = _words("""
     custo verba spesa spese costi investimenti uitgaven investering kostnad kostnader udgifter wydatki koszt
     koszty naklady расход расходы затраты бюджет
 """)
+PLANNED = _words("budget budgeted plan planned presupuesto бюджет")
 NOT_MEDIA = _words("""
     cogs goods shipping freight logistics unit production manufacturing labor labour living consumer fuel
     operating operational overhead material fixed versand
@@ -81,8 +83,8 @@ CLICKS = _words("click view reach klick clic clique klikken klikniecia reichweit
 EXPOSURE = IMPRESSIONS | CLICKS
 VOLUME = _words("""
     count number num volume audience coverage article mention posts sends sent opens opened spots airing
-    insertion likes shares follower engagement circulation listener viewer delivered calls anzahl nombre
-    cantidad numero
+    insertion likes shares follower engagement circulation listener viewer delivered calls streams cnt
+    anzahl nombre cantidad numero
 """)
 # Robyn's demo, which many copy, ends its headers with _S for spend and _I or _P for exposure.
 SPEND_SUFFIXES = _words("s")
@@ -111,8 +113,8 @@ CHANNEL = _words("""
     prasa telewizja тв радио пресса
 """)
 ADVERTISING = _words("""
-    ad advertising advert marketing media paid channel campaign werbung werbe publicite pub publicidad
-    medios midia pubblicita reclame reklam reklama реклама
+    ad advertising advert advertisement trade marketing media paid channel campaign werbung werbe publicite
+    pub publicidad medios midia pubblicita reclame reklam reklama реклама
 """)
 ORGANIC = _words("organic owned earned unpaid seo organisch organique organico")
 MESSAGES = _words("newsletter email sms push crm whatsapp")
@@ -133,8 +135,8 @@ PROMOTION = _words("""
 """)
 CIRCUMSTANCE = _words("""
     temperature temp weather rain rainfall precipitation snow sunshine holiday hldy event index distribution
-    acv stores stock stockout control cpi gdp inflation unemployment interest confidence sentiment economic
-    macro trend season seasonal seasonality covid lockdown launch flag dummy temperatur wetter feiertag
-    ferien meteo ferie temperatura lluvia festivo feriado evento indice weer pogoda
+    acv stores stock stockout control cpi gdp inflation unemployment interest consumer confidence sentiment
+    economic macro trend season seasonal seasonality covid lockdown launch flag dummy temperatur wetter
+    feiertag ferien meteo ferie temperatura lluvia festivo feriado evento indice weer pogoda
 """)
 CONTROL = PRICE | PROMOTION | CIRCUMSTANCE
