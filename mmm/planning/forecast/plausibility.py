@@ -55,7 +55,7 @@ def check_result(run: Run, schedule: Schedule, rows: slice, prediction: Predicti
         market, row, place = _first(dataset, schedule, rows, surely if surely.any() else negative)
         periods = counted(int(negative.any(axis=0).sum()), dataset.calendar.period_name)
         message = (
-            f"{target} was never negative, but the forecast is in {periods}: "
+            f"{target} was never negative, but its forecast is negative in {periods}, such as "
             f"{amount(point[market, row])} {place}. {remedy}"
         )
         found.append(Finding("fail" if is_impossible else "review", "Negative forecast", message))
