@@ -21,6 +21,10 @@ class BaselineConfig(Section):
     """A country code such as DE, or one with a subdivision such as GB-ENG."""
     method: Literal["joint", "prophet"] = "joint"
     """`joint` fits the baseline with the media; `prophet` fits it first, as Robyn does."""
+    sharp: bool = True
+    """Look for yearly peaks, one-off episodes and steps, and for controls that act later or bend."""
+    scaling: bool = True
+    """Let seasons, events and media's effect scale with the size of the business, and media's with demand."""
     hidden_demand: bool = True
     """Where budgets follow the season, allow for their following other swings in demand too."""
     flexibility: Annotated[float, Field(ge=0.1, le=10)] = 1.0

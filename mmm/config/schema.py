@@ -26,7 +26,7 @@ def _names_alone(value: Any) -> Any:
 
 def _baseline_switch(value: Any) -> Any:
     if value is False or value == "none":
-        return {"trend": False, "season": False}
+        return {"trend": False, "season": False, "sharp": False, "scaling": False}
     return {} if value is True else value
 
 

@@ -5,24 +5,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mmm.arrays import Floats
-from mmm.consensus.posterior import Posterior
-from mmm.kernels.sampler.likelihood import FIRST_LIFT
-from mmm.kernels.sampler.state import (
-    ROI,
+from mmm.arrays import Floats, Ints
+from mmm.consensus.kernels.state import (
+    LOG_ROI,
+    MARKET_SPREAD,
     SHARED_MOVES,
-    TYPICAL_ROI,
-    TYPICAL_SPREADS,
-    VALUES,
-    Chain,
+    TYPICAL,
+    Background,
+    Columns,
     Draws,
     Parameters,
+    Projection,
     Scratch,
+    Totals,
+    Variates,
 )
-from mmm.kernels.sampler.sweeps import prepare, run_sweeps
+from mmm.consensus.kernels.sweeps import Schedule, run_sweeps
+from mmm.consensus.posterior import Posterior
 
 _FIRST_STEP = 0.5
 _FIRST_SHARE = 0.15
+_TUNING_RATE = 0.15
+_ROOM = 0.7  # a chain starts with media at no more than this share of any cap
 
 
 @dataclass(frozen=True)
@@ -30,42 +34,59 @@ class Position:
     """All that a chain needs to carry on, on any machine."""
 
     parameters: Parameters
-    controls: Floats
-    """(markets, limited controls)."""
+    background: Background
+    term_counts: Ints
+    """(markets,): how many of the background's terms are in the model."""
+    limited_amounts: Floats
+    """(markets, limited terms)."""
+    steps: Floats
     rng: np.random.Generator
 
 
 def start_chain(posterior: Posterior, rng: np.random.Generator) -> Position:
     """A draw near the prior, pulled in to where a non-negative baseline allows."""
-    prior, media, fit = posterior.prior, posterior.media, posterior.fit
-    markets, channels = media.sizes.shape
-    means, sds = prior.normals[..., 0], prior.normals[..., 1]
-    typical_roi = np.log(_FIRST_SHARE / (media.sizes * media.paid_weights).sum())
-    centres = np.where(sds > 0, means, typical_roi) + rng.normal(size=sds.shape) * np.where(sds > 0, sds, 0.7)
-    centres = np.clip(centres, prior.bounds[..., 0], prior.bounds[..., 1])
-    hypers = prior.hypers[:, 0].copy()
-    log_spreads = np.tile(hypers[TYPICAL_SPREADS:], (channels, 1))
-    # Markets that all sat exactly on the centre would collapse the spread at once.
-    scatter = (markets > 1) * np.exp(log_spreads) * rng.normal(size=(markets, channels, VALUES))
-    parameters = Parameters(
-        values=np.clip(centres + scatter, prior.bounds[..., 0], prior.bounds[..., 1]),
-        centres=np.ascontiguousarray(centres),
-        log_spreads=log_spreads,
-        on=np.ones(channels),
-        hypers=hypers,
-        strengths=np.zeros((markets, fit.loadings.shape[1])),
-        noise=np.ones((markets, 2), np.int64),
-        steps=np.full((markets + SHARED_MOVES, channels + fit.limits.shape[1], VALUES), _FIRST_STEP),
-        strength_steps=np.ones((markets, fit.loadings.shape[1])),
+    prior, observed, basis, limits = (
+        posterior.prior,
+        posterior.observed,
+        posterior.basis,
+        posterior.limited.limits,
     )
-    position = Position(parameters, np.clip(0.0, fit.limits[..., 0], fit.limits[..., 1]), rng)
-    chain = _derive(posterior, position, _scratch(posterior))
-    strain = max((chain.loads / np.where(fit.caps > 0, fit.caps, np.inf)).max(), chain.share[0])
-    relief = max(0.0, np.log(max(strain, 1e-9) / 0.7))
-    parameters.values[..., ROI] -= relief
-    parameters.centres[:, ROI] -= relief
-    typical = sds[:, ROI] == 0
-    hypers[TYPICAL_ROI] = parameters.centres[typical, ROI].mean() if typical.any() else 0.0
+    markets = len(observed.counts)
+    means, sds, low, high = *np.moveaxis(prior.normals, 2, 0), *np.moveaxis(prior.bounds, 2, 0)
+    typical_roi = np.log(_FIRST_SHARE / (observed.sizes * observed.paid_weights).sum())
+    centres = np.where(sds > 0, means, typical_roi) + rng.normal(size=sds.shape) * np.where(sds > 0, sds, 0.7)
+    centres = np.clip(centres, low, high)
+    hypers = prior.hypers[..., 0].copy()
+    log_spreads = hypers[MARKET_SPREAD, prior.parameters]
+    # Markets that all sat exactly on the centre would collapse the spread at once.
+    scatter = (markets > 1) * np.exp(log_spreads) * rng.normal(size=(markets, *centres.shape))
+    parameters = Parameters(
+        np.clip(centres + scatter, low, high), centres, log_spreads, np.ones(len(centres)), hypers
+    )
+    # Events start in the model: from there the data can drop them, while media that has taken their place
+    # would keep them out.
+    is_in = basis.log_odds > -np.inf
+    settings = np.hstack(
+        [np.zeros((markets, basis.loadings.shape[1])), [each.survey.noise for each in posterior.by_market]]
+    )
+    background = Background(
+        settings,
+        np.argsort(~is_in, axis=1, kind="stable"),
+        np.ones(settings.shape),
+        np.full(limits.shape, _FIRST_STEP),
+    )
+    steps = np.full((markets + SHARED_MOVES, *centres.shape), _FIRST_STEP)
+    amounts = np.clip(0.0, limits[..., 0], limits[..., 1])
+    position = Position(parameters, background, is_in.sum(axis=1), amounts, steps, rng)
+    # So small that no amount is cut off; then as large as there is room for.
+    _shift_rois(parameters, -20.0)
+    totals, _ = _run(posterior, position, 0, 1, 0.0)
+    channels, counts = observed.sizes.shape[1], observed.counts[:, None]
+    loads = totals.loads / np.where(observed.caps > 0, observed.caps, np.inf)
+    strain = max(loads.max(), totals.share[0], (totals.amounts[:, :channels] / counts).max())
+    _shift_rois(parameters, min(np.log(_ROOM / strain), 20.0))
+    is_typical = sds[:, LOG_ROI] == 0
+    hypers[TYPICAL, LOG_ROI] = centres[is_typical, LOG_ROI].mean() if is_typical.any() else 0.0
     return position
 
 
@@ -74,64 +95,72 @@ def advance(
 ) -> tuple[Position, Draws]:
     """The new position and the draws on the way. The old position is untouched, so a lost job can rerun."""
     position = deepcopy(position)
-    fit, rng, scratch = posterior.fit, position.rng, _scratch(posterior)
-    chain = _derive(posterior, position, scratch)
-    markets, channels = posterior.media.sizes.shape
-    recorded = Draws(
-        shapes=np.empty((draws, markets, channels, VALUES)),
-        amounts=np.empty((draws, *chain.amounts.shape)),
-        baseline=rng.normal(size=(draws, markets, fit.basis.shape[1])),
-        noise=np.zeros((draws, markets, 3)),
-        hypers=np.empty((draws, len(position.parameters.hypers))),
-    )
-    recorded.noise[..., 0] = rng.chisquare(fit.counts - 1, (draws, markets))
-    run_sweeps(
-        posterior.media,
-        fit,
-        posterior.terms,
-        posterior.prior,
-        position.parameters,
-        chain,
-        scratch,
-        rng,
-        posterior.free_places,
-        sweeps_per_draw,
-        tune,
-        recorded,
-    )
-    position.controls[:] = chain.amounts[:, channels:-1]
-    return position, recorded
+    return position, _run(posterior, position, draws, sweeps_per_draw, _TUNING_RATE * tune)[1]
 
 
-def _derive(posterior: Posterior, position: Position, scratch: Scratch) -> Chain:
-    fit = posterior.fit
-    (markets, terms, width), channels = fit.basis.shape, len(posterior.channels)
-    columns = channels + posterior.fixed_columns.shape[1]
-    chain = Chain(
-        amounts=np.column_stack([np.zeros((markets, channels)), position.controls, np.full(markets, -1.0)]),
-        columns=np.zeros((markets, columns + 1, width)),
-        whitened=np.zeros((markets, columns + 1, terms)),
-        gram=np.zeros((markets, columns + 1, columns)),
-        summaries=np.zeros((markets, columns + 1, FIRST_LIFT + len(fit.lifts) + fit.caps.shape[1])),
-        factor=np.zeros((markets, terms, terms)),
-        residual=np.zeros(markets),
-        noise_score=np.zeros(markets),
-        loads=np.zeros(fit.caps.shape),
-        lifts=np.zeros(len(fit.lifts)),
+def _shift_rois(parameters: Parameters, shift: float) -> None:
+    parameters.values[..., LOG_ROI] += shift
+    parameters.centres[:, LOG_ROI] += shift
+
+
+def _run(
+    posterior: Posterior, position: Position, count: int, sweeps_per_draw: int, tuning_rate: float
+) -> tuple[Totals, Draws]:
+    observed, basis, media, rng = posterior.observed, posterior.basis, posterior.media, position.rng
+    (markets, terms, width), (channels, shape_size) = basis.columns.shape, media.scales.shape
+    slots, tests = channels + posterior.fixed_columns.shape[1], len(observed.measured)
+    columns = Columns(
+        raw=np.zeros((markets, slots + 1, width)),
+        shapes=np.zeros((markets, slots + 1, shape_size)),
+        coefficients=np.zeros((markets, slots + 1)),
+        shape_scores=np.zeros((markets, slots + 1)),
+        sums=np.zeros((markets, slots + 1, tests + observed.caps.shape[1])),
+    )
+    columns.raw[:, channels:slots] = posterior.fixed_columns
+    projection = Projection(
+        filters=np.zeros((markets + 1, 4, width)),
+        basis=np.zeros((markets + 1, terms, width)),
+        basis_gram=np.zeros((markets + 1, terms, terms)),
+        columns=np.zeros((markets + 1, slots + 1, width)),
+        factor=np.zeros((markets + 1, terms, terms)),
+        overlaps=np.zeros((markets + 1, slots + 1, terms)),
+        gram=np.zeros((markets + 1, slots + 1, slots)),
+        scores=np.zeros(markets + 1),
+        noise_sizes=np.zeros(markets + 1),
+        sizes=np.append(position.term_counts, 0),
+    )
+    totals = Totals(
+        amounts=np.column_stack(
+            [np.zeros((markets, channels)), position.limited_amounts, np.full(markets, -1.0)]
+        ),
+        gram=projection.gram,
+        sums=columns.sums,
+        residuals=np.zeros(markets),
+        loads=np.zeros(observed.caps.shape),
+        lifts=np.zeros(tests),
         share=np.zeros(1),
     )
-    chain.columns[:, channels:columns] = posterior.fixed_columns
-    prepare(posterior.media, fit, posterior.terms, position.parameters, chain, scratch)
-    return chain
-
-
-def _scratch(posterior: Posterior) -> Scratch:
-    markets, terms, width = posterior.fit.basis.shape
-    columns = len(posterior.channels) + posterior.fixed_columns.shape[1]
-    return Scratch(
-        rows=np.zeros((6, max(width, terms, columns, posterior.media.series.shape[2]))),
-        values=np.zeros((markets + 2, VALUES)),
-        factor=np.zeros((terms, terms)),
-        whitened=np.zeros((columns + 1, terms)),
-        gram=np.zeros((columns + 1, columns)),
+    scratch = Scratch(
+        rows=np.zeros((5, max(width, terms, slots, media.series.shape[2]))),
+        values=np.zeros((markets + 2, position.parameters.centres.shape[1])),
     )
+    draws = Draws(
+        shapes=np.empty((count, markets, channels, shape_size)),
+        coefficients=np.empty((count, markets, channels)),
+        amounts=np.empty((count, markets, slots)),
+        baseline=np.zeros((count, markets, terms)),
+        noise_sd=np.empty((count, markets)),
+        noise_settings=np.empty((count, markets, len(basis.noise_prior))),
+        hypers=np.empty((count, *position.parameters.hypers.shape)),
+    )
+    variates = Variates(
+        rng.normal(size=draws.baseline.shape), rng.chisquare(observed.counts - 1, (count, markets))
+    )
+    fixed = (media, observed, posterior.terms, basis, posterior.limited, posterior.prior)
+    changing = (position.parameters, position.background, columns, projection, totals, scratch)
+    run_sweeps(
+        *fixed, *changing, rng, Schedule(sweeps_per_draw, tuning_rate, position.steps), variates, draws
+    )
+    position.term_counts[:] = projection.sizes[:-1]
+    position.limited_amounts[:] = totals.amounts[:, channels:-1]
+    return totals, draws

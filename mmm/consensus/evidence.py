@@ -3,9 +3,10 @@
 import numpy as np
 
 from mmm.arrays import Floats
+from mmm.consensus.kernels.prior import ROI_TAIL_WEIGHT
+from mmm.consensus.kernels.state import CHANNEL_SPREAD, LOG_ROI, TYPICAL, Draws, Prior
 from mmm.consensus.posterior import Posterior
-from mmm.kernels.sampler.prior import share_scores
-from mmm.kernels.sampler.state import LOG_ROI_SPREAD, ROI, TYPICAL_ROI, Draws, Prior
+from mmm.consensus.priors import SHARE_LOG_ODDS
 
 _POINTS_PER_DRAW = 50
 _SHARE_POINTS = 4000
@@ -19,9 +20,9 @@ def evidence(posterior: Posterior, draws: Draws) -> tuple[Floats, float]:
     A channel is compared with what the *other* channels and the prior on media's share would have told us
     about it, so that it gets no credit for either.
     """
-    prior, media = posterior.prior, posterior.media
-    roi = posterior.contributions(draws) / (posterior.fit.scales @ media.sizes)
-    share_per_roi = (media.sizes * media.paid_weights).sum(axis=0)
+    prior, observed = posterior.prior, posterior.observed
+    roi = posterior.contributions(draws) / (posterior.units @ observed.sizes)
+    share_per_roi = (observed.sizes * observed.paid_weights).sum(axis=0)
     share = roi @ share_per_roi
     by_channel = np.empty(len(share_per_roi))
     for channel, own in enumerate(roi.T):
@@ -41,32 +42,31 @@ def _prior_rois(prior: Prior, channel: int, hypers: Floats) -> Floats:
     from scipy.special import ndtri, stdtrit
 
     quantiles = (np.arange(_POINTS_PER_DRAW) + 0.5) / _POINTS_PER_DRAW
-    mean, sd = prior.normals[channel, ROI]
+    mean, sd = prior.normals[channel, LOG_ROI]
     logs = np.tile(mean + sd * ndtri(quantiles), (len(hypers), 1))
     if sd == 0:
-        spread = np.exp(hypers[:, LOG_ROI_SPREAD, None]) * stdtrit(prior.tail_weight, quantiles)
-        logs = hypers[:, TYPICAL_ROI, None] + spread
+        spread = np.exp(hypers[:, CHANNEL_SPREAD, LOG_ROI, None]) * stdtrit(ROI_TAIL_WEIGHT, quantiles)
+        logs = hypers[:, TYPICAL, LOG_ROI, None] + spread
     return np.exp(logs)
 
 
 def _prior_shares(prior: Prior, share_per_roi: Floats) -> Floats:
     """Equally likely values of media's share, before its own prior weighs them."""
     paid = np.flatnonzero(share_per_roi)
-    if not prior.normals[paid, ROI, 1].any():
+    if not prior.normals[paid, LOG_ROI, 1].any():
         return np.geomspace(_LOWEST_SHARE, 1, _SHARE_POINTS, endpoint=False)
     rng = np.random.default_rng(0)  # only quadrature points
-    means, sds = prior.hypers.T
-    hypers = rng.normal(means, sds, (_SHARE_POINTS // _POINTS_PER_DRAW, len(prior.hypers)))
-    hypers[:, TYPICAL_ROI] = hypers[:, TYPICAL_ROI].clip(-100, 100)  # a flat prior would overflow
+    means, sds = prior.hypers[..., 0], prior.hypers[..., 1]
+    hypers = rng.normal(means, sds, (_SHARE_POINTS // _POINTS_PER_DRAW, *means.shape))
+    hypers[:, TYPICAL, LOG_ROI] = hypers[:, TYPICAL, LOG_ROI].clip(-100, 100)  # a flat prior would overflow
     rois = np.stack([rng.permuted(_prior_rois(prior, each, hypers), axis=1) for each in paid.tolist()])
     return np.clip(np.tensordot(share_per_roi[paid], rois, 1), _LOWEST_SHARE, 1 - _LOWEST_SHARE)
 
 
 def _share_density(prior: Prior, shares: Floats) -> Floats:
     """The factor that the sampler gives each share, up to a constant."""
-    scores = np.empty(shares.size)
-    share_scores(prior, shares.ravel(), scores)
-    return np.exp(scores - max(scores.max(), -1e300)).reshape(shares.shape) + 1e-200
+    grid, scores = 1 / (1 + np.exp(-SHARE_LOG_ODDS)), prior.share_scores
+    return np.interp(shares, grid, np.exp(scores - scores.max()), left=0, right=0) + 1e-200
 
 
 def _removed(samples: Floats, prior_points: Floats, weights: Floats) -> float:

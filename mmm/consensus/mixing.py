@@ -7,14 +7,21 @@ from mmm.arrays import Floats
 
 def r_hat_and_ess(samples: Floats) -> tuple[Floats, Floats]:
     """For (chains, draws, quantities). A quantity that never moves passes."""
-    from scipy.special import ndtri
-
     length = samples.shape[1] // 2
     halves = np.concatenate([samples[:, :length], samples[:, -length:]])
+    r_hat, ess = _of_ranks(halves)
+    # Distances from the median show a chain that has the right centre but the wrong spread.
+    folded, _ = _of_ranks(np.abs(halves - np.median(samples, axis=(0, 1))))
+    return np.maximum(r_hat, folded), ess
+
+
+def _of_ranks(halves: Floats) -> tuple[Floats, Floats]:
+    from scipy.special import ndtri
+
+    length = halves.shape[1]
     total = len(halves) * length
     ranks = np.apply_along_axis(_ranks, 0, halves.reshape(total, -1)).reshape(halves.shape)
     scores = ndtri((ranks - 0.375) / (total + 0.25))
-
     centred = scores - scores.mean(axis=1, keepdims=True)
     power = np.abs(np.fft.rfft(centred, 2 * length, axis=1)) ** 2
     autocovariance = np.fft.irfft(power, axis=1)[:, :length].mean(axis=0) / length

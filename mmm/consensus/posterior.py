@@ -1,21 +1,26 @@
 """A model's structure as the sampler's arrays, and the sampler's draws as model parameters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mmm.arrays import Floats, Ints
-from mmm.consensus.background import PERSISTENCES, Background, background, block_rows
+from mmm.arrays import Floats, Ints, Mask
+from mmm.consensus.kernels.state import AT_PEAK, AT_TYPICAL, Basis, Draws, Limited, Media, Observed, Prior
+from mmm.consensus.market import BLOCK_DAYS, Market
 from mmm.consensus.priors import build_prior
-from mmm.kernels.lift import LiftTerms
-from mmm.kernels.sampler.state import ROI, Draws, Fit, Media, Prior
 from mmm.model import Model, Structure
+from mmm.model.baseline.blocks import Column, term_priors
+from mmm.model.baseline.building import Groundwork
+from mmm.model.noise import noise_prior, settings_from
 from mmm.model.structure import order_by_content
-from mmm.model.transforms import SHAPE_SIZE
+from mmm.transforms.lift import LiftTerms
 
 _VECTOR_WIDTH = 16
+_ALWAYS_ON = 0.8  # of the rows
+RISING_RETURNS_SD = 0.1
+"""By what share an always-on channel's marginal return may exceed its average, at its typical stock."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,153 +31,179 @@ class Posterior:
     channels: Ints
     free_terms: Ints
     limited_terms: Ints
-    backgrounds: list[Background]
+    unforeseen: Mask
+    """(terms,)."""
+    by_market: list[Market]
     media: Media
-    fit: Fit
+    observed: Observed
     terms: LiftTerms
+    basis: Basis
+    limited: Limited
     prior: Prior
     fixed_columns: Floats
-    """(markets, limited controls + 1, padded rows), the target last."""
+    """(markets, limited terms + 1, padded rows), the target last."""
 
     @classmethod
-    def build(cls, structure: Structure, markets: Ints) -> "Posterior":
-        dataset = structure.dataset
+    def build(cls, structure: Structure, groundwork: Groundwork, markets: Ints) -> "Posterior":
+        dataset, columns = structure.dataset, groundwork.columns
         ran = dataset.active[markets].sum(axis=0) > 0
         channels = structure.channel_order[ran[structure.channel_order]]
-        backgrounds = [background(structure, market) for market in markets]
-        is_control = np.array([term.role == "control" for term in structure.baseline.terms])
-        controls = np.flatnonzero(is_control)[order_by_content(backgrounds[0].columns[is_control])]
+        by_market = [Market.build(structure, groundwork, market) for market in markets]
+        is_control = np.array([bool(column.term.reading or column.term.variant) for column in columns])
+        controls = np.flatnonzero(is_control)[order_by_content(by_market[0].columns[is_control])]
         order = np.r_[np.flatnonzero(~is_control), controls]
-        has_limits = np.isfinite(structure.term_limits[order]).any(axis=1)
+        has_limits = np.isfinite(structure.baseline.limits[order]).any(axis=1)
         free, limited = order[~has_limits], order[has_limits]
 
-        width = -(-max(len(each.rows) for each in backgrounds) // _VECTOR_WIDTH) * _VECTOR_WIDTH
+        width = -(-max(len(each.rows) for each in by_market) // _VECTOR_WIDTH) * _VECTOR_WIDTH
         terms = structure.lift_terms
         terms = terms._replace(bounds=np.ascontiguousarray(terms.bounds[markets][:, channels]))
-        media = _media(structure, markets, channels, backgrounds)
-        spend_share = float((media.sizes * media.paid_weights).sum())
+        observed = _observed(structure, markets, channels, by_market, terms)
         return cls(
             markets,
             channels,
             free,
             limited,
-            backgrounds,
-            media,
-            _fit(structure, backgrounds, free, limited, width, terms),
+            np.array([not column.block.foreseen for column in columns]),
+            by_market,
+            _media(structure, markets, channels, _padded([each.rows for each in by_market], width)),
+            observed,
             terms,
-            build_prior(structure, channels, spend_share),
-            _padded([np.vstack([each.columns[limited], each.target]) for each in backgrounds], width),
+            _basis(structure, columns, by_market, free, width),
+            _limited(structure, [columns[term] for term in limited], channels, by_market, limited),
+            build_prior(structure, markets, channels, float((observed.sizes * observed.paid_weights).sum())),
+            _padded([np.vstack([each.columns[limited], each.target]) for each in by_market], width),
         )
 
     @property
-    def free_places(self) -> Ints:
-        """(channels, 5): each one's sampled shape places, and last their count."""
-        free = self.prior.bounds[:, :ROI, 0] < self.prior.bounds[:, :ROI, 1]
-        return np.column_stack([np.argsort(~free, axis=1, kind="stable"), free.sum(axis=1)])
+    def units(self) -> Floats:
+        """(markets,): the target's, for an amount of 1."""
+        return np.array([each.scaling.unit for each in self.by_market])
+
+    def without_tests(self, ignored: Mask) -> "Posterior":
+        lifts, measured = self.observed.lifts * ~ignored, self.observed.measured * ~ignored
+        return replace(self, observed=self.observed._replace(lifts=lifts, measured=measured))
 
     def contributions(self, draws: Draws) -> Floats:
         """(draws, channels), over the window and these markets."""
-        return np.einsum("dmc,m->dc", draws.amounts[:, :, : len(self.channels)], self.fit.scales)
+        return np.einsum("dmc,m->dc", draws.amounts[:, :, : len(self.channels)], self.units)
 
     def write_into(self, model: Model, draws: Draws) -> None:
         """Fill in these markets' part of a model's arrays."""
-        count = len(self.channels)
-        is_demand = np.array([term.role == "demand" for term in model.structure.baseline.terms])
-        for index, (market, each) in enumerate(zip(self.markets, self.backgrounds, strict=True)):
-            ran = self.media.sizes[index] > 0
-            shapes, amounts = draws.shapes[:, index, ran], draws.amounts[:, index]
-            model.shapes[:, market, self.channels[ran]] = shapes[..., :SHAPE_SIZE]
-            coefficients = amounts[:, :count][:, ran] * shapes[..., SHAPE_SIZE] * each.scale
-            model.coefficients[:, market, self.channels[ran]] = coefficients
+        noise = model.noise
+        for index, (market, each) in enumerate(zip(self.markets, self.by_market, strict=True)):
+            ran, unit = self.observed.sizes[index] > 0, each.scaling.unit
+            model.shapes[:, market, self.channels[ran]] = draws.shapes[:, index, ran]
+            model.coefficients[:, market, self.channels[ran]] = draws.coefficients[:, index, ran] * unit
             baseline = model.baseline_coefficients[:, market]
             baseline[:, self.free_terms] = draws.baseline[:, index]
-            baseline[:, self.limited_terms] = amounts[:, count:-1]
-            baseline[:] = np.clip(baseline * each.scale / each.units, *model.structure.term_limits.T)
-            baseline[:, 0] -= baseline @ each.offsets
-            sd, persistence, unevenness = draws.noise[:, index].T
-            # Hidden demand is only estimated for the past; to a forecast it is more noise.
-            hidden = baseline[:, is_demand] @ np.nan_to_num(each.units[is_demand], posinf=0.0)
-            noise = sd * each.scale * each.noise_sizes[unevenness.astype(int)]
-            model.noise_sd[:, market] = np.hypot(noise, hidden)
-            model.noise_persistence[:, market] = PERSISTENCES[persistence.astype(int)]
+            baseline[:, self.limited_terms] = draws.amounts[:, index, len(self.channels) : -1]
+            # What is known for the past alone is more noise to a forecast.
+            past_only = (baseline[:, self.unforeseen] @ each.columns[self.unforeseen]).std(axis=1)
+            noise.sd[:, market] = np.hypot(draws.noise_sd[:, index], past_only) * unit
+            baseline[:] = np.clip(baseline * unit / each.units, *model.structure.baseline.limits.T)
+            baseline[:, 0] += each.scaling.origin - baseline @ each.offsets
+            persistence, share, unevenness = settings_from(draws.noise_settings[:, index].T)
+            noise.persistence[:, market], noise.persistent_share[:, market] = persistence, share
+            noise.unevenness[:, market] = unevenness * ~model.dataset.is_net[market]
 
 
-def _media(structure: Structure, markets: Ints, channels: Ints, backgrounds: list[Background]) -> Media:
-    dataset = structure.dataset
-    scales = np.array([each.scale for each in backgrounds])[:, None]
+def _media(structure: Structure, markets: Ints, channels: Ints, rows: Ints) -> Media:
+    dataset, layouts = structure.dataset, [structure.layouts[channel] for channel in channels]
     present = dataset.present[markets, dataset.window].astype(np.float64)
     periods = present.sum(axis=1, keepdims=True)
-    # An organic channel's "ROI" is its share of the target.
-    sizes = np.hstack([dataset.window_spend[markets] / scales, np.tile(periods, len(dataset.organic))])
-    sizes = (sizes * dataset.active[markets])[:, channels]
-    series = dataset.media[markets][:, channels]
-    saturations = [structure.config.channels[dataset.channels[channel]].saturation for channel in channels]
-    uses_gamma = np.array([each.gamma is not None for each in saturations])
-    half_factors = np.ones(sizes.shape)
+    series = np.ascontiguousarray(dataset.media[markets][:, channels])
+    scales, anchors = np.zeros((2, len(channels), structure.shape_size), np.int64)
+    for row, layout in enumerate(layouts):
+        stated = structure.config.channels[dataset.channels[channels[row]]].saturation.stated
+        for place, parameter in enumerate(layout.parameters):
+            scales[row, place] = parameter.scale
+            if parameter.level:
+                anchors[row, place] = AT_PEAK if parameter.name in stated else AT_TYPICAL
+    level_factors = np.ones(series.shape[:2])
     if dataset.population is not None:
         # Saturation comes at the same pressure per head everywhere, so a heavily served market is nearer it.
-        pressure = series[:, :, dataset.window].sum(axis=2) / periods / dataset.population[markets, None]
-        logs = np.ma.log(pressure)
-        half_factors = np.where(uses_gamma, 1.0, np.exp((logs.mean(axis=0) - logs).filled(0.0)))
+        logs = np.ma.log(
+            series[:, :, dataset.window].sum(axis=2) / periods / dataset.population[markets, None]
+        )
+        level_factors = np.exp((logs.mean(axis=0) - logs).filled(0.0))
+    # Nobody keeps a budget for years at a level where more would return more on average.
+    is_steady = (series[:, :, dataset.window] > 0).sum(axis=2) >= _ALWAYS_ON * periods
+    is_steady &= [
+        not structure.config.channels[dataset.channels[each]].saturation.stated for each in channels
+    ]
     return Media(
-        kinds=np.array(structure.kinds)[channels],
-        series=np.ascontiguousarray(series),
+        stages=np.array([layout.stages for layout in layouts]),
+        scales=scales,
+        anchors=anchors,
+        level_factors=np.ascontiguousarray(level_factors),
+        series=series,
+        profile_logs=np.stack([structure.profiles[market].logs for market in markets]),
+        stretches=structure.profiles[0].stretches,
         first=int(dataset.window.start),
-        stop=int(dataset.window.stop),
         present=np.ascontiguousarray(present),
-        sizes=np.ascontiguousarray(sizes),
-        paid_weights=np.ascontiguousarray(scales / (scales * periods).sum() * (channels < len(dataset.paid))),
-        uses_gamma=uses_gamma.astype(np.int64),
-        half_factors=np.ascontiguousarray(half_factors),
+        # A panel's markets share their curves in part, so together they get one market's worth of doubt.
+        steadiness=np.ascontiguousarray(is_steady / RISING_RETURNS_SD / np.sqrt(len(markets))),
+        rows=rows,
+        block_rows=dataset.calendar.periods_in(BLOCK_DAYS),
     )
 
 
-def _fit(
-    structure: Structure,
-    backgrounds: list[Background],
-    free: Ints,
-    limited: Ints,
-    width: int,
-    terms: LiftTerms,
-) -> Fit:
-    lifts = np.reshape([(test.lift, test.error) for test in structure.dataset.lift_tests], (-1, 2))
+def _observed(
+    structure: Structure, markets: Ints, channels: Ints, by_market: list[Market], terms: LiftTerms
+) -> Observed:
+    dataset = structure.dataset
+    units = np.array([each.scaling.unit for each in by_market])[:, None]
+    periods = dataset.in_window[markets].sum(axis=1, keepdims=True)
+    # An organic channel's "ROI" is its share of the target.
+    sizes = np.hstack([dataset.window_spend[markets] / units, np.tile(periods, len(dataset.organic))])
+    lifts, errors = np.reshape([(test.lift, test.error) for test in dataset.lift_tests], (-1, 2)).T
     # A test of other markets, or of a channel that never ran, has nothing to say here.
     reached = [terms.spans[first:stop, 0] for first, stop in terms.bounds.reshape(-1, 2)]
-    lifts[~np.isin(np.arange(len(lifts)), np.concatenate(reached)), 1] = np.inf
-    limits = structure.term_limits[limited]
-    blocks = max(len(each.caps) for each in backgrounds)
-    return Fit(
-        rows=_padded([each.rows for each in backgrounds], width),
-        counts=np.array([len(each.rows) for each in backgrounds]),
-        basis=_padded([each.columns[free] for each in backgrounds], width),
-        bands=_padded([each.bands for each in backgrounds], width + 1),
-        basis_grams=np.stack([_basis_grams(each.columns[free], each.bands) for each in backgrounds]),
-        noise_scores=np.stack([each.noise_scores for each in backgrounds]),
-        log_variances=np.stack([each.log_variances[free] for each in backgrounds]),
-        loadings=np.ascontiguousarray(backgrounds[0].loadings[free][:, backgrounds[0].loadings.any(axis=0)]),
-        block_rows=block_rows(structure),
-        caps=_padded([each.caps for each in backgrounds], blocks),
-        limits=np.stack([_scaled_limits(limits, each.units[limited] / each.scale) for each in backgrounds]),
-        lifts=lifts,
-        scales=np.array([each.scale for each in backgrounds]),
+    weights = np.isin(np.arange(len(lifts)), np.concatenate(reached)) / errors
+    return Observed(
+        counts=np.array([len(each.rows) for each in by_market]),
+        sizes=np.ascontiguousarray((sizes * dataset.active[markets])[:, channels]),
+        paid_weights=np.ascontiguousarray(units / (units * periods).sum() * (channels < len(dataset.paid))),
+        caps=_padded([each.caps for each in by_market], max(len(each.caps) for each in by_market)),
+        lifts=units * weights,
+        measured=lifts * weights,
     )
 
 
-def _scaled_limits(limits: Floats, factors: Floats) -> Floats:
-    """A constant control, whose factor is infinite, is held at 0."""
-    varies = np.isfinite(factors)[:, None]
-    return np.where(varies, limits * np.where(varies, factors[:, None], 1.0), 0.0)
+def _basis(
+    structure: Structure, columns: tuple[Column, ...], by_market: list[Market], free: Ints, width: int
+) -> Basis:
+    loadings = term_priors(columns)[1][free]
+    log_odds = np.stack([each.log_odds[free] for each in by_market])
+    blocks = list(dict.fromkeys(column.block for column in columns))
+    return Basis(
+        columns=_padded([each.columns[free] for each in by_market], width),
+        log_variances=np.stack([each.log_variances[free] for each in by_market]),
+        loadings=np.ascontiguousarray(loadings[:, loadings.any(axis=0)]),
+        log_odds=log_odds,
+        crowds=np.array([(1 + blocks.index(each.block)) * each.block.crowded for each in columns])[free],
+        switchable=np.argsort(~np.isfinite(log_odds), axis=1, kind="stable"),
+        switchable_counts=np.isfinite(log_odds).sum(axis=1),
+        rows=_padded([each.rows for each in by_market], width),
+        log_levels=_padded([each.survey.log_levels for each in by_market], width),
+        outliers=_padded([each.survey.outliers for each in by_market], width),
+        noise_prior=noise_prior(structure.dataset.calendar.frequency),
+    )
 
 
-def _basis_grams(basis: Floats, bands: Floats) -> Floats:
-    grams = np.empty((*bands.shape[:2], len(basis), len(basis)))
-    for index in np.ndindex(bands.shape[:2]):
-        diagonal, links = bands[index]
-        half = basis * diagonal / 2
-        half[:, 1:] += basis[:, :-1] * links[1:]
-        product = half @ basis.T
-        grams[index] = product + product.T
-    return grams
+def _limited(
+    structure: Structure, columns: list[Column], channels: Ints, by_market: list[Market], terms: Ints
+) -> Limited:
+    factors = np.stack([each.units[terms] / each.scaling.unit for each in by_market])
+    varies = np.isfinite(factors)  # a constant column is held at 0
+    factors[~varies] = 1.0
+    places = {channel: place for place, channel in enumerate(channels.tolist())}
+    return Limited(
+        limits=np.where(varies[..., None], structure.baseline.limits[terms] * factors[..., None], 0.0),
+        knees=np.array([column.knee for column in columns]) * factors,
+        rivals=np.array([places.get(column.rival, -1) for column in columns], np.int64),
+    )
 
 
 def _padded(arrays: list[NDArray[Any]], width: int) -> NDArray[Any]:

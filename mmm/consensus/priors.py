@@ -1,4 +1,4 @@
-"""What the consensus believes before it sees the data. docs/method.md gives the reasons."""
+"""What the consensus believes of the channels before it sees the data. docs/method.md gives the reasons."""
 
 import math
 from statistics import NormalDist
@@ -7,79 +7,99 @@ import numpy as np
 
 from mmm.arrays import Floats, Ints
 from mmm.config.fields import Span
-from mmm.kernels.sampler.state import ROI, VALUES, Prior
+from mmm.consensus.kernels.prior import SHARE_REACH
+from mmm.consensus.kernels.state import CHANNEL_SPREAD, HYPERS, LOG_ROI, MARKET_SPREAD, SHAPE, TYPICAL, Prior
 from mmm.model import Structure
-from mmm.model.transforms import Parameter, parameters_of
+from mmm.transforms.transform import Parameter
 
 _Z90 = NormalDist().inv_cdf(0.95)
 
 # Means and SDs, on a log scale.
-MEAN_LAG_DAYS = (math.log(4.5), 1.0)
-WEIBULL_SHAPE = {"weibull_cdf": (0.0, 0.6), "weibull_pdf": (0.6, 0.5)}
-WEIBULL_SCALE_DAYS = (math.log(14.0), 0.8)
-HILL_SLOPE = (0.1, 0.25)
-HALF_SATURATION = (0.5, 0.7)
 ROI_SPREAD = (math.log(0.6), 0.35)
 ORDINARY_ROI = (math.log(2.0), 0.9)
-TYPICAL_ROI_DOUBT = 1.0  # where only some channels have a stated prior
 ORGANIC_SHARE = (math.log(0.025), 1.0)
-MARKET_SPREAD = (math.log(0.25), 0.8)
+SPREAD_BETWEEN_MARKETS = (math.log(0.25), 0.8)
+TYPICAL_ROI_DOUBT = 1.0  # where only some channels have a stated prior
 
-# A market's channels tend to be alike in how long they linger and how soon they flatten. These are the SDs of
-# a shift that they all share, in each of the shape's four places, on top of the SDs above.
-SHARED_SHIFTS = (0.5, 0.4, 0.18, 0.6)
-LONGEST_MEAN_LAG_DAYS = 90.0
 SHAPE_REACH = 5.0  # SDs from the mean, where the user states no range
-# The typical stock is about this share of the peak, which the user's gamma refers to.
+# The typical stock is about this share of the peak, which a stated level refers to.
 TYPICAL_OVER_PEAK = 0.6
-ROI_TAIL_WEIGHT = 5.0
 CHANCE_OF_NO_EFFECT = 0.08
+CHANCE_OF_A_MISTAKEN_PRIOR = 0.04
 # The density left for any overall ROI, so that a target in other units than spend isn't dragged to ordinary.
 EXTRAORDINARY_ROI_DENSITY = 0.02
-SPREAD_SCATTER = 0.4
+# Besides `consensus.media_share`: a chance, and the mean and SD of the share's log odds.
+NEXT_TO_NOTHING = (0.05, -7.0, 1.5)
+NEARLY_EVERYTHING = (0.04, 1.2, 0.8)
+_SHARE_OF_A_NET_TARGET = (-2.5, 2.0)
+SHARE_LOG_ODDS = np.linspace(-SHARE_REACH, SHARE_REACH, 1281)
 _FLAT = 1e3
-_LOG_OF_ZERO = -800.0  # its exponential is exactly 0
 
 
-def build_prior(structure: Structure, channels: Ints, spend_share: float) -> Prior:
-    """For some channels, in their order. `spend_share` is paid spend over the target."""
+def build_prior(structure: Structure, markets: Ints, channels: Ints, spend_share: float) -> Prior:
+    """For some markets and channels, in their order. `spend_share` is paid spend over the scaled target."""
     config, dataset = structure.config, structure.dataset
-    normals = np.tile([0.0, 1.0], (len(channels), VALUES, 1))
-    bounds = np.zeros((len(channels), VALUES, 2))
-    bounds[:, ROI] = -np.inf, np.inf
-    log_odds_on = np.full(len(channels), math.log(1 / CHANCE_OF_NO_EFFECT - 1))
-    for row, name in enumerate(dataset.channels[channel] for channel in channels):
-        settings = config.channels[name]
-        for parameter in parameters_of(settings, dataset.calendar.frequency):
-            prior = _shape_prior(parameter, settings.adstock.kind, dataset.calendar.period_days)
-            normals[row, parameter.place], bounds[row, parameter.place] = prior
+    places = SHAPE + structure.shape_size
+    normals, bounds = np.tile([0.0, 1.0], (len(channels), places, 1)), np.zeros((len(channels), places, 2))
+    bounds[:, LOG_ROI] = -np.inf, np.inf
+    parameters, shared_sds = np.full((len(channels), places), -1), {"roi": 0.0}
+    parameters[:, LOG_ROI] = 0
+    is_stated = np.zeros(len(channels), bool)
+    for row, channel in enumerate(channels):
+        name = dataset.channels[channel]
+        ranges = config.channels[name].adstock.stated | config.channels[name].saturation.stated
+        for place, parameter in enumerate(structure.layouts[channel].parameters, start=SHAPE):
+            prior = _shape_prior(parameter, ranges.get(parameter.name), dataset.calendar.period_days)
+            normals[row, place], bounds[row, place] = prior
+            shared_sds.setdefault(parameter.name, parameter.shared_sd)
+            parameters[row, place] = list(shared_sds).index(parameter.name)
         if name in config.organic:
-            normals[row, ROI] = ORGANIC_SHARE
+            normals[row, LOG_ROI] = ORGANIC_SHARE
         elif stated := config.media[name].roi_prior:
             logs = np.log(stated) * (-1 if config.data.target_type == "conversions" else 1)
-            normals[row, ROI], log_odds_on[row] = _normal_between(*logs), np.inf
+            normals[row, LOG_ROI], is_stated[row] = _normal_between(*logs), True
         else:
-            normals[row, ROI] = 0.0, 0.0
-    ordinary = math.log(spend_share) + ORDINARY_ROI[0]
-    share = _normal_between(*(math.log(end / (1 - end)) for end in config.consensus.media_share))
-    has_typical_roi = bool((normals[:, ROI, 1] == 0).any())
-    says_nothing = config.data.target_type == "conversions" or not has_typical_roi
-    typical = _typical_roi_prior(structure, channels, normals[:, ROI], spend_share)
+            normals[row, LOG_ROI] = 0.0, 0.0
+    hypers = np.zeros((HYPERS, len(shared_sds), 2))
+    hypers[TYPICAL, :, 1] = list(shared_sds.values())
+    hypers[TYPICAL, LOG_ROI] = _typical_roi_prior(structure, channels, normals[:, LOG_ROI], spend_share)
+    hypers[CHANNEL_SPREAD, LOG_ROI] = ROI_SPREAD
+    hypers[MARKET_SPREAD] = SPREAD_BETWEEN_MARKETS[0], SPREAD_BETWEEN_MARKETS[1] * (len(markets) > 1)
+    is_free = bounds[..., 0] < bounds[..., 1]
+    is_free[:, LOG_ROI] = False
+    # When every ROI has the user's prior, they settle the share.
+    sets_level = (normals[:, LOG_ROI, 1] == 0).any()
     return Prior(
         normals=normals,
         bounds=bounds,
-        log_odds_on=log_odds_on,
-        hypers=np.array(
-            [*((0.0, sd) for sd in SHARED_SHIFTS), typical, ROI_SPREAD, *[MARKET_SPREAD] * VALUES]
-        ),
-        # When every ROI has the user's prior, they settle the share.
-        share=np.array(share if has_typical_roi else (0.0, _FLAT)),
-        overall_roi=np.array(
-            [ordinary, _FLAT if says_nothing else ORDINARY_ROI[1], EXTRAORDINARY_ROI_DENSITY]
-        ),
-        tail_weight=ROI_TAIL_WEIGHT,
-        spread_scatter=SPREAD_SCATTER,
+        parameters=parameters,
+        free_places=np.argsort(~is_free, axis=1, kind="stable"),
+        free_counts=is_free.sum(axis=1),
+        chances_of_mistake=is_stated * CHANCE_OF_A_MISTAKEN_PRIOR,
+        log_odds_on=np.where(is_stated, np.inf, math.log(1 / CHANCE_OF_NO_EFFECT - 1)),
+        hypers=hypers,
+        share_scores=_share_scores(structure, markets, spend_share) * sets_level,
     )
+
+
+def _share_scores(structure: Structure, markets: Ints, spend_share: float) -> Floats:
+    """The log density of the log of paid media's share, at `SHARE_LOG_ODDS`."""
+    config = structure.config
+    log_share, log_rest = -np.logaddexp(0, -SHARE_LOG_ODDS), -np.logaddexp(0, SHARE_LOG_ODDS)
+    ordinary = np.ones(len(log_share))
+    if config.data.target_type == "revenue":
+        ordinary = _bell(log_share - math.log(spend_share), *ORDINARY_ROI) + EXTRAORDINARY_ROI_DENSITY
+    expected = _normal_between(*(math.log(end / (1 - end)) for end in config.consensus.media_share))
+    is_net = structure.dataset.is_net[markets].any()
+    usual = _bell(SHARE_LOG_ODDS, *(_SHARE_OF_A_NET_TARGET if is_net else expected)) * ordinary
+    nothing, everything = (_bell(SHARE_LOG_ODDS, *each[1:]) for each in (NEXT_TO_NOTHING, NEARLY_EVERYTHING))
+    density = usual / usual.sum() + NEXT_TO_NOTHING[0] * nothing / nothing.sum()
+    everything *= NEARLY_EVERYTHING[0] * (not is_net) / everything.sum()
+    return np.log(density + everything * np.minimum(ordinary, 1) + 1e-300) - log_rest
+
+
+def _bell(values: Floats, mean: float, sd: float) -> Floats:
+    return np.exp(-0.5 * ((values - mean) / sd) ** 2)
 
 
 def _typical_roi_prior(structure: Structure, channels: Ints, normals: Floats, spend_share: float) -> Span:
@@ -98,30 +118,17 @@ def _typical_roi_prior(structure: Structure, channels: Ints, normals: Floats, sp
     return float(np.average(np.where(sds > 0, means, implied), weights=spend)), TYPICAL_ROI_DOUBT
 
 
-def unbounded(name: str, values: Floats) -> Floats:
-    """A shape parameter on the sampler's scale: the log, or for theta the log of the mean lag."""
-    with np.errstate(divide="ignore"):
-        return np.maximum(np.log(values / (1 - values) if name == "theta" else values), _LOG_OF_ZERO)
-
-
-def _shape_prior(parameter: Parameter, adstock: str, period_days: float) -> tuple[Span, Span]:
+def _shape_prior(parameter: Parameter, stated: Span | None, period_days: float) -> tuple[Span, Span]:
     """Its mean and SD, and its bounds. A stated range cuts the same prior short."""
-    per_period = -math.log(period_days)
-    (mean, sd), shift = {
-        "theta": (MEAN_LAG_DAYS, per_period),
-        "shape": (WEIBULL_SHAPE.get(adstock, (0.0, 1.0)), 0.0),
-        "scale": (WEIBULL_SCALE_DAYS, per_period),
-        "alpha": (HILL_SLOPE, 0.0),
-        "gamma": (HALF_SATURATION, math.log(TYPICAL_OVER_PEAK) if parameter.is_stated else 0.0),
-    }[parameter.name]
-    mean += shift
-    if parameter.is_stated:
-        low, high = unbounded(parameter.name, np.array(parameter.span))
+    shift = -math.log(period_days) if parameter.in_days else 0.0
+    mean, sd = parameter.mean + shift, parameter.sd
+    if stated:
+        mean += math.log(TYPICAL_OVER_PEAK) if parameter.level else 0.0
+        low, high = parameter.scale.unbounded(np.array(stated))
         # A range far from our expectation is the user's knowledge, so the prior moves to it.
         return (min(max(mean, low), high), sd), (low, high)
-    longest = math.log(LONGEST_MEAN_LAG_DAYS) + per_period
-    reach = SHAPE_REACH * sd
-    return (mean, sd), (mean - reach, longest if parameter.name == "theta" else mean + reach)
+    low, high = np.add(parameter.limits, shift)
+    return (mean, sd), (max(low, mean - SHAPE_REACH * sd), min(high, mean + SHAPE_REACH * sd))
 
 
 def _normal_between(low: float, high: float) -> Span:

@@ -8,10 +8,10 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.consensus.chains import Position, advance
+from mmm.consensus.kernels.state import Draws
 from mmm.consensus.mixing import r_hat_and_ess
 from mmm.consensus.posterior import Posterior
 from mmm.consensus.thinning import balanced_subset
-from mmm.kernels.sampler.state import Draws
 from mmm.parallel import parallel_map
 
 MOST_R_HAT = 1.02

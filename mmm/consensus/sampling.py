@@ -1,23 +1,28 @@
 """Sample every group of markets, and turn the draws into a model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import partial
 
 import numpy as np
 
-from mmm.arrays import Floats
+from mmm.arrays import Floats, Mask
 from mmm.consensus.chains import start_chain
+from mmm.consensus.conflicts import judge_tests, prior_conflicts
 from mmm.consensus.evidence import evidence
 from mmm.consensus.posterior import Posterior
 from mmm.consensus.rounds import passes, sample_in_rounds
+from mmm.dataset import Finding
 from mmm.errors import InputError
 from mmm.model import CONSENSUS, Model, Structure
-from mmm.model.transforms import SHAPE_SIZE
+from mmm.model.baseline.blocks import Setting
+from mmm.model.baseline.building import lay_groundwork
+from mmm.model.noise import Noise
 from mmm.progress import Progress, silent
 from mmm.streams import stream
 
 # The share of the total by which another seed may be expected to move contributions.
 _SEED_SHIFT = 0.02
+_SWEEPS_WITHOUT_TESTS = 1000
 _DEFAULT_DRAWS, _FEWEST_DRAWS, _STORED_CELL_DRAWS = 1000, 200, 150_000
 
 
@@ -34,6 +39,8 @@ class Consensus:
     """The same for paid media's total."""
     sweeps: int
     """In each chain, after warming up."""
+    conflicts: tuple[Finding, ...]
+    """Between the sales data and the stated priors or lift tests."""
 
     @property
     def converged(self) -> bool:
@@ -41,33 +48,25 @@ class Consensus:
 
 
 def sample_consensus(structure: Structure, progress: Progress = silent) -> Consensus:
-    dataset, settings = structure.dataset, structure.config.consensus
+    dataset, settings, seed = structure.dataset, structure.config.consensus, structure.config.search.seed
     markets, channels = dataset.active.shape
     count = settings.draws or int(
         np.clip(_STORED_CELL_DRAWS // (markets * channels), _FEWEST_DRAWS, _DEFAULT_DRAWS)
     )
-    model = Model(
-        CONSENSUS,
-        structure,
-        np.ones((count, markets, channels, SHAPE_SIZE)),
-        np.zeros((count, markets, channels)),
-        np.zeros((count, markets, len(structure.baseline.terms))),
-        np.zeros((count, markets)),
-        np.zeros((count, markets)),
-    )
+    model, findings = _empty_model(structure, count), []
+    groundwork = structure.groundwork or lay_groundwork(Setting(dataset, structure.config))
     groups = market_groups(structure)
     figures = np.full((4, len(groups), channels), np.nan)
     r_hat, ess, weights, importance = figures
     share_weights, sweeps = [], 0
     for number, group in enumerate(groups):
-        posterior = Posterior.build(structure, np.array(group))
-        positions = [
-            start_chain(
-                posterior,
-                stream(structure.config.search.seed, "chain", number * settings.chains + chain),
-            )
-            for chain in range(settings.chains)
-        ]
+        posterior = Posterior.build(structure, groundwork, np.array(group))
+        rngs = [stream(seed, "chain", number * settings.chains + chain) for chain in range(settings.chains)]
+        if posterior.observed.lifts.any():
+            set_aside, conflicts = _judged_tests(structure, posterior, rngs)
+            posterior = posterior.without_tests(set_aside)
+            findings += conflicts
+        positions = [start_chain(posterior, rng) for rng in rngs]
         report = partial(_report, progress, number, len(groups))
         # The noise of markets that are fitted apart averages out in their total.
         tolerance = _SEED_SHIFT * np.sqrt(len(groups))
@@ -76,29 +75,54 @@ def sample_consensus(structure: Structure, progress: Progress = silent) -> Conse
         ran = posterior.channels
         r_hat[number, ran], ess[number, ran] = sample.r_hat, sample.ess
         weights[number, ran], share_weight = evidence(posterior, sample.draws)
-        importance[number, ran] = posterior.fit.scales @ posterior.media.sizes
+        importance[number, ran] = posterior.units @ posterior.observed.sizes
         share_weights.append(share_weight)
         sweeps = max(sweeps, sample.sweeps)
     _match_the_mean(model)
     total = np.nansum(importance, axis=0)
     data_weight = np.nansum(weights * importance, axis=0) / np.where(total > 0, total, np.nan)
     return Consensus(
-        model, np.fmax.reduce(r_hat), np.fmin.reduce(ess), data_weight, float(np.mean(share_weights)), sweeps
+        model,
+        np.fmax.reduce(r_hat),
+        np.fmin.reduce(ess),
+        data_weight,
+        float(np.mean(share_weights)),
+        sweeps,
+        (*findings, *prior_conflicts(model)),
     )
+
+
+def _empty_model(structure: Structure, draws: int) -> Model:
+    cells = (draws, *structure.dataset.active.shape)
+    return Model(
+        CONSENSUS,
+        structure,
+        np.ones((*cells, structure.shape_size)),
+        np.zeros(cells),
+        np.zeros((*cells[:2], len(structure.baseline.terms))),
+        Noise(*np.zeros((len(fields(Noise)), *cells[:2]))),
+    )
+
+
+def _judged_tests(
+    structure: Structure, posterior: Posterior, rngs: list[np.random.Generator]
+) -> tuple[Mask, list[Finding]]:
+    """Set each lift test beside a short run without any."""
+    applies = posterior.observed.lifts.sum(axis=0) > 0
+    alone, model = posterior.without_tests(applies), _empty_model(structure, _FEWEST_DRAWS)
+    positions = [start_chain(alone, rng) for rng in rngs[:2]]
+    sample = sample_in_rounds(alone, positions, _FEWEST_DRAWS, _SWEEPS_WITHOUT_TESTS, 0.0, lambda _: None)
+    alone.write_into(model, sample.draws)
+    return judge_tests(structure.dataset, model.lifts(), applies)
 
 
 def _match_the_mean(model: Model) -> None:
     """Move each market's intercept so that the mean prediction is the mean target.
 
-    The likelihood discounts peaks, so it fits a typical row. Totals and forecasts need the average one.
+    The likelihood gives noisy rows less weight, while totals need every row.
     """
-    dataset = model.dataset
-    for market, fitted in enumerate(dataset.fitted):
-        columns = model.structure.baseline_columns(market)[:, fitted]
-        predicted = model.baseline_coefficients[:, market].mean(axis=0) @ columns
-        for channel in np.flatnonzero(dataset.active[market]).tolist():
-            predicted += model.response(market, channel).mean(axis=0)[fitted[dataset.window]]
-        model.baseline_coefficients[:, market, 0] += (dataset.target[market, fitted] - predicted).mean()
+    for market in range(len(model.dataset.markets)):
+        model.baseline_coefficients[:, market, 0] += np.nanmean(model.residuals(market))
 
 
 def _report(progress: Progress, group: int, groups: int, done: float) -> None:

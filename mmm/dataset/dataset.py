@@ -12,6 +12,7 @@ from mmm.dataset.lift_test import LiftTest
 from mmm.errors import InputError, suggest
 
 NATIONAL = "total"
+_MOST_REFUND_DAYS = 0.05
 Status = Literal["pass", "note", "review", "fail"]
 
 
@@ -78,6 +79,18 @@ class Dataset:
         return fitted
 
     @cached_property
+    def is_net(self) -> Mask:
+        """(markets,): whether the target is a net figure, such as profit, of which media has no share.
+
+        One day of refunds doesn't make it so; a negative week does, or many negative days.
+        """
+        target = np.where(self.fitted, self.target, 0.0)
+        weeks = np.add.reduceat(target, np.arange(0, len(self.calendar), self.calendar.periods_in(7)), axis=1)
+        return (weeks < 0).any(axis=1) | (
+            (target < 0).sum(axis=1) > _MOST_REFUND_DAYS * self.fitted.sum(axis=1)
+        )
+
+    @cached_property
     def window_spend(self) -> Floats:
         """(markets, paid channels)."""
         return self.spend[:, :, self.window].sum(axis=2)
@@ -100,6 +113,11 @@ class Dataset:
         """An index that picks a test's markets and channels from a (markets, channels, ...) array."""
         markets = [self.market_index(name) for name in test.markets or self.markets]
         return np.ix_(markets, [self.channel_index(name) for name in test.channels])
+
+    def tested_target(self, test: LiftTest) -> float:
+        """The target in the part of the market, and on the days, that a test covers."""
+        target = np.abs(np.nan_to_num(self.target[self.cells_of(test)[0].ravel()])).sum(axis=0)
+        return test.share * float(target @ self.calendar.coverage(test.start, test.end))
 
     def channel_index(self, name: str) -> int:
         return _index_of(name, self.channels, "channel")

@@ -5,7 +5,6 @@ import numpy as np
 from mmm.arrays import Floats
 from mmm.dataset import Calendar
 from mmm.model import Model
-from mmm.results.tables import components
 
 _BLOCK_DAYS = 56
 _SHORTEST_BLOCK = 3
@@ -22,14 +21,12 @@ def noise_like(residuals: Floats, calendar: Calendar, rng: np.random.Generator) 
 
 
 def residuals_of(model: Model) -> Floats:
-    """(markets, window rows); 0 on rows that weren't fitted."""
-    dataset = model.dataset
-    return np.where(
-        dataset.fitted[:, dataset.window], dataset.target[:, dataset.window] - expected(model), 0.0
+    """(markets, window rows), of the mean draw; 0 on rows that weren't fitted."""
+    return np.nan_to_num(
+        [model.residuals(market).mean(axis=0) for market in range(len(model.dataset.markets))]
     )
 
 
 def expected(model: Model) -> Floats:
-    """(markets, window rows): the target without its noise."""
-    markets = range(len(model.dataset.markets))
-    return np.array([np.sum(list(components(model, market).values()), axis=0) for market in markets])
+    """(markets, window rows): the mean draw's target without its noise."""
+    return np.array([model.predict(market).mean(axis=0) for market in range(len(model.dataset.markets))])

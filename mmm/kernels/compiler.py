@@ -1,72 +1,143 @@
-"""How kernels are compiled."""
+"""How kernels are compiled. numba is imported only when the first one runs."""
 
 import gc
+import pickle
+import threading
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property, update_wrapper
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-import numba
-from llvmlite.binding import Linkage
-from numba.core.compiler import Compiler
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {
     "nogil": True,
     "error_model": "numpy",
-    # Enough to vectorise sums, while infinities and NaN keep their meaning.
+    # Enough to vectorise sums. Test for NaN by comparing: `isfinite` subtracts, which this may fold away.
     "fastmath": {"reassoc", "contract", "nsz", "arcp"},
     # Without reference counting a call costs nanoseconds. The price: callers allocate every array.
     "_nrt": False,
     "no_cfunc_wrapper": True,
 }
-
-# numba notices only changes to a kernel's own file, not to those of the functions that it calls.
-_SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
+_first_call = threading.Lock()
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls, and keep the machine code on disk."""
-    function.__qualname__ += f"_{_SOURCES:08x}"
-    try:
-        return numba.njit(cache=True, pipeline_class=_SelfContained, **_OPTIONS)(function)
-    except RuntimeError:
-        # Neither the install nor the user's cache folder is writable: compile on every start.
-        return numba.njit(pipeline_class=_SelfContained, **_OPTIONS)(function)
+    """A compiled function that Python calls. Its machine code is kept on disk."""
+    return cast(Function, _Kernel(function))
 
 
 def step(function: Function) -> Function:
-    """Compile a function that only kernels call. It has no Python wrapper, which halves its compile time."""
-    return numba.njit(no_cpython_wrapper=True, pipeline_class=_Tidy, **_OPTIONS)(function)
+    """A function that is compiled into the kernels that use it. Called from Python, it runs as Python."""
+    return cast(Function, _Step(function))
 
 
-class _Tidy(Compiler):  # type: ignore[misc]
-    """Frees the cycles that compiling the last function left. Commands collect too seldom for that."""
+def one_of(steps: list[Function]) -> Callable[..., Any]:
+    """A step that calls `steps[kind]`, given `kind` and then that step's arguments."""
+    first = steps[0]
+    if len(steps) == 1:
+        return step(lambda kind, *arguments: first(*arguments))
+    rest = one_of(steps[1:])
+    return step(lambda kind, *arguments: first(*arguments) if kind == 0 else rest(kind - 1, *arguments))
 
-    def define_pipelines(self) -> Any:
-        gc.collect(1)
-        return super().define_pipelines()
+
+class _Step:
+    def __init__(self, function: Any) -> None:
+        self.function = function
+        update_wrapper(self, function)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.function(*arguments)
+
+    @cached_property
+    def compiled(self) -> Any:
+        numba, tidy, _ = _numba()
+        # Leaving out the Python wrapper halves the compile time.
+        return numba.njit(no_cpython_wrapper=True, pipeline_class=tidy, **_OPTIONS)(self.function)
 
 
-class _SelfContained(_Tidy):
-    """Makes a kernel call its own copies of the steps, as it does when it is loaded from the cache.
+class _Kernel(_Step):
+    def __call__(self, *arguments: Any) -> Any:
+        with _first_call:
+            compiled = self.compiled
+        with np.errstate(all="ignore"):  # as compiled code does, for NUMBA_DISABLE_JIT=1
+            try:
+                return compiled(*arguments)
+            except (EOFError, pickle.UnpicklingError):
+                # A cache file was cut short, say by a full disk. This empties the cache's index.
+                compiled.recompile()
+                return compiled(*arguments)
 
-    Freshly compiled, it would call the originals. They are optimised once less and so round differently,
-    which gave the first run after an install other figures than the second.
-    """
+    @cached_property
+    def compiled(self) -> Any:
+        numba, _, self_contained = _numba()
+        # numba notices only changes to a kernel's own file, not to those of the steps that it calls.
+        sources = sorted(set(_sources(self.function, set())))
+        self.function.__qualname__ += f"_{zlib.crc32(b''.join(sources)):08x}"
+        try:
+            return numba.njit(cache=True, pipeline_class=self_contained, **_OPTIONS)(self.function)
+        except RuntimeError:
+            # Neither the install nor the user's cache folder is writable: compile on every start.
+            return numba.njit(pipeline_class=self_contained, **_OPTIONS)(self.function)
 
-    def define_pipelines(self) -> Any:
-        state = self.state
-        library = state.library = state.targetctx.codegen().create_library(state.func_id.func_qualname)
-        library.enable_object_caching()
-        optimise = library._optimize_final_module
 
-        def optimise_and_seal() -> None:
-            optimise()
-            for function in library._final_module.functions:
-                if function.linkage == Linkage.linkonce_odr:
-                    function.linkage = Linkage.internal
+def _sources(function: Any, seen: set[Any]) -> Iterator[bytes]:
+    """The text of the files, and the constants, that a function's machine code depends on."""
+    yield _text_of(function.__code__.co_filename)
+    named = (function.__globals__.get(name) for name in function.__code__.co_names)
+    for value in (*named, *(cell.cell_contents for cell in function.__closure__ or ())):
+        if isinstance(value, int | float):
+            yield f"{function.__name__} {value}".encode()
+        elif isinstance(value, _Step) and value not in seen:
+            seen.add(value)
+            yield from _sources(value.function, seen)
 
-        library._optimize_final_module = optimise_and_seal
-        return super().define_pipelines()
+
+@cache
+def _text_of(file: str) -> bytes:
+    return Path(file).read_bytes()
+
+
+@cache
+def _numba() -> tuple[Any, type, type]:
+    """numba, taught to call steps, and its pipelines for steps and for kernels."""
+    import numba
+    from llvmlite.binding import Linkage
+    from numba.core.compiler import Compiler
+    from numba.extending import typeof_impl
+
+    typeof_impl.register(_Step)(lambda value, _: numba.typeof(value.compiled))
+
+    class Tidy(Compiler):  # type: ignore[misc]
+        """Frees the cycles that compiling the last function left. Commands collect too seldom for that."""
+
+        def define_pipelines(self) -> Any:
+            gc.collect(1)
+            return super().define_pipelines()
+
+    class SelfContained(Tidy):
+        """Makes a kernel call its own copies of the steps, as it does when it is loaded from the cache.
+
+        Freshly compiled, it would call the originals. They are optimised once less and so round
+        differently, which would give the first run after an install other figures than the second.
+        """
+
+        def define_pipelines(self) -> Any:
+            state = self.state
+            library = state.library = state.targetctx.codegen().create_library(state.func_id.func_qualname)
+            library.enable_object_caching()
+            optimise = library._optimize_final_module
+
+            def optimise_and_seal() -> None:
+                optimise()
+                for function in library._final_module.functions:
+                    if function.linkage == Linkage.linkonce_odr:
+                        function.linkage = Linkage.internal
+
+            library._optimize_final_module = optimise_and_seal
+            return super().define_pipelines()
+
+    return numba, Tidy, SelfContained

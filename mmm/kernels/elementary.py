@@ -4,11 +4,7 @@ The Hill curve is most of a run's arithmetic, and libm's scalar `pow` is several
 Both functions are accurate to about 1e-14.
 """
 
-from typing import Any
-
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
 from mmm.kernels.compiler import step
 
@@ -17,26 +13,12 @@ _BITS_OF_SQRT_HALF = 0x3FE6A09E667F3BCD
 _LARGEST_EXPONENT = 700.0
 
 
-def _reinterpret(source: Any, target: Any) -> Any:
-    def typer(_typing_context: Any, _value: Any) -> Any:
-        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            return builder.bitcast(arguments[0], context.get_value_type(target))
-
-        return target(source), generate
-
-    return intrinsic(typer)
-
-
-_bits_of = _reinterpret(types.float64, types.int64)
-_float_from = _reinterpret(types.int64, types.float64)
-
-
 @step
 def fast_log(value: float) -> float:
     """The logarithm of a positive number: split off the exponent, then sum the atanh series."""
-    bits = _bits_of(value)
+    bits = np.float64(value).view(np.int64)
     exponent = (bits - _BITS_OF_SQRT_HALF) >> 52
-    mantissa = _float_from(bits - (exponent << 52))
+    mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
     ratio = (mantissa - 1.0) / (mantissa + 1.0)
     square = ratio * ratio
     tail = 1 / 9 + square * (1 / 11 + square * (1 / 13 + square * (1 / 15 + square * (1 / 17))))
@@ -54,4 +36,4 @@ def fast_exp(value: float) -> float:
     tail = 1 / 40320 + rest * (1 / 362880 + rest * (1 / 3628800 + rest * (1 / 39916800)))
     middle = 1 / 24 + rest * (1 / 120 + rest * (1 / 720 + rest * (1 / 5040 + rest * tail)))
     series = 1.0 + rest * (1.0 + rest * (1 / 2 + rest * (1 / 6 + rest * middle)))
-    return series * _float_from((np.int64(np.int32(exponent)) + 1023) << 52)
+    return series * np.int64((np.int64(np.int32(exponent)) + 1023) << 52).view(np.float64)

@@ -11,7 +11,7 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.dataset import Dataset, LiftTest
-from mmm.kernels.lift import LiftTerms
+from mmm.transforms.lift import LiftTerms
 
 
 def lift_terms(dataset: Dataset, tests: Sequence[LiftTest]) -> LiftTerms:

@@ -8,8 +8,9 @@ import numpy as np
 
 from mmm.arrays import Floats, Ints
 from mmm.dataset import Dataset, LiftTest
-from mmm.kernels.response import unit_response
-from mmm.model.structure import Structure
+from mmm.model.noise import Noise
+from mmm.model.structure import Inputs, Structure
+from mmm.transforms.response import unit_response
 
 CONSENSUS = "consensus"
 INTERVAL = (0.05, 0.95)
@@ -26,15 +27,12 @@ class Model:
     id: str
     structure: Structure
     shapes: Floats
-    """(draws, markets, channels, 4), with the half-saturation in the media's units."""
+    """(draws, markets, channels, places): see each channel's `Layout`, or use `parameters`."""
     coefficients: Floats
     """(draws, markets, channels)."""
     baseline_coefficients: Floats
     """(draws, markets, baseline terms)."""
-    noise_sd: Floats
-    """(draws, markets): the SD of what the model leaves unexplained in a row."""
-    noise_persistence: Floats
-    """(draws, markets): that noise's correlation from one row to the next."""
+    noise: Noise
 
     @property
     def dataset(self) -> Dataset:
@@ -43,6 +41,39 @@ class Model:
     @property
     def draws(self) -> int:
         return len(self.shapes)
+
+    def parameters(self, channel: int) -> dict[str, Floats]:
+        """(draws, markets) for each of a channel's parameters. A level of stock is in the media's units."""
+        places = self.structure.layouts[channel].places
+        return {key: self.shapes[:, :, channel, place] for key, place in places.items()}
+
+    def predict(self, market: int, inputs: Inputs | None = None) -> Floats:
+        """(draws, rows): the target without its noise, by default over the window as it was."""
+        inputs = inputs or self.structure.inputs(market)
+        expected = self.baseline_coefficients[:, market] @ inputs.columns
+        for channel in np.flatnonzero(self.dataset.active[market]).tolist():
+            expected += self.response(market, channel, inputs.media[channel], inputs.rows)
+        return expected
+
+    def components(self, market: int, inputs: Inputs | None = None) -> dict[str, Floats]:
+        """(rows,) each: the headline figures of the baseline's components and the channels.
+
+        They add up to the mean of `predict` over the window.
+        """
+        inputs = inputs or self.structure.inputs(market)
+        parts = self.structure.baseline.components(self.headline_baseline[market], inputs.columns)
+        scales = self.headline_scale[market] * self.dataset.active[market]
+        for channel, name in enumerate(self.dataset.channels):
+            response = self.response(market, channel, inputs.media[channel], inputs.rows)
+            parts[name] = response.mean(axis=0) * scales[channel]
+        return parts
+
+    def residuals(self, market: int) -> Floats:
+        """(draws, the window's rows): the target less each draw's prediction; NaN where it wasn't fitted."""
+        dataset, window = self.dataset, self.dataset.window
+        return np.where(
+            dataset.fitted[market, window], dataset.target[market, window] - self.predict(market), np.nan
+        )
 
     def response(
         self,
@@ -60,11 +91,12 @@ class Model:
         """
         dataset = self.dataset
         unit = unit_response(
-            self.structure.kinds[channel],
+            self.structure.layouts[channel],
             self.shapes[:, market, channel],
             dataset.media[market, channel] if media is None else media,
             len(dataset.calendar),
             dataset.window if rows is None else rows,
+            self.structure.profiles[market],
             carryover_only=carryover_only,
         )
         unit *= self.coefficients[:, market, channel, None]
@@ -127,8 +159,7 @@ class Model:
             shapes=self.shapes[draws],
             coefficients=self.coefficients[draws],
             baseline_coefficients=self.baseline_coefficients[draws],
-            noise_sd=self.noise_sd[draws],
-            noise_persistence=self.noise_persistence[draws],
+            noise=self.noise.take(draws),
         )
 
 

@@ -63,13 +63,6 @@ def largest_lambda(columns: Floats, target: Floats, l1_ratio: float = 0.0) -> fl
     return float(pulls.max(initial=0.0)) / max(l1_ratio, 0.001)
 
 
-def residual_noise(residuals: Floats) -> Floats:
-    """(2, fits) for residuals (fits, rows): their SD, and their correlation from one row to the next."""
-    power = np.maximum((residuals**2).sum(axis=1), 1e-300)
-    persistence = (residuals[:, 1:] * residuals[:, :-1]).sum(axis=1) / power
-    return np.stack([np.sqrt(power / residuals.shape[1]), np.clip(persistence, 0, 0.95)])
-
-
 @dataclass(frozen=True, eq=False)
 class Ridge:
     """Many fits that share the target and the `fixed` columns. Each fit adds its own columns after those."""

@@ -1,7 +1,7 @@
 """What all the models of a run share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,46 +9,66 @@ import numpy as np
 from mmm.arrays import Floats, Ints
 from mmm.config import Config
 from mmm.dataset import Dataset, LiftTest
-from mmm.kernels.lift import LiftTerms, unit_lifts
-from mmm.kernels.response import Kinds
-from mmm.model.baseline import Baseline, build_baseline
+from mmm.model.baseline.blocks import Setting, baseline_of
+from mmm.model.baseline.building import Groundwork, lay_groundwork
+from mmm.model.baseline.terms import Baseline
 from mmm.model.calibration import lift_terms
-from mmm.model.transforms import kinds_of
+from mmm.transforms.layout import Layout
+from mmm.transforms.lift import LiftTerms, unit_lifts
+from mmm.transforms.modifiers import MODIFIERS, NO_PROFILES, Profiles
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """What a prediction for one market is made from."""
+
+    rows: slice
+    columns: Floats
+    """(baseline terms, those rows)."""
+    media: Floats
+    """(channels, rows from the data's first)."""
 
 
 @dataclass(frozen=True, eq=False)
 class Structure:
-    """The settings, the data and the baseline's columns."""
+    """The declared model: the settings, the data, the baseline's columns and each channel's transforms."""
 
     config: Config
     dataset: Dataset
     baseline: Baseline
+    profile_logs: dict[str, Floats] = field(default_factory=dict)
+    """For each modifier that applies: (markets, the baseline's rows)."""
+    groundwork: Groundwork | None = None
+    """The baseline's priors. A loaded model has none."""
 
     @classmethod
     def build(cls, config: Config, dataset: Dataset) -> "Structure":
-        return cls(config, dataset, build_baseline(dataset, config))
+        groundwork = lay_groundwork(Setting(dataset, config))
+        return cls(config, dataset, baseline_of(groundwork.columns), groundwork.profiles, groundwork)
 
     @cached_property
-    def kinds(self) -> list[Kinds]:
-        return [kinds_of(self.config.channels[name]) for name in self.dataset.channels]
+    def layouts(self) -> list[Layout]:
+        """For each channel."""
+        modifiers = tuple(MODIFIERS[name] for name in self.profile_logs)
+        channels = (self.config.channels[name] for name in self.dataset.channels)
+        return [Layout(channel.adstock.kind, channel.saturation.kind, modifiers) for channel in channels]
+
+    @property
+    def shape_size(self) -> int:
+        """The most parameters that a channel has."""
+        return max(len(layout.parameters) for layout in self.layouts)
+
+    @cached_property
+    def profiles(self) -> list[Profiles]:
+        """For each market."""
+        if not self.profile_logs:
+            return [NO_PROFILES] * len(self.dataset.markets)
+        stretches = np.array([MODIFIERS[name].stretches for name in self.profile_logs], np.int64)
+        return [Profiles(logs, stretches) for logs in np.stack(list(self.profile_logs.values()), axis=1)]
 
     @cached_property
     def lift_terms(self) -> LiftTerms:
         return lift_terms(self.dataset, self.dataset.lift_tests)
-
-    @cached_property
-    def term_limits(self) -> Floats:
-        """(baseline terms, 2): the bounds on each coefficient."""
-        # Both are estimates in the target's own units, which the fit may shrink but not inflate or flip.
-        by_role = {"prophet": (0.0, 1.0), "demand": (0.0, 1.0)}
-        return np.array(
-            [
-                self.config.controls[term.component].bounds
-                if term.role == "control"
-                else by_role.get(term.role, (-np.inf, np.inf))
-                for term in self.baseline.terms
-            ]
-        )
 
     @cached_property
     def channel_order(self) -> Ints:
@@ -59,6 +79,13 @@ class Structure:
         """(baseline terms, the data's rows); NaN where a control is blank."""
         return self.baseline.columns(market, self.dataset.controls, len(self.dataset.calendar))
 
+    def inputs(self, market: int) -> Inputs:
+        """The window as it was."""
+        window = self.dataset.window
+        return Inputs(
+            window, np.nan_to_num(self.baseline_columns(market)[:, window]), self.dataset.media[market]
+        )
+
     def lifts(self, shapes: Floats, coefficients: Floats, tests: Sequence[LiftTest] | None = None) -> Floats:
         """What each test would measure (sets, tests). Shapes and coefficients are as in a `Model`."""
         terms = self.lift_terms if tests is None else lift_terms(self.dataset, tests)
@@ -66,9 +93,8 @@ class Structure:
         lifts = np.zeros((len(shapes), count))
         for market, channel in np.argwhere(terms.bounds[..., 1] > terms.bounds[..., 0]):
             media = self.dataset.media[market, channel]
-            unit = unit_lifts(
-                self.kinds[channel], shapes[:, market, channel], media, terms, market, channel, count
-            )
+            layout, own = self.layouts[channel], shapes[:, market, channel]
+            unit = unit_lifts(layout, own, media, self.profiles[market], terms, (market, channel), count)
             lifts += coefficients[:, market, channel, None] * unit
         return lifts
 

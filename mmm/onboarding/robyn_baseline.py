@@ -1,12 +1,16 @@
 """An imported model's baseline. An export has the coefficients of Prophet's columns, but not the columns."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mmm.arrays import Floats
 from mmm.dataset.holidays import statutory_days
 from mmm.formatting import amount, listed
 from mmm.model import Structure
-from mmm.model.baseline import Baseline, Term
+from mmm.model.baseline.building import prophet_term
+from mmm.model.baseline.controls import control_term
+from mmm.model.baseline.terms import Baseline, Reading
 from mmm.model.prophet import Decomposition, decompose, has_prophet
 from mmm.model.ridge import fit_ridge
 from mmm.onboarding.robyn_export import INTERCEPT, Export
@@ -46,14 +50,16 @@ def rebuilt_baseline(export: Export, joint: Structure) -> tuple[Baseline, Floats
         )
     taken = {*dataset.channels, *dataset.controls}
     terms = [joint.baseline.terms[0]]
-    terms += [Term(name, f"baseline_{name}" if name in taken else name, "prophet") for name in parts]
     terms += [
-        Term(
-            name, name, "control", levels=None if values.dtype.kind == "f" else found.categories.get(name, {})
-        )
-        for name, values in dataset.controls.items()
+        replace(prophet_term(name), component=f"baseline_{name}" if name in taken else name) for name in parts
     ]
-    baseline = Baseline(tuple(terms), np.vstack([np.ones(len(calendar)), *found.columns.values()])[None])
+    for name, values in dataset.controls.items():
+        reading = Reading(name, None if values.dtype.kind == "f" else found.categories.get(name, {}))
+        terms.append(control_term(name, reading, joint.config))
+    ones = np.ones((1, len(calendar)))
+    baseline = Baseline(
+        tuple(terms), np.vstack([ones, *found.columns.values(), *[ones] * len(dataset.controls)])[None]
+    )
     coefficients, totals = np.transpose(
         [(effects[name].coefficient, effects[name].total) for name in variables]
     )
@@ -96,7 +102,7 @@ def estimated_baseline(export: Export, joint: Structure, media_effect: Floats) -
     """Our own terms, fitted to what Robyn's media (window rows,) and numeric controls leave unexplained."""
     dataset, terms, effects = joint.dataset, joint.baseline.terms, export.model.effects
     columns = np.nan_to_num(joint.baseline_columns(0)[:, dataset.window])
-    given = np.array([term.role == "control" and not term.levels and term.name in effects for term in terms])
+    given = np.array([term.reading == Reading(term.name) and term.name in effects for term in terms])
     coefficients = np.zeros(len(terms))
     coefficients[given] = [effects[terms[index].name].coefficient for index in np.flatnonzero(given)]
     remainder = np.nan_to_num(dataset.target[0, dataset.window]) - media_effect - coefficients @ columns

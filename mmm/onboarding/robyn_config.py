@@ -11,7 +11,7 @@ from mmm.config.media import ChannelConfig
 from mmm.dataset import Calendar
 from mmm.dataset.holidays import holiday_counts
 from mmm.errors import InputError
-from mmm.model.transforms import parameters_of
+from mmm.model.ranges import ranges_of
 from mmm.onboarding.config_text import portable_path
 from mmm.onboarding.robyn_export import PARAMETERS, Export
 
@@ -97,7 +97,7 @@ def _holidays(export: Export) -> str | None:
 
 def _channel(export: Export, variable: str) -> dict[str, Any]:
     """A stated range would bind the consensus too, so one that equals our default is left unstated."""
-    defaults = {each.name: each.span for each in parameters_of(ChannelConfig(), "weekly")}
+    defaults = {each.name: each.span for each in ranges_of(ChannelConfig(), "weekly")}
     adstock: dict[str, Any] = {"kind": export.inputs.adstock}
     saturation: dict[str, Any] = {}
     for parameter in PARAMETERS[export.inputs.adstock]:

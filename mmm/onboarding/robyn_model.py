@@ -1,7 +1,5 @@
 """Robyn's coefficients and transforms as a `Model`, checked against the totals that Robyn reported."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -10,13 +8,13 @@ from mmm.config import Config
 from mmm.dataset import Dataset, Finding
 from mmm.errors import refuse
 from mmm.formatting import amount
-from mmm.kernels.response import anchored_response, unit_response
-from mmm.kernels.saturation import HALF_SATURATION, NO_SATURATION
 from mmm.model import Model, Structure
-from mmm.model.ridge import residual_noise
-from mmm.model.transforms import SHAPE_SIZE, parameters_of
+from mmm.model.noise import Noise
+from mmm.model.ranges import ranges_of
 from mmm.onboarding.robyn_baseline import estimated_baseline, rebuilt_baseline
 from mmm.onboarding.robyn_export import Export
+from mmm.transforms.response import anchored_response, unit_response
+from mmm.transforms.saturation.hill import HALF_SATURATION
 
 _EXACT = 1e-6
 # Older exports round to four decimals, which moves a contribution by far less than this.
@@ -27,7 +25,12 @@ def robyn_model(
     export: Export, config: Config, dataset: Dataset
 ) -> tuple[Model, pd.DataFrame, list[Finding]]:
     """The model, how its contributions agree with Robyn's, and what its reader should know."""
-    joint = Structure.build(config.changed(baseline={"method": "joint", "hidden_demand": False}), dataset)
+    joint = Structure.build(
+        config.changed(
+            baseline={"method": "joint", "hidden_demand": False, "sharp": False, "scaling": False}
+        ),
+        dataset,
+    )
     variables, effects = export.inputs.variables, export.model.effects
     coefficients = np.array([effects[variables[name]].coefficient for name in dataset.channels])
     refuse(
@@ -37,8 +40,8 @@ def robyn_model(
         if coefficient < 0
     )
     anchored = [
-        anchored_response(kinds, _shape(export, joint, channel), dataset.media[0, channel], dataset.window)
-        for channel, kinds in enumerate(joint.kinds)
+        anchored_response(layout, _shape(export, joint, channel), dataset.media[0, channel], dataset.window)
+        for channel, layout in enumerate(joint.layouts)
     ]
     responses, shapes = (np.vstack(part) for part in zip(*anchored, strict=True))
     agreement = _agreement(export, dataset, coefficients[:, None] * responses)
@@ -48,11 +51,11 @@ def robyn_model(
         findings.append(_baseline_note(rebuilt))
         rebuilt = estimated_baseline(export, joint, coefficients @ responses)
     baseline, weights = rebuilt
-    structure = replace(joint, config=config, baseline=baseline)
+    structure = Structure(config, dataset, baseline)
     predicted = weights @ structure.baseline_columns(0)[:, dataset.window] + coefficients @ responses
     residuals = (dataset.target[0, dataset.window] - predicted)[dataset.fitted[0, dataset.window]]
-    draw = (values[None, None] for values in (shapes, coefficients, weights))
-    model = Model(export.model.id, structure, *draw, *residual_noise(residuals[None])[:, :, None])
+    draw = shapes[None, None], coefficients[None, None], weights[None, None]
+    model = Model(export.model.id, structure, *draw, Noise.like([residuals[None]]))
     return model, agreement, findings
 
 
@@ -62,7 +65,7 @@ def hyperparameters(export: Export, model: Model) -> dict[str, float]:
     values = {
         f"{name}_{parameter.name}": float(_shape(export, model.structure, channel)[0, parameter.place])
         for channel, name in enumerate(dataset.channels)
-        for parameter in parameters_of(model.structure.config.channels[name], dataset.calendar.frequency)
+        for parameter in ranges_of(model.structure.config.channels[name], dataset.calendar.frequency)
     }
     ours = {variable: name for name, variable in export.inputs.variables.items()} | {"holiday": "holidays"}
     for key, value in stated.items():
@@ -72,17 +75,18 @@ def hyperparameters(export: Export, model: Model) -> dict[str, float]:
 
 
 def _shape(export: Export, structure: Structure, channel: int) -> Floats:
-    """(1, 4), with gamma as a share of the peak stock."""
+    """(1, places), with gamma as a share of the peak stock."""
     dataset, inputs = structure.dataset, export.inputs
-    name, shape = dataset.channels[channel], np.ones((1, SHAPE_SIZE))
-    for parameter in parameters_of(structure.config.channels[name], dataset.calendar.frequency):
+    name, shape = dataset.channels[channel], np.ones((1, structure.shape_size))
+    for parameter in ranges_of(structure.config.channels[name], dataset.calendar.frequency):
         value = export.model.hyper_values[f"{inputs.variables[name]}_{parameter.name}s"]
         shape[0, parameter.place] = inputs.in_our_units(parameter.name, value)
     if not inputs.paid_media_selected and dataset.active[0, channel]:
         # Before 3.12, gamma ran from the window's lowest stock to its highest, not from 0.
-        kinds, media = (structure.kinds[channel][0], NO_SATURATION), dataset.media[0, channel]
-        stock = unit_response(kinds, shape, media, len(media), dataset.window)
-        shape[0, HALF_SATURATION] += (1 - shape[0, HALF_SATURATION]) * stock.min() / stock.max()
+        layout, media = structure.layouts[channel], dataset.media[0, channel]
+        gamma = layout.places[HALF_SATURATION.key]
+        stock = unit_response(layout.carryover_alone, shape, media, len(media), dataset.window)
+        shape[0, gamma] += (1 - shape[0, gamma]) * stock.min() / stock.max()
     return shape
 
 

@@ -39,7 +39,7 @@ def model_health(
         _hidden_demand(model, contributions),
     ]
     if consensus:
-        checks += [_evidence(consensus), _sampling(consensus)]
+        checks += [*consensus.conflicts, _evidence(consensus), _sampling(consensus)]
     if model.draws == 1:
         checks.append(_search(model, search))
     return tuple(check for check in checks if check)
@@ -62,11 +62,21 @@ def _fit(model: Model, contributions: pd.DataFrame) -> Finding:
 
 
 def _share(model: Model, consensus: Consensus | None) -> Finding:
+    if model.dataset.is_net.any():
+        message = (
+            "The target is negative at times, so it is read as a net figure, of which media has no share. "
+            "Adding a constant to it would change nothing."
+        )
+        return Finding("note", "Net target", message)
     share, low, high = media_share(model)
     message = f"Paid media drove {percent(share)} of the target"
     message += "." if np.isnan(low) else f" (90% interval: {percent(low)} to {percent(high)})."
-    calibrated = bool(model.dataset.lift_tests)
-    if share > _IMPLAUSIBLE_SHARE and not calibrated:
+    # A lift test vouches only for its own channels.
+    dataset = model.dataset
+    tested = {name for test in dataset.lift_tests for name in test.channels}
+    effects = model.headline(model.window_totals).sum(axis=0)[: len(dataset.paid)]
+    untested = effects[[name not in tested for name in dataset.paid]].sum()
+    if share > _IMPLAUSIBLE_SHARE and untested > effects.sum() * min(0.5, _IMPLAUSIBLE_SHARE / share):
         return Finding(
             "review",
             "Media share",
@@ -93,6 +103,8 @@ def _share(model: Model, consensus: Consensus | None) -> Finding:
 
 
 def _baseline(model: Model, contributions: pd.DataFrame) -> Finding | None:
+    if model.dataset.is_net.any():
+        return None
     media = contributions[list(model.dataset.channels)].sum(axis=1)
     base = contributions["predicted"] - media
     left_over = pd.DataFrame({"modelled": base, "actual": base + residuals(contributions, model)})
@@ -137,7 +149,7 @@ def _residuals(model: Model, contributions: pd.DataFrame) -> Finding | None:
 
 
 def _hidden_demand(model: Model, contributions: pd.DataFrame) -> Finding | None:
-    allowed = [term.component for term in model.structure.baseline.terms if term.role == "demand"]
+    allowed = [term.component for term in model.structure.baseline.terms if term.block == "demand"]
     if not contributions[allowed].sum(axis=1).std() > _LEAST_HIDDEN_DEMAND * contributions["predicted"].std():
         return None
     return Finding(

@@ -1,6 +1,5 @@
 """model.json: all that later commands need, so that loading never refits."""
 
-import base64
 import hashlib
 import json
 from dataclasses import fields
@@ -18,18 +17,21 @@ from mmm.consensus import Consensus
 from mmm.dataset import Calendar, Dataset, Finding, LiftTest
 from mmm.errors import InputError
 from mmm.model import CONSENSUS, Model, Structure
-from mmm.model.baseline import Baseline, Term
+from mmm.model.baseline.terms import Baseline, Term
+from mmm.model.noise import Noise
 from mmm.output import MODEL_FILE
+from mmm.results.arrays import decoded, encoded
 from mmm.results.input_paths import located, names_only
+from mmm.results.migration import from_version_1
 from mmm.results.run import Run
 from mmm.search import SearchResult
 from mmm.search.convergence import Convergence
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _FORMAT = "mmm model"
 _LARGEST_FILE = 2**31
 _DATASET_ARRAYS = ("target", "present", "excluded", "spend", "activity", "population")
-_MODEL_ARRAYS = tuple(field.name for field in fields(Model) if field.name not in ("id", "structure"))
+_NOISE_ARRAYS = tuple(field.name for field in fields(Noise))
 _CONSENSUS_ARRAYS = ("r_hat", "ess", "data_weight")
 _FRONT_TYPES = {"front": "Int64", "cluster": "Int64"}
 
@@ -48,7 +50,9 @@ def load(source: RunSource, model: str | None = None) -> Run:
         raise InputError(f"There is no {path}. Give one run's folder, such as {inside[0].parent}.")
     stored = _read(path)
     try:
-        run = _decode_run(stored["run"], path.parent)
+        run = _decode_run(
+            from_version_1(stored["run"]) if stored["format_version"] == 1 else stored["run"], path.parent
+        )
     except (KeyError, TypeError, ValueError) as error:
         # The checksum held, so this is how some version of mmm wrote it.
         raise InputError(
@@ -82,10 +86,10 @@ def _read(path: Path) -> dict[str, Any]:
     version = stored.get("format_version")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise InputError(
-            f"{path} has format version {version}, and this mmm reads version {FORMAT_VERSION}. "
+            f"{path} has format version {version}, and this mmm reads up to version {FORMAT_VERSION}. "
             "It comes from a newer mmm: upgrade to open it."
         )
-    if version != FORMAT_VERSION or stored.get("checksum") != _checksum(stored.get("run")):
+    if version not in (1, FORMAT_VERSION) or stored.get("checksum") != _checksum(stored.get("run")):
         raise InputError(f"{path} is damaged or was edited. Restore it, or run the config again.")
     return stored
 
@@ -102,22 +106,24 @@ def _encode_run(run: Run) -> dict[str, Any]:
         "findings": _plain(run.findings),
         "history": list(run.history),
         "dataset": _encode_dataset(run.dataset),
-        "baseline": {"terms": _plain(baseline.terms), "time_columns": _encode(baseline.time_columns)},
+        "baseline": {"terms": _plain(baseline.terms), "time_columns": encoded(baseline.time_columns)},
+        "profiles": {name: encoded(logs) for name, logs in run.structure.profile_logs.items()},
         "search": {
             "selected": search.selected,
             "reason": search.reason,
             "evaluated": search.evaluated,
             "convergence": _plain(search.convergence),
-            "cloud": _encode(search.cloud),
+            "cloud": encoded(search.cloud),
             "front": {name: _encode_column(column) for name, column in search.front.items()},
-            "models": _encode_arrays(search.models, _MODEL_ARRAYS),
+            "models": _encode_model(search.models),
         },
         "consensus": consensus
         and {
             "sweeps": consensus.sweeps,
             "share_data_weight": consensus.share_data_weight,
             **_encode_arrays(consensus, _CONSENSUS_ARRAYS),
-            "draws": _encode_arrays(consensus.model, _MODEL_ARRAYS),
+            "draws": _encode_model(consensus.model),
+            "conflicts": _plain(consensus.conflicts),
         },
     }
 
@@ -128,29 +134,59 @@ def _encode_config(config: Config) -> Any:
 
 def _decode_run(stored: dict[str, Any], folder: Path) -> Run:
     baseline = Baseline(
-        _typed(stored["baseline"]["terms"], Term), _decode(stored["baseline"]["time_columns"])
+        _typed(stored["baseline"]["terms"], Term), decoded(stored["baseline"]["time_columns"])
     )
     structure = Structure(
-        located(Config.model_validate(stored["config"]), folder), _decode_dataset(stored["dataset"]), baseline
+        located(Config.model_validate(stored["config"]), folder),
+        _decode_dataset(stored["dataset"]),
+        baseline,
+        {name: decoded(logs) for name, logs in stored["profiles"].items()},
     )
     found, weighed = stored["search"], stored["consensus"]
     search = SearchResult(
-        pd.DataFrame({name: _decode(column) for name, column in found["front"].items()}).astype(_FRONT_TYPES),
-        Model("", structure, **_decode_arrays(found["models"], _MODEL_ARRAYS)),
+        pd.DataFrame({name: decoded(column) for name, column in found["front"].items()}).astype(_FRONT_TYPES),
+        _decode_model("", structure, found["models"]),
         found["selected"],
         found["reason"],
         _typed(found["convergence"], Convergence),
-        _decode(found["cloud"]),
+        decoded(found["cloud"]),
         found["evaluated"],
     )
     consensus = weighed and Consensus(
-        Model(CONSENSUS, structure, **_decode_arrays(weighed["draws"], _MODEL_ARRAYS)),
+        _decode_model(CONSENSUS, structure, weighed["draws"]),
+        conflicts=_typed(weighed["conflicts"], Finding),
         share_data_weight=weighed["share_data_weight"],
         sweeps=weighed["sweeps"],
         **_decode_arrays(weighed, _CONSENSUS_ARRAYS),
     )
     findings = _typed(stored["findings"], Finding)
     return Run(structure, search, consensus, findings, stored["headline"], tuple(stored["history"]))
+
+
+def _encode_model(model: Model) -> dict[str, Any]:
+    """Each array is (draws, markets), and the baseline's has an axis for its terms too."""
+    channels = {
+        name: model.parameters(channel) | {"coefficient": model.coefficients[:, :, channel]}
+        for channel, name in enumerate(model.dataset.channels)
+    }
+    return {
+        "channels": {
+            name: {key: encoded(each) for key, each in own.items()} for name, own in channels.items()
+        },
+        "baseline_coefficients": encoded(model.baseline_coefficients),
+        "noise": _encode_arrays(model.noise, _NOISE_ARRAYS),
+    }
+
+
+def _decode_model(model_id: str, structure: Structure, stored: dict[str, Any]) -> Model:
+    channels = [stored["channels"][name] for name in structure.dataset.channels]
+    coefficients = np.stack([decoded(own["coefficient"]) for own in channels], axis=2)
+    shapes = np.zeros((*coefficients.shape, structure.shape_size))
+    for channel, layout in enumerate(structure.layouts):
+        for key, place in layout.places.items():
+            shapes[:, :, channel, place] = decoded(channels[channel][key])
+    noise = Noise(**_decode_arrays(stored["noise"], _NOISE_ARRAYS))
+    return Model(model_id, structure, shapes, coefficients, decoded(stored["baseline_coefficients"]), noise)
 
 
 def _encode_dataset(dataset: Dataset) -> dict[str, Any]:
@@ -162,7 +198,7 @@ def _encode_dataset(dataset: Dataset) -> dict[str, Any]:
         "organic": list(dataset.organic),
         "lift_tests": _plain(dataset.lift_tests),
         "findings": _plain(dataset.findings),
-        "controls": {name: _encode(values) for name, values in dataset.controls.items()},
+        "controls": {name: encoded(values) for name, values in dataset.controls.items()},
         **_encode_arrays(dataset, _DATASET_ARRAYS),
     }
 
@@ -176,7 +212,7 @@ def _decode_dataset(stored: dict[str, Any]) -> Dataset:
         organic=tuple(stored["organic"]),
         lift_tests=_typed(stored["lift_tests"], LiftTest),
         findings=_typed(stored["findings"], Finding),
-        controls={name: _decode(values) for name, values in stored["controls"].items()},
+        controls={name: decoded(values) for name, values in stored["controls"].items()},
         **_decode_arrays(stored, _DATASET_ARRAYS),
     )
 
@@ -195,27 +231,12 @@ def _typed(records: list[Any], kind: Any) -> tuple[Any, ...]:
 
 
 def _encode_arrays(owner: object, names: tuple[str, ...]) -> dict[str, Any]:
-    return {name: _encode(getattr(owner, name)) for name in names}
+    return {name: encoded(getattr(owner, name)) for name in names}
 
 
 def _decode_arrays(stored: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
-    return {name: _decode(stored[name]) for name in names}
+    return {name: decoded(stored[name]) for name in names}
 
 
 def _encode_column(column: pd.Series) -> Any:
-    return _encode(column.to_numpy()) if column.dtype.kind == "f" else column.tolist()
-
-
-def _encode(array: Any) -> Any:
-    """Numbers go as base64 of little-endian doubles: exact, compact, and able to hold NaN."""
-    if array is None or array.dtype.kind != "f":
-        return None if array is None else array.tolist()
-    return {"shape": list(array.shape), "float64": base64.b64encode(array.astype("<f8").tobytes()).decode()}
-
-
-def _decode(stored: Any) -> Any:
-    if not isinstance(stored, dict):
-        return None if stored is None else np.array(stored)
-    return (
-        np.frombuffer(base64.b64decode(stored["float64"]), "<f8").astype(np.float64).reshape(stored["shape"])
-    )
+    return encoded(column.to_numpy()) if column.dtype.kind == "f" else column.tolist()

@@ -71,7 +71,7 @@ def contribution_table(model: Model, *, by_market: bool = False) -> pd.DataFrame
     """Each period of the window: the target, the prediction, and the components that add up to it."""
     dataset = model.dataset
     window, dates = dataset.window, pd.to_datetime(dataset.calendar.dates[dataset.window])
-    parts = [components(model, market) for market in range(len(dataset.markets))]
+    parts = [model.components(market) for market in range(len(dataset.markets))]
     present = dataset.present[:, window]
     values = np.where(present[:, None], np.array([list(part.values()) for part in parts]), 0.0)
     actual = np.where(present, dataset.target[:, window], 0.0)
@@ -84,16 +84,6 @@ def contribution_table(model: Model, *, by_market: bool = False) -> pd.DataFrame
         actual, by_component = actual.sum(axis=0), values.sum(axis=0)
     totals = {"actual": actual, "predicted": by_component.sum(axis=0)}
     return pd.DataFrame(keys | totals | dict(zip(parts[0], by_component, strict=True)))
-
-
-def components(model: Model, market: int) -> dict[str, Floats]:
-    """One market's headline components over the window: the baseline's, then every channel."""
-    dataset, structure = model.dataset, model.structure
-    columns = np.nan_to_num(structure.baseline_columns(market)[:, dataset.window])
-    parts = structure.baseline.components(model.headline_baseline[market], columns)
-    for channel, name in enumerate(dataset.channels):
-        parts[name] = model.response(market, channel).mean(axis=0) * model.headline_scale[market, channel]
-    return parts
 
 
 def lift_table(model: Model) -> pd.DataFrame:
@@ -117,8 +107,13 @@ def lift_table(model: Model) -> pd.DataFrame:
 
 
 def media_share(model: Model) -> tuple[float, float, float]:
-    """Paid media's share of the modelled target over the window, and its 90% interval."""
+    """Paid media's share of the modelled target over the window, and its 90% interval.
+
+    A net target has none.
+    """
     dataset, paid = model.dataset, len(model.dataset.paid)
+    if dataset.is_net.any():
+        return np.nan, np.nan, np.nan
     # Where the target is blank, the mean of the market's other rows stands in.
     known = np.where(dataset.in_window, dataset.target, np.nan)
     target = np.nanmean(known, axis=1) @ dataset.in_window.sum(axis=1)

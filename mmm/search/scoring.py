@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from mmm.arrays import Floats, Mask
-from mmm.kernels.response import anchored_response
 from mmm.model import Model, Structure
-from mmm.model.ridge import Ridge, residual_noise
+from mmm.model.noise import Noise
+from mmm.model.ridge import Ridge
 from mmm.search.objectives import OBJECTIVES, decomp_rssd, mape_lift, nrmse, objective_weights, time_split
 from mmm.search.space import Space, ridge_terms
+from mmm.transforms.response import anchored_response
 
 ERRORS = (*OBJECTIVES, "nrmse_train", "nrmse_test")
 # A batch's transformed media should fit the processor's cache.
@@ -67,10 +68,9 @@ class Scorer:
     def models(self, points: Floats) -> Model:
         """The candidates as the draws of one batch, fitted on the training rows."""
         fits = self._fit(self.space.values(points))
-        noise = np.empty((2, len(points), len(fits.predicted)))
-        for market, ridge in enumerate(self.ridges):
-            noise[:, :, market] = residual_noise((ridge.target - fits.predicted[market])[:, ridge.train])
-        return Model("", self.structure, fits.shapes, fits.coefficients, fits.baseline_coefficients, *noise)
+        misses = zip(self.ridges, fits.predicted, strict=True)
+        noise = Noise.like([(ridge.target - predicted)[:, ridge.train] for ridge, predicted in misses])
+        return Model("", self.structure, fits.shapes, fits.coefficients, fits.baseline_coefficients, noise)
 
     def _errors(self, values: Floats) -> Floats:
         config, dataset = self.structure.config, self.structure.dataset
@@ -111,9 +111,9 @@ class Scorer:
         lambda_shares = self.space.lambda_ceilings / self.space.lambda_ceilings.sum()
         for market, ridge in enumerate(self.ridges):
             responses = []
-            for channel, kinds in enumerate(structure.kinds):
+            for channel, layout in enumerate(structure.layouts):
                 response, fits.shapes[:, market, channel] = anchored_response(
-                    kinds, relative_shapes[:, channel], dataset.media[market, channel], dataset.window
+                    layout, relative_shapes[:, channel], dataset.media[market, channel], dataset.window
                 )
                 responses.append(response)
             solved = ridge.fit(responses, penalties, lambdas * lambda_shares[market])
@@ -142,7 +142,7 @@ class Scorer:
         """Each market's fit. A candidate adds a column for each channel."""
         structure, dataset, settings = self.structure, self.structure.dataset, self.structure.config.ridge
         terms = ridge_terms(structure)
-        lower, upper = structure.term_limits[terms].T
+        lower, upper = structure.baseline.limits[terms].T
         return [
             Ridge(
                 fixed=np.nan_to_num(structure.baseline_columns(market)[terms][:, dataset.window]),
@@ -152,7 +152,10 @@ class Scorer:
                 upper=np.r_[upper, np.where(active, np.inf, 0.0)],
                 steady_penalties=self.space.steady_penalties[: len(terms)],
                 l1_ratio=settings.l1_ratio,
-                intercept=settings.intercept,
+                # A net figure's baseline may well be negative.
+                intercept="free"
+                if dataset.is_net[market] and settings.intercept != "none"
+                else settings.intercept,
                 solver=settings.solver,
             )
             for market, active in enumerate(dataset.active)

@@ -7,10 +7,10 @@ import numpy as np
 from mmm.arrays import Floats, Ints
 from mmm.config.fields import Span, span_of
 from mmm.model import Structure
-from mmm.model.baseline import Term
+from mmm.model.baseline.terms import Term
+from mmm.model.ranges import ranges_of
 from mmm.model.ridge import largest_lambda
 from mmm.model.structure import order_by_content
-from mmm.model.transforms import SHAPE_SIZE, parameters_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,7 @@ class Space:
     searched: Ints
     """The place of each of the cube's dimensions."""
     channels: int
+    shape_size: int
     log_lambda: bool
     lambda_ceilings: Floats
     """(markets,): glmnet's maximum. Lambda is shared out between markets in proportion to it."""
@@ -32,11 +33,13 @@ class Space:
     def build(cls, structure: Structure) -> "Space":
         config, dataset = structure.config, structure.dataset
         names: dict[int, str] = {}
-        spans: list[Span] = [(1.0, 1.0)] * (len(dataset.channels) * SHAPE_SIZE)
+        size = structure.shape_size
+        # The modifiers' powers stay at 0: the search fits Robyn's model.
+        spans: list[Span] = [(0.0, 0.0)] * (len(dataset.channels) * size)
         for channel, name in enumerate(dataset.channels):
-            for parameter in parameters_of(config.channels[name], dataset.calendar.frequency):
-                names[channel * SHAPE_SIZE + parameter.place] = f"{name}_{parameter.name}"
-                spans[channel * SHAPE_SIZE + parameter.place] = parameter.span
+            for parameter in ranges_of(config.channels[name], dataset.calendar.frequency):
+                names[channel * size + parameter.place] = f"{name}_{parameter.name}"
+                spans[channel * size + parameter.place] = parameter.span
         first_penalty = len(spans)
         terms = [structure.baseline.terms[index] for index in ridge_terms(structure)]
         penalties = [(term.name, _term_penalty(structure, term)) for term in terms]
@@ -53,14 +56,20 @@ class Space:
 
         channels = structure.channel_order
         order = np.r_[
-            (channels[:, None] * SHAPE_SIZE + np.arange(SHAPE_SIZE)).ravel(),
+            (channels[:, None] * size + np.arange(size)).ravel(),
             first_penalty + order_by_content(structure.baseline_columns(0)[ridge_terms(structure)]),
             first_penalty + len(terms) + channels,
             len(spans) - 1,
         ]
         searched = np.array([place for place in order if spans[place][0] < spans[place][1]], np.int64)
         return cls(
-            names, np.array(spans), searched, len(channels), config.ridge.lambda_scale == "log", ceilings
+            names,
+            np.array(spans),
+            searched,
+            len(channels),
+            size,
+            config.ridge.lambda_scale == "log",
+            ceilings,
         )
 
     @property
@@ -87,10 +96,10 @@ class Space:
         return offsets[:, self.searched] / widths[self.searched]
 
     def split(self, values: Floats) -> tuple[Floats, Floats, Floats]:
-        """Shapes (points, channels, 4) with gamma, penalty factors (points, ridge columns), and lambdas."""
-        cut = self.channels * SHAPE_SIZE
+        """Shapes (points, channels, places), penalty factors (points, ridge columns), and lambdas."""
+        cut = self.channels * self.shape_size
         return (
-            values[:, :cut].reshape(len(values), self.channels, SHAPE_SIZE),
+            values[:, :cut].reshape(len(values), self.channels, self.shape_size),
             values[:, cut:-1],
             values[:, -1],
         )
@@ -112,9 +121,8 @@ def _penalty(structure: Structure, own: float | Span | None) -> Span:
 
 
 def _term_penalty(structure: Structure, term: Term) -> Span:
-    if term.role == "control":
-        return _penalty(structure, structure.config.controls[term.component].penalty)
-    return _penalty(structure, None) if term.role == "prophet" else (1.0, 1.0)
+    own = structure.config.controls[term.component].penalty if term.reading else None
+    return _penalty(structure, own) if term.penalised else (1.0, 1.0)
 
 
 def _lambda_ceiling(structure: Structure, market: int) -> float:

@@ -6,11 +6,11 @@ import numpy as np
 
 from mmm.arrays import Floats, Mask
 from mmm.dataset import Dataset
-from mmm.kernels.response import unit_response
 from mmm.model.ridge import InterceptRule, RidgeFits, fit_ridge, largest_lambda
 from mmm.results import Run
 from mmm.search.scoring import Scorer
 from mmm.search.space import ridge_terms
+from mmm.transforms.response import unit_response
 
 _GRID_POINTS = 43
 # The grid starts at this share of the lasso's largest lambda, where every penalty is negligible.
@@ -87,9 +87,9 @@ class Problem:
         for market, ridge in enumerate(scorer.ridges):
             responses = np.vstack(
                 [
-                    unit_response(kinds, model.shapes[:, market, channel], media, len(media), dataset.window)
-                    for channel, (kinds, media) in enumerate(
-                        zip(structure.kinds, dataset.media[market], strict=True)
+                    unit_response(layout, model.shapes[:, market, channel], media, len(media), dataset.window)
+                    for channel, (layout, media) in enumerate(
+                        zip(structure.layouts, dataset.media[market], strict=True)
                     )
                 ]
             )

@@ -12,9 +12,10 @@ from mmm.dataset import Dataset
 from mmm.diagnostics.noise import expected, noise_like, residuals_of
 from mmm.diagnostics.validation.refits import Refit, Tables, refit, returns
 from mmm.model import Model
-from mmm.model.transforms import parameters_of
+from mmm.model.ranges import ranges_of
 from mmm.results import Run
 from mmm.streams import stream
+from mmm.transforms.transform import natural
 
 GRADES = {"well": (0.2, 0.75), "roughly": (0.35, 0.6), "poorly": (np.inf, -np.inf)}
 """The most error and least slope for each grade. One ROI for all would have an error near 0.5."""
@@ -23,7 +24,7 @@ GRADES = {"well": (0.2, 0.75), "roughly": (0.35, 0.6), "poorly": (np.inf, -np.in
 _WIDEST_INTERVAL = 1.5
 # SDs on a log scale: of a channel's ROI, and of a market's around it.
 _CHANNEL_SPREAD, _MARKET_SPREAD = 0.65, 0.25
-_SHAPE_SPREADS = {"theta": 0.5, "shape": 0.2, "scale": 0.3, "alpha": 0.2, "gamma": 0.5}
+_BEND = 0.6  # of the SD of a parameter's prior
 # Where the model found next to nothing, there must still be something to find.
 _LEAST_MEDIA_SHARE = 0.05
 
@@ -111,10 +112,10 @@ def _bent_shapes(draw: Model, rng: np.random.Generator) -> Floats:
     dataset, shapes = draw.dataset, draw.shapes.copy()
     for channel in draw.structure.channel_order:
         settings = draw.structure.config.channels[dataset.channels[channel]]
-        for parameter in parameters_of(settings, dataset.calendar.frequency):
-            if not parameter.is_stated:
-                values = shapes[:, :, channel, parameter.place]
-                factor = rng.lognormal(0, _SHAPE_SPREADS[parameter.name])
-                # For theta it is the mean lag, theta / (1 - theta), that is scaled.
-                values *= factor / (1 + values * (factor - 1)) if parameter.name == "theta" else factor
+        parameters = draw.structure.layouts[channel].parameters
+        for own in ranges_of(settings, dataset.calendar.frequency):
+            if not own.is_stated:
+                parameter, values = parameters[own.place], shapes[:, :, channel, own.place]
+                bent = parameter.scale.unbounded(values) + rng.normal(0, _BEND * parameter.sd)
+                values[:] = natural(parameter.scale, bent)
     return shapes

@@ -63,10 +63,10 @@ class Setting:
             recent = self.year.stop - self.year.start
             levels = [dataset.target[each, dataset.fitted[each]][-recent:].mean() for each in self.markets]
             return float(self.relative_error * self.share * periods * np.abs(levels).sum())
-        # The variance of a sum of AR(1) noise. The parts of one market are taken to be independent.
+        # The variance of a sum of correlated noise. The parts of one market are taken to be independent.
         lags = np.arange(1, periods)
-        pairs = periods + 2 * model.noise_persistence[:, self.markets, None] ** lags @ (periods - lags)
-        variance = (model.noise_sd[:, self.markets] ** 2 * pairs).sum(axis=1).mean()
+        pairs = periods + 2 * model.noise.correlation(lags)[:, self.markets] @ (periods - lags)
+        variance = (model.noise.sd[:, self.markets] ** 2 * pairs).sum(axis=1).mean()
         return float(np.sqrt(self.share * variance * self._shared_shocks))
 
     @cached_property

@@ -124,8 +124,7 @@ def _sized(
 
 def _no_finer_than_possible(test: LiftTest, dataset: Dataset, place: str, stated: StatedTests) -> LiftTest:
     """An error assumed as a share of the lift would make a test that found almost nothing almost exact."""
-    target = np.nan_to_num(dataset.target[dataset.cells_of(test)[0].ravel()]).sum(axis=0)
-    least = _FINEST_ERROR * test.share * float(target @ dataset.calendar.coverage(test.start, test.end))
+    least = _FINEST_ERROR * dataset.tested_target(test)
     if test.standard_error is not None or test.error >= least:
         return test
     message = (

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.polynomial.chebyshev import chebpts2, chebvander
 
 from mmm.arrays import Floats
-from mmm.kernels.saturation import SLOPE
 from mmm.planning.allocation.effects import Effects
+from mmm.transforms.saturation.hill import SLOPE
 
 # Curves are smooth in the log of spend. Below this share of a cell's usual spend the scale turns linear.
 _KNEE = 0.05
@@ -57,7 +57,10 @@ class Curves:
         periods = effects.pattern.shape[1] / dataset.in_window.sum(axis=1, keepdims=True)
         usual = np.minimum((dataset.window_spend * periods).ravel(), upper)
         axis = Axis(lower[:, None], upper[:, None], _KNEE * np.where(usual > 0, usual, 1.0)[:, None])
-        steepness = max(effects.model.shapes[..., SLOPE].mean(axis=0).max() / _GENTLE_SLOPE, 1.0)
+        slopes = (effects.model.parameters(channel).get(SLOPE.key) for channel in range(len(dataset.paid)))
+        steepness = max(
+            [1.0, *(each.mean(axis=0).max() / _GENTLE_SLOPE for each in slopes if each is not None)]
+        )
         count = min(_FEWEST_NODES + int(_NODES_PER_LOG * steepness * axis.width.max()), _MOST_NODES)
         nodes = chebpts2(count)
         points, draws = [], []

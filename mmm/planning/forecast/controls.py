@@ -60,7 +60,7 @@ def assume_controls(
     assumptions = []
     for name, values in schedule.controls.items():
         terms = np.flatnonzero(
-            [term.role == "control" and term.component == name for term in structure.baseline.terms]
+            [term.reading is not None and term.component == name for term in structure.baseline.terms]
         )
         unknown = (is_blank(values) & schedule.present)[:, : rows.stop]
         unknown[:, : dataset.window.stop] = False

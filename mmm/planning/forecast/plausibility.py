@@ -76,7 +76,7 @@ def _outlying_control(run: Run, schedule: Schedule, rows: slice, name: str) -> I
     beyond, width = np.maximum(low - values, values - high), high - low
     if not (untried := beyond > _CONTROL_UNTRIED * width).any():
         return
-    is_term = [term.role == "control" and term.component == name for term in run.structure.baseline.terms]
+    is_term = [term.reading is not None and term.component == name for term in run.structure.baseline.terms]
     effect = beyond * np.abs(run.model.headline_baseline[:, is_term])
     usual = np.abs(dataset.target).mean(axis=1, keepdims=True, where=dataset.fitted)
     far = (beyond > _CONTROL_FAR * width) | (beyond > _CONTROL_DOUBTFUL * width) & (

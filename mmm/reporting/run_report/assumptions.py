@@ -7,10 +7,13 @@ from statistics import NormalDist
 from mmm.config import Config
 from mmm.consensus import priors
 from mmm.formatting import amount, listed, percent, ratio, span
-from mmm.model.transforms import parameters_of
+from mmm.model.ranges import ranges_of
 from mmm.reporting.run_report.one_pager import errors_of
 from mmm.reporting.terms import Terms
 from mmm.results import Run
+from mmm.transforms.adstock.geometric import THETA
+from mmm.transforms.saturation.hill import HALF_SATURATION, SLOPE
+from mmm.transforms.transform import Parameter
 
 _Z90 = NormalDist().inv_cdf(0.95)
 
@@ -45,7 +48,7 @@ def _baseline(config: Config) -> str:
 
 
 def _hidden_demand(run: Run) -> str:
-    if not run.consensus or all(term.role != "demand" for term in run.structure.baseline.terms):
+    if not run.consensus or all(term.block != "demand" for term in run.structure.baseline.terms):
         return ""
     return (
         "Budgets here rise and fall with the season, so the consensus allows that they follow other swings "
@@ -76,7 +79,7 @@ def _transforms(run: Run) -> str:
     for name, channel in run.config.channels.items():
         stated = [
             f"{one.name} {one.span[0]:g}" + (f" to {one.span[1]:g}" if one.span[1] > one.span[0] else "")
-            for one in parameters_of(channel, run.dataset.calendar.frequency)
+            for one in ranges_of(channel, run.dataset.calendar.frequency)
             if one.is_stated
         ]
         kinds = [f"{channel.adstock.kind} adstock", f"{channel.saturation.kind.title()} saturation"]
@@ -107,9 +110,9 @@ def _priors(run: Run) -> dict[str, str]:
     return {
         "Priors on returns": " ".join(returns),
         "Priors on curves": (
-            f"90% ranges, unless the config narrows them: a mean delay of {_range(priors.MEAN_LAG_DAYS)} "
-            f"days for geometric adstock, a Hill slope of {_range(priors.HILL_SLOPE)}, and half of the full "
-            f"effect at {_range(priors.HALF_SATURATION)} times the usual spend."
+            f"90% ranges, unless the config narrows them: a mean delay of {_spread(THETA)} "
+            f"days for geometric adstock, a Hill slope of {_spread(SLOPE)}, and half of the full "
+            f"effect at {_spread(HALF_SATURATION)} times the usual spend."
         ),
     }
 
@@ -147,6 +150,10 @@ def _validation(config: Config) -> str:
         f"The search trained on the first {percent(config.search.train_size)} of the window and scored "
         "NRMSE on half of the rest. The models shown were then fitted to every row."
     )
+
+
+def _spread(parameter: Parameter) -> str:
+    return _range((parameter.mean, math.hypot(parameter.sd, parameter.shared_sd)))
 
 
 def _range(lognormal: tuple[float, float]) -> str:

@@ -4,12 +4,11 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.formatting import percent
-from mmm.kernels.response import unit_response
-from mmm.kernels.saturation import NO_SATURATION
 from mmm.model import Model, interval
 from mmm.reporting import Block, Chart, Row, Section, Series, bars, intervals, lines, multiples
 from mmm.reporting.palette import BLUE, INK
 from mmm.reporting.run_report.view import View
+from mmm.transforms.response import unit_response
 
 _MULTIPLIERS = np.array([0, 0.04, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 1, 1.2, 1.45, 1.7, 2])
 _ARRIVED = 0.9
@@ -85,11 +84,11 @@ def _delay_chart(view: View) -> Chart:
 def _periods_to_arrive(model: Model, channel: int) -> Floats:
     """(draws,): from the adstock of a single period's spend, shared among the markets as the real one was."""
     dataset = model.dataset
-    pulse, kinds = np.zeros(len(dataset.calendar)), (model.structure.kinds[channel][0], NO_SATURATION)
+    pulse, layout = np.zeros(len(dataset.calendar)), model.structure.layouts[channel].carryover_alone
     pulse[0] = 1.0
     arrived = np.zeros((model.draws, len(pulse)))
     spend = dataset.window_spend[:, channel]
     for market in np.flatnonzero(spend):
-        stock = unit_response(kinds, model.shapes[:, market, channel], pulse, len(pulse), slice(None))
+        stock = unit_response(layout, model.shapes[:, market, channel], pulse, len(pulse), slice(None))
         arrived += spend[market] / spend.sum() * stock.cumsum(axis=1) / stock.sum(axis=1, keepdims=True)
     return 1.0 + (arrived < _ARRIVED).sum(axis=1)

@@ -9,7 +9,10 @@ out of the evidence.
 import numpy as np
 
 from mmm.arrays import Floats
+from mmm.model.baseline.blocks import Block, Column, Setting, baseline_of
+from mmm.model.baseline.terms import Term
 
+DEMAND = Block("demand", standardised=True, foreseen=False)
 # Evidence that budgets follow the season, as a z score: the column fades in between these.
 _EVIDENCE = (1.2, 3.0)
 _FEWEST_ACTIVE_ROWS = 24
@@ -17,6 +20,21 @@ _FEWEST_ACTIVE_ROWS = 24
 _LOG_FLOOR = 0.1
 # Hidden swings are taken to be about this large beside the target's own, which shrinks a noisy estimate.
 _SWING = 0.5
+
+
+def demand_columns(setting: Setting, columns: list[Column]) -> list[Column]:
+    """`columns` are the rest of the baseline."""
+    dataset, baseline = setting.dataset, baseline_of(columns)
+    season = np.array([term.block == "season" and term.in_ridge for term in baseline.terms])
+    others = np.array([term.block in ("slope", "weekday", "holiday", "control") for term in baseline.terms])
+    demand = np.zeros((len(dataset.markets), baseline.last_row))
+    for market, fitted in enumerate(dataset.fitted if season.any() else ()):
+        values = baseline.columns(market, dataset.controls, len(fitted))[:, fitted]
+        media, target = dataset.media[market, : len(dataset.paid)][:, fitted], dataset.target[market, fitted]
+        demand[market, np.flatnonzero(fitted)] = hidden_demand(target, media, values[season], values[others])
+    # An estimate in the target's own units, which the fit may shrink but not inflate or flip.
+    term = Term("hidden demand", "hidden_demand", DEMAND.name, (0.0, 1.0), in_ridge=False)
+    return [Column(term, DEMAND, demand)] if demand.any() else []
 
 
 def hidden_demand(target: Floats, media: Floats, season: Floats, others: Floats) -> Floats:

@@ -1,0 +1,181 @@
+"""Moves of one of a channel's values, in one market or in all."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from mmm.arrays import Floats
+from mmm.consensus.kernels.columns import build_column
+from mmm.consensus.kernels.likelihood import apply_roi, market_score, set_amount, shared_score
+from mmm.consensus.kernels.metropolis import accepted
+from mmm.consensus.kernels.prior import centre_score, deviation_score
+from mmm.consensus.kernels.projection import project
+from mmm.consensus.kernels.state import (
+    LOG_ROI,
+    SHIFT_ALL,
+    SHIFT_CENTRE,
+    SHIFT_SPREAD,
+    STRETCH,
+    Columns,
+    Media,
+    Observed,
+    Parameters,
+    Prior,
+    Projection,
+    Scratch,
+    Totals,
+)
+from mmm.kernels.algebra import copy
+from mmm.kernels.compiler import step
+from mmm.model.noise import whiten
+from mmm.transforms.lift import LiftTerms
+
+_CHANCE_OF_KEEPING_VARIATION = 0.8
+
+
+class Move(NamedTuple):
+    channel: int
+    place: int
+    kind: int
+    """One of the shared moves, or negative for a single market's."""
+    first: int
+    stop: int
+    """The markets."""
+    change: float
+
+
+@step
+def move_value(
+    media: Media,
+    observed: Observed,
+    terms: LiftTerms,
+    prior: Prior,
+    state: Parameters,
+    columns: Columns,
+    projection: Projection,
+    totals: Totals,
+    scratch: Scratch,
+    rng: Generator,
+    move: Move,
+) -> bool:
+    """Returns whether the move was accepted."""
+    touches_markets = move.kind != SHIFT_CENTRE and move.kind != SHIFT_SPREAD
+    reshapes = touches_markets and move.place != LOG_ROI
+    before = _score(observed, prior, state, columns.shape_scores, totals, move)
+    _exchange_values(state, move, scratch.values, False)
+    log_jacobian = _propose(observed, prior, state, move, touches_markets)
+    if reshapes and log_jacobian > -np.inf:
+        old_variation = new_variation = 1e-100
+        spare, channel = totals.amounts.shape[1], move.channel
+        for market in range(move.first, move.stop):
+            size, values = observed.sizes[market, channel], state.values[market, channel]
+            if size == 0.0:
+                continue
+            if not build_column(
+                media, observed, terms, columns, values, market, channel, spare, scratch.rows
+            ):
+                log_jacobian = -np.inf
+                break
+            whiten(projection.filters[market], columns.raw[market, spare], projection.columns[market, spare])
+            totals.gram[market, spare, channel] = variation = project(
+                projection, market, spare, 0, scratch.rows[0]
+            )
+            old_variation += size**2 * max(totals.gram[market, channel, channel], 0.0)
+            new_variation += size**2 * max(variation, 0.0)
+        # Where the data pins the fitted variation, the ROI must give way; where the prior or a lift test
+        # pins the ROI, it mustn't. Try each in turn.
+        if move.kind != STRETCH and rng.random() < _CHANCE_OF_KEEPING_VARIATION:
+            shift = min(max(0.5 * np.log(old_variation / new_variation), -2.0), 2.0)
+            for market in range(move.first, move.stop):
+                state.values[market, channel, LOG_ROI] += shift
+            state.centres[channel, LOG_ROI] += shift if move.kind == SHIFT_ALL else 0.0
+    if not log_jacobian > -np.inf:
+        _exchange_values(state, move, scratch.values, True)
+        return False
+    for undoing in range(2):
+        for market in range(move.first, move.stop if touches_markets else move.first):
+            if observed.sizes[market, move.channel] > 0.0:
+                if reshapes:
+                    set_amount(observed, totals, market, move.channel, 0.0)
+                    _swap_in_proposal(columns, projection, market, move.channel)
+                apply_roi(observed, state, totals, market, move.channel)
+        if undoing:
+            break
+        after = _score(observed, prior, state, columns.shape_scores, totals, move)
+        if accepted(rng, after - before + log_jacobian):
+            return True
+        _exchange_values(state, move, scratch.values, True)
+    return False
+
+
+@step
+def _score(
+    observed: Observed, prior: Prior, state: Parameters, shape_scores: Floats, totals: Totals, move: Move
+) -> float:
+    """Every term of the log density that the move's value, and its channel's ROI, enter."""
+    channel, place = move.channel, move.place
+    total = shared_score(observed, prior, totals) + centre_score(prior, state, channel, LOG_ROI)
+    if place != LOG_ROI:
+        total += centre_score(prior, state, channel, place)
+    for market in range(move.first, move.stop):
+        if observed.sizes[market, channel] > 0.0:
+            total += market_score(observed, totals, market) + shape_scores[market, channel]
+            total += deviation_score(state, market, channel, LOG_ROI)
+            if place != LOG_ROI:
+                total += deviation_score(state, market, channel, place)
+    return total
+
+
+@step
+def _exchange_values(state: Parameters, move: Move, saved: Floats, restore: bool) -> None:
+    for row in range(move.first, move.stop + 2):
+        live = state.centres[move.channel] if row == move.stop else state.log_spreads[move.channel]
+        live = state.values[row, move.channel] if row < move.stop else live
+        copy(saved[row] if restore else live, live if restore else saved[row])
+
+
+@step
+def _propose(observed: Observed, prior: Prior, state: Parameters, move: Move, touches_markets: bool) -> float:
+    """Change the parameters. Returns the log Jacobian, or minus infinity outside their bounds."""
+    channel, place, change = move.channel, move.place, move.change
+    low, high = prior.bounds[channel, place, 0], prior.bounds[channel, place, 1]
+    if move.kind >= STRETCH:
+        state.log_spreads[channel, place] += change
+    elif move.kind >= SHIFT_ALL:
+        state.centres[channel, place] += change
+    centre = state.centres[channel, place]
+    log_jacobian = 0.0 if low <= centre <= high else -np.inf
+    for market in range(move.first, move.stop if touches_markets else move.first):
+        if observed.sizes[market, channel] > 0.0:
+            value = state.values[market, channel, place]
+            value = centre + (value - centre) * np.exp(change) if move.kind == STRETCH else value + change
+            state.values[market, channel, place] = value
+            log_jacobian += change if move.kind == STRETCH else 0.0
+            if not low <= value <= high:
+                return -np.inf
+    return log_jacobian
+
+
+@step
+def _swap_in_proposal(columns: Columns, projection: Projection, market: int, channel: int) -> None:
+    """Exchange a channel's slot with the proposal's. Twice undoes it."""
+    gram = projection.gram[market]
+    spare = gram.shape[1]
+    _swap(columns.raw[market], channel, spare)
+    _swap(columns.shapes[market], channel, spare)
+    _swap(columns.sums[market], channel, spare)
+    _swap(projection.columns[market], channel, spare)
+    _swap(projection.overlaps[market], channel, spare)
+    _swap(gram, channel, spare)
+    for each in (columns.coefficients[market], columns.shape_scores[market]):
+        each[channel], each[spare] = each[spare], each[channel]
+    for other in range(spare):
+        gram[other, channel] = gram[channel, other]
+
+
+@step
+def _swap(table: Floats, first: int, second: int) -> None:
+    one, other = table[first], table[second]
+    for index in range(len(one)):
+        one[index], other[index] = other[index], one[index]

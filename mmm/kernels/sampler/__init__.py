@@ -1,1 +1,0 @@
-"""Metropolis sampling of the media parameters, with the baseline and the noise level integrated out."""

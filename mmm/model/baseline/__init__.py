@@ -1,0 +1,1 @@
+"""Everything but media, as columns. Each module declares a block of them, with its prior."""

@@ -1,0 +1,56 @@
+"""Candidates for what happened once: episodes, such as a sale or a stock-out, and lasting steps."""
+
+import numpy as np
+
+from mmm.arrays import Floats, Ints
+from mmm.model.baseline.blocks import Block, Setting
+
+EPISODE = Block("episode", size=1.0, doubt=0.7, crowded=True, foreseen=False)
+STEP = Block("step", size=1.0, doubt=0.5)
+# Each is one of this many, for each fitted row, of which about one is expected.
+_EPISODES_PER_ROW, _STEPS_PER_ROW = 4.0, 2.0
+_EDGES, _STRONGEST_EDGES, _NEXT_EDGES = 160, 24, 6
+_SPANS_DAYS = (1, 7, 14, 28)
+_LONGEST_DAYS, _SHORTEST_STEP_DAYS = 182, 21
+
+
+def edges_in(setting: Setting, series: Floats) -> Ints:
+    """The places at which any of `series` (series, fitted rows) jumps, the largest jumps first."""
+    rows, calendar = series.shape[1], setting.calendar
+    sums, places = np.pad(series.cumsum(axis=1), ((0, 0), (1, 0))), np.arange(1, rows)
+    strength = np.zeros(rows - 1)
+    for span in {calendar.periods_in(days) for days in _SPANS_DAYS}:
+        before, after = np.maximum(places - span, 0), np.minimum(places + span, rows)
+        means = (sums[:, after] - sums[:, places]) / (after - places)
+        jumps = np.abs(means - (sums[:, places] - sums[:, before]) / (places - before))
+        jumps /= (
+            np.maximum(np.median(jumps, axis=1, keepdims=True), 0.2 * jumps.std(axis=1, keepdims=True))
+            + 1e-12
+        )
+        around = np.lib.stride_tricks.sliding_window_view(
+            np.pad(jumps, ((0, 0), (span - 1,) * 2)), 2 * span - 1, 1
+        )
+        strength = np.maximum(strength, (jumps * (jumps >= around.max(axis=2))).max(axis=0))
+    return places[np.argsort(-strength.round(6), kind="stable")[:_EDGES]]
+
+
+def episode_candidates(setting: Setting, fitted: Ints, edges: Ints) -> tuple[Floats, Floats]:
+    """Columns (candidates, the horizon's rows), and their log odds. `edges` are places in `fitted`."""
+    ends = np.array([0, len(fitted)])
+    ordered, strongest = np.unique(np.r_[edges, ends]), np.r_[edges[:_STRONGEST_EDGES], ends]
+    pairs = [np.c_[ordered[:-skip], ordered[skip:]] for skip in range(1, _NEXT_EDGES + 1)]
+    pairs += [np.c_[edges, edges + 1], np.c_[edges - 1, edges]]
+    pairs.append(np.c_[np.repeat(strongest, len(strongest)), np.tile(strongest, len(strongest))])
+    first, stop = np.unique(np.vstack(pairs), axis=0).T
+    lengths = (stop - first) * setting.calendar.period_days
+    # What lasts to the last row, and has lasted for a while, is a step.
+    kept = (lengths > 0) & (lengths <= np.where(stop == len(fitted), _SHORTEST_STEP_DAYS - 1, _LONGEST_DAYS))
+    rows = np.arange(len(setting.years))
+    columns = (rows >= fitted[first[kept], None]) & (rows <= fitted[stop[kept, None] - 1])
+    return columns.astype(np.float64), np.full(len(columns), -np.log(_EPISODES_PER_ROW * len(fitted)))
+
+
+def step_candidates(setting: Setting, fitted: Ints, edges: Ints) -> tuple[Floats, Floats]:
+    lasting = np.minimum(edges, len(fitted) - edges) * setting.calendar.period_days >= _SHORTEST_STEP_DAYS
+    columns = np.arange(len(setting.years)) >= fitted[edges[lasting], None]
+    return columns.astype(np.float64), np.full(len(columns), -np.log(_STEPS_PER_ROW * len(fitted)))

@@ -1,0 +1,215 @@
+"""A first look at one market: how noisy it is, and which sharp terms the consensus should weigh.
+
+There are thousands of candidates. Two greedy searches shortlist them: one that leaves media out, so that an
+event is on the list even if spend could explain it, and one with a rough form of media in.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mmm.arrays import Floats, Ints
+from mmm.model.baseline.blocks import Block, Column, Setting, offsets_and_units, term_priors, values_in
+from mmm.model.baseline.episodes import EPISODE, STEP, edges_in, episode_candidates, step_candidates
+from mmm.model.baseline.smoother import Smoother
+from mmm.model.noise import LOWEST_LEVEL, whitened
+from mmm.model.scaling import Scaling
+from mmm.transforms.layout import Layout
+from mmm.transforms.response import unit_response
+
+# The noise's settings that are tried, on their unbounded scales.
+_NOISES = np.array([[0.3, 0.0, 0.6], [0.7, 1.5, 0.6], [1.3, 0.0, 0.6], [1.8, 1.0, 0.6], [-0.4, 1.5, 0.6]])
+_OUTLIER_SDS = 4.0
+_LEVEL_SD = 10.0
+_MEDIA_LAGS_DAYS = (2.0, 14.0)
+_MEDIA_SHARE = 0.3
+_ALWAYS_ON = 0.8  # of the rows
+_LEAST_GAIN, _SURE_GAIN = -2.5, 2.0
+_MOST_TERMS, _ROWS_PER_TERM = 50, 7
+# Where a steady budget jumps by this many SDs, something happened to the business, at these log odds.
+_STIR_SDS, _STIRRED_LOG_ODDS = (3.0, 5.0), -1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    block: Block
+    values: Floats
+    """(candidates, the horizon's rows)."""
+    log_odds: Floats
+
+
+@dataclass(frozen=True)
+class Choice:
+    block: Block
+    index: int
+    """Among that block's candidates."""
+    values: Floats
+    log_odds: float
+    is_sure: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Arrays hold the fitted rows, with the target on its `Scaling`."""
+
+    levels: Floats
+    """The target's expected level."""
+    outliers: Floats
+    """How much noisier than usual each row is taken to be. One freak week must not set a channel's ROI."""
+    noise: Floats
+    """The noise's settings, on their unbounded scales."""
+    noise_variance: float
+    """Of a whitened row."""
+    choices: tuple[Choice, ...] = ()
+    coefficients: Floats | None = None
+    """Of the surveyed columns, then of the sure choices, in the target's units."""
+
+    @property
+    def log_levels(self) -> Floats:
+        return np.log(np.maximum(self.levels, LOWEST_LEVEL))
+
+
+@dataclass(frozen=True, eq=False)
+class Surveyor:
+    setting: Setting
+    market: int
+    columns: list[Column]
+    size: Floats
+    """(the horizon's rows,)."""
+
+    def survey(self, shared: list[Candidates], one_offs: bool) -> Survey:
+        start = Survey(self.size[self._rows], np.ones(len(self._rows)), _NOISES[0], 0.0)
+        without_media, _ = self._smooth(start, self._design)
+        groups = shared + (self._one_offs(without_media, start) if one_offs else [])
+        groups = [group for group in groups if len(group.values)]
+        if not groups:
+            return self._settled(self._settled(start, []), [])
+        values = np.vstack([group.values for group in groups])
+        places = [(group.block, index) for group in groups for index in range(len(group.values))]
+        blocks = list(dict.fromkeys(group.block for group in groups))
+        crowds = np.array([(1 + blocks.index(block)) * block.crowded for block, _ in places])
+        candidates = np.vstack([self._scaled(group.block, group.values[:, self._rows]) for group in groups])
+        log_odds = np.concatenate([group.log_odds for group in groups])
+        white = self._white(start, candidates)
+        log_odds = self._stirred(without_media, start, white, log_odds, [block for block, _ in places])
+        most = min(len(self._rows) // _ROWS_PER_TERM, _MOST_TERMS)
+        first = without_media.choose(white, self._white(start, self._target), log_odds, crowds, 0.0, most)
+
+        rough = self._settled(start, list(candidates[list(first)]))
+        with_media, target = self._smooth(rough, np.vstack([self._design, self._media]))
+        second = with_media.choose(
+            self._white(rough, candidates), target, log_odds, crowds, _LEAST_GAIN, most
+        )
+        sure = [index for index, gain in second.items() if gain > _SURE_GAIN]
+        choices = tuple(
+            Choice(*places[index], values[index], log_odds[index], index in sure)
+            for index in dict.fromkeys([*sure, *second, *first])
+        )
+        return replace(self._settled(rough, list(candidates[sure])), choices=choices)
+
+    @cached_property
+    def _rows(self) -> Ints:
+        return np.flatnonzero(self.setting.dataset.fitted[self.market])
+
+    @cached_property
+    def _scaling(self) -> Scaling:
+        return Scaling.of(self.setting.dataset, self.market)
+
+    @cached_property
+    def _target(self) -> Floats:
+        return self._scaling.scaled(self.setting.dataset.target[self.market, self._rows])
+
+    @cached_property
+    def _values(self) -> Floats:
+        return values_in(self.setting, self.columns, self.market)[:, self._rows]
+
+    @cached_property
+    def _factors(self) -> Floats:
+        """What gives each centred column's coefficient a standard normal prior."""
+        _, units = offsets_and_units(self.columns, self._values)
+        return np.exp(term_priors(self.columns)[0] / 2) * self._target.std() / units
+
+    @cached_property
+    def _design(self) -> Floats:
+        design = (self._values - self._values.mean(axis=1, keepdims=True)) * self._factors[:, None]
+        design[0] = _LEVEL_SD
+        return design
+
+    @cached_property
+    def _media(self) -> Floats:
+        """A brief and a lasting response for each channel, each as large as its spend makes plausible."""
+        dataset, columns = self.setting.dataset, []
+        lags = np.array(_MEDIA_LAGS_DAYS)[:, None] / dataset.calendar.period_days
+        spend = dataset.window_spend[self.market]
+        shares = np.r_[spend / max(spend.sum(), 1e-300), np.full(len(dataset.organic), 0.1)]
+        for channel in np.flatnonzero(dataset.active[self.market]):
+            media = dataset.media[self.market, channel]
+            stocks = unit_response(Layout("geometric", "none"), lags / (1 + lags), media, 1, slice(None))[
+                :, self._rows
+            ]
+            typical = (stocks**2).sum(axis=1, keepdims=True) / (stocks.sum(axis=1, keepdims=True) + 1e-300)
+            responses = stocks / (stocks + 2 * typical + 1e-300)
+            responses *= (
+                _MEDIA_SHARE * np.sqrt(shares[channel]) / (responses.mean(axis=1, keepdims=True) + 1e-300)
+            )
+            columns += list(responses - responses.mean(axis=1, keepdims=True))
+        return np.reshape(columns, (-1, len(self._rows)))
+
+    @cached_property
+    def _steady_spend(self) -> Floats:
+        """(series, fitted rows): the log spend of each nearly always-on channel, and of all together."""
+        dataset = self.setting.dataset
+        spend = dataset.media[self.market, : len(dataset.paid)][:, self._rows]
+        spend = np.vstack([spend, spend.sum(axis=0)])
+        steady = spend[(spend > 0).mean(axis=1) >= _ALWAYS_ON]
+        return np.log(steady / steady.mean(axis=1, keepdims=True) + 0.1)
+
+    def _one_offs(self, smoother: Smoother, survey: Survey) -> list[Candidates]:
+        misses = (self._target - smoother.coefficients @ self._design) / np.exp(
+            survey.noise[2] * survey.log_levels
+        )
+        edges = edges_in(self.setting, np.vstack([misses, self._steady_spend]))
+        groups = []
+        for block, find in ((EPISODE, episode_candidates), (STEP, step_candidates)):
+            values, log_odds = find(self.setting, self._rows, edges)
+            groups.append(Candidates(block, values * self.size, log_odds))
+        return groups
+
+    def _stirred(
+        self, smoother: Smoother, survey: Survey, white: Floats, log_odds: Floats, blocks: list[Block]
+    ) -> Floats:
+        """Higher odds for the events that coincide with an unusual move of a steady budget."""
+        if not len(self._steady_spend):
+            return log_odds
+        moves = np.abs(smoother.surprises(white, self._white(survey, self._steady_spend * survey.levels)))
+        usual = np.maximum(1.4826 * np.median(moves, axis=0), 0.01)
+        stir = np.interp((moves / usual).max(axis=1), _STIR_SDS, (0, 1))
+        return log_odds + stir * np.maximum(_STIRRED_LOG_ODDS - log_odds, 0)
+
+    def _scaled(self, block: Block, values: Floats) -> Floats:
+        centred = values - values.mean(axis=1, keepdims=True)
+        units = centred.std(axis=1, keepdims=True) + 1e-300 if block.standardised else 1.0
+        return centred / units * block.size * self._target.std()
+
+    def _white(self, survey: Survey, series: Floats) -> Floats:
+        white = whitened(survey.noise, self._rows, survey.log_levels, survey.outliers, np.atleast_2d(series))
+        return white.reshape(series.shape)
+
+    def _smooth(self, survey: Survey, design: Floats) -> tuple[Smoother, Floats]:
+        target = self._white(survey, self._target)
+        return Smoother.fit(self._white(survey, design), target, self._target.var()), target
+
+    def _settled(self, survey: Survey, added: list[Floats]) -> Survey:
+        """With the noise that best fits what the columns, `added` and media leave."""
+        design = np.vstack([self._design, *added, self._media])
+        fits = [self._smooth(replace(survey, noise=noise), design)[0] for noise in _NOISES]
+        best = max(range(len(fits)), key=lambda index: fits[index].log_evidence)
+        levels = fits[best].coefficients @ design
+        misses = (self._target - levels) / np.maximum(levels, LOWEST_LEVEL) ** _NOISES[best, 2]
+        distances = np.abs(misses - np.median(misses))
+        usual = max(1.4826 * np.median(distances), 0.5 * misses.std(), 1e-4)
+        outliers = 1 + np.maximum(distances / usual - _OUTLIER_SDS, 0)
+        factors = np.r_[self._factors, [np.ptp(each) for each in added]]
+        coefficients = fits[best].coefficients[: len(factors)] * factors * self._scaling.unit
+        return Survey(levels, outliers, _NOISES[best], fits[best].noise_variance, (), coefficients)

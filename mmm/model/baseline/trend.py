@@ -1,0 +1,55 @@
+"""The intercept, a slope, and a slow drift."""
+
+import math
+
+import numpy as np
+
+from mmm.arrays import Floats
+from mmm.dataset import DAYS_PER_YEAR
+from mmm.model.baseline.blocks import Block, Column, Setting
+from mmm.model.baseline.size import faded
+from mmm.model.baseline.terms import Term
+
+INTERCEPT = Term("intercept", "intercept", "intercept")
+_SLOPE = Block("slope", size=1.0, standardised=True)
+_RUN_IN = Block("run_in", size=0.2, doubt=1.5)
+_DRIFT_SIZE, _DRIFT_ROUGHNESS = 0.3, (3.5, 0.9)
+_DRIFT_CORNER = 0.37  # cycles a year; with a roughness of 4, a Matern-3/2 with a length of nine months
+_LEAD_IN_YEARS = 0.5
+_FASTEST_DRIFT = 2.0  # cycles a year; anything faster is left to the persistent noise
+_MOST_DRIFT_WAVES = 40
+_RUN_IN_DAYS = (7, 21)
+_SLOPE_LASTS_YEARS = 1.0
+# The ridge fit has no smoothness prior, so it gets only the waves that are too slow to mimic a campaign.
+_RIDGE_CYCLES = 0.5
+
+
+def intercept_column(setting: Setting) -> Column:
+    return Column(INTERCEPT, Block("intercept"), np.ones(len(setting.years)))
+
+
+def trend_columns(setting: Setting, sizes: Floats) -> list[Column]:
+    years, window, flexibility = setting.years, setting.dataset.window, setting.config.baseline.flexibility
+    slope = faded(years, years[window][-1], _SLOPE_LASTS_YEARS) - years[window].mean()
+    columns = [Column(Term("slope", "trend", _SLOPE.name), _SLOPE, slope)]
+    if np.ptp(sizes) > 0:
+        centred = sizes - sizes[..., window].mean(axis=-1, keepdims=True)
+        columns.append(Column(Term("size", "trend", _SLOPE.name), _SLOPE, centred))
+    mean, sd = _DRIFT_ROUGHNESS
+    drift = Block("drift", _DRIFT_SIZE * flexibility, 1.0, (mean / math.sqrt(flexibility), sd))
+    # Cosines over a span that reaches into the future: their draws carry a forecast's growing doubt.
+    origin = years[window][0] - _LEAD_IN_YEARS
+    span = years[-1] - origin
+    for order in range(1, min(int(2 * span * _FASTEST_DRIFT), _MOST_DRIFT_WAVES) + 1):
+        wave, cycles = np.cos(np.pi * order * (years - origin) / span), float(order / (2 * span))
+        term = Term(f"drift {order}", "trend", drift.name, in_ridge=cycles <= _RIDGE_CYCLES * flexibility)
+        pace = 0.5 * math.log1p((cycles / _DRIFT_CORNER) ** 2)
+        columns.append(Column(term, drift, (wave - wave[window].mean()) * sizes, pace))
+    # The adstock starts from nothing, though spend rarely did. Without these, the first rows' lack of a
+    # ramp would count as evidence against carryover.
+    for days in _RUN_IN_DAYS:
+        fading = np.exp(-(years - years[0]) * DAYS_PER_YEAR / days)
+        if fading[window][0] > 0.05:
+            term = Term(f"run-in {days}", "trend", _RUN_IN.name, in_ridge=False)
+            columns.append(Column(term, _RUN_IN, fading * sizes))
+    return columns

@@ -1,0 +1,147 @@
+"""What the model leaves unexplained: a part that persists from row to row, and a part that doesn't.
+
+Both may grow with the target's expected level. At a power of a half that is how counts behave.
+"""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from mmm.arrays import Floats, Ints
+from mmm.kernels.compiler import kernel, step
+from mmm.kernels.elementary import fast_exp, fast_log
+
+LOWEST_LEVEL = 0.2  # of the mean: below it the noise shrinks no further
+# Normal priors, as a mean and an SD, on the scales that `settings_from` undoes.
+_PERSISTENCE = {"daily": (1.2, 0.8), "weekly": (0.5, 0.7), "monthly": (0.2, 0.5)}
+_PERSISTENT_SHARE = (0.3, 1.5)
+_UNEVENNESS = (0.6, 0.5)
+_MOST_PERSISTENCE, _MOST_UNEVENNESS = 0.995, 2.0
+_REMEMBERED_ROWS = 120
+SETTINGS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Noise:
+    """Each field is (draws, markets)."""
+
+    sd: Floats
+    """In a typical row."""
+    persistence: Floats
+    """The persistent part's correlation from one row to the next."""
+    persistent_share: Floats
+    """Of the variance."""
+    unevenness: Floats
+    """The SD is proportional to the expected level to this power."""
+
+    @classmethod
+    def like(cls, residuals: list[Floats]) -> "Noise":
+        """Even noise, all of it persistent, that matches each market's residuals (draws, rows)."""
+        power = np.stack([(each**2).mean(axis=1) for each in residuals], axis=1)
+        lagged = np.stack(
+            [(each[:, 1:] * each[:, :-1]).sum(axis=1) / each.shape[1] for each in residuals], axis=1
+        )
+        persistence = np.clip(lagged / np.maximum(power, 1e-300), 0, 0.95)
+        return cls(np.sqrt(power), persistence, np.ones_like(power), np.zeros_like(power))
+
+    def take(self, index: Ints | slice | tuple[slice, int]) -> "Noise":
+        return Noise(*(getattr(self, field.name)[index] for field in fields(self)))
+
+    def correlation(self, lags: Ints) -> Floats:
+        """(..., lags), for lags of 1 or more."""
+        return self.persistent_share[..., None] * self.persistence[..., None] ** lags
+
+    def loudness(self, levels: Floats, fitted_levels: Floats) -> Floats:
+        """(draws, rows): each row's SD over `sd`, for one market's noise and the target's expected levels."""
+        floor = LOWEST_LEVEL * np.abs(fitted_levels).mean()
+        own, usual = (np.maximum(each, floor) ** self.unevenness[:, None] for each in (levels, fitted_levels))
+        return own / np.sqrt((usual**2).mean(axis=1, keepdims=True))
+
+    def persistent_part(self, errors: Floats) -> tuple[Floats, Floats]:
+        """Its mean, and its variance over `sd` squared, on the last row of one market's `errors`.
+
+        Those are (draws, rows), divided by the loudness, and NaN where unknown.
+        """
+        mean, variance = np.zeros(len(self.sd)), self.persistent_share.copy()
+        for error in errors.T[-_REMEMBERED_ROWS:]:
+            mean = self.persistence * mean
+            variance = self.persistent_share + self.persistence**2 * (variance - self.persistent_share)
+            if np.isfinite(error[0]):
+                gain = variance / (variance + 1 - self.persistent_share)
+                mean, variance = mean + gain * (error - mean), (1 - gain) * variance
+        return mean, variance
+
+
+def noise_prior(frequency: str) -> Floats:
+    """(SETTINGS, 2)."""
+    return np.array([_PERSISTENCE[frequency], _PERSISTENT_SHARE, _UNEVENNESS])
+
+
+@step
+def settings_from(unbounded: Floats) -> tuple[float, float, float]:
+    """The persistence, the persistent share and the unevenness."""
+    persistence = _MOST_PERSISTENCE * np.tanh(unbounded[0])
+    return (
+        persistence,
+        1.0 / (1.0 + np.exp(-unbounded[1])),
+        np.minimum(np.maximum(unbounded[2], 0.0), _MOST_UNEVENNESS),
+    )
+
+
+@step
+def build_filter(
+    unbounded: Floats, rows: Ints, log_levels: Floats, outliers: Floats, weights: Floats
+) -> float:
+    """Fill in the `weights` (4, rows) of the Kalman filter that `whiten` runs.
+
+    `outliers` multiplies the SD of each row's passing part. The filter is scaled to a determinant of 1, so
+    that the noise's settings leave the likelihood's constant alone. Returns `Noise.sd` for white noise of 1.
+    """
+    persistence, share, unevenness = settings_from(unbounded)
+    variance, log_determinant, power = share, 0.0, 0.0
+    for row in range(len(rows)):
+        loudness = fast_exp(unevenness * log_levels[row])
+        passing = 1.0 - share + (outliers[row] ** 2 - 1.0)
+        inverse = 1.0 / (variance + passing)
+        decay = persistence
+        for _ in range(rows[min(row + 1, len(rows) - 1)] - rows[row] - 1):
+            decay *= persistence
+        weights[1, row] = np.sqrt(inverse)
+        weights[0, row] = weights[1, row] / loudness
+        weights[2, row] = decay * passing * inverse
+        weights[3, row] = decay * variance * inverse / loudness
+        variance = share + decay**2 * (variance * passing * inverse - share)
+        log_determinant += fast_log(weights[0, row])
+        power += loudness**2 * (share + passing)
+    factor = fast_exp(-log_determinant / len(rows))
+    for row in range(len(rows)):
+        weights[0, row] *= factor
+        weights[1, row] *= factor
+    return np.sqrt(power / len(rows)) / factor
+
+
+@step
+def whiten(weights: Floats, column: Floats, white: Floats) -> None:
+    """Each row's surprise, given the rows before it. For the noise, these are independent and alike."""
+    of_value, of_forecast, kept, gain = weights[0], weights[1], weights[2], weights[3]
+    forecast = 0.0
+    for row in range(len(column)):
+        value = column[row]
+        white[row] = of_value[row] * value - of_forecast[row] * forecast
+        forecast = kept[row] * forecast + gain[row] * value
+
+
+def whitened(unbounded: Floats, rows: Ints, log_levels: Floats, outliers: Floats, columns: Floats) -> Floats:
+    """`whiten` for (columns, rows)."""
+    white = np.array(columns, order="C")
+    _whiten_all(unbounded, rows, log_levels, outliers, np.empty((4, len(rows))), white)
+    return white
+
+
+@kernel
+def _whiten_all(
+    unbounded: Floats, rows: Ints, log_levels: Floats, outliers: Floats, weights: Floats, columns: Floats
+) -> None:
+    build_filter(unbounded, rows, log_levels, outliers, weights)
+    for index in range(len(columns)):
+        whiten(weights, columns[index], columns[index])

@@ -1,0 +1,30 @@
+"""The range of each of a channel's parameters: the user's, or else the search's default."""
+
+from dataclasses import dataclass
+
+from mmm.config.fields import Span
+from mmm.config.media import ChannelConfig
+from mmm.dataset import Frequency
+from mmm.transforms.layout import Layout
+
+
+@dataclass(frozen=True)
+class Range:
+    name: str
+    place: int
+    """Its index in the shape."""
+    span: Span
+    is_stated: bool
+    """Whether the user gave the range. A default range bounds the search, but not the consensus."""
+
+
+def ranges_of(channel: ChannelConfig, frequency: Frequency) -> list[Range]:
+    stated, ranges = channel.adstock.stated | channel.saturation.stated, []
+    for place, parameter in enumerate(Layout(channel.adstock.kind, channel.saturation.kind).parameters):
+        default = (
+            parameter.searched if isinstance(parameter.searched, tuple) else parameter.searched[frequency]
+        )
+        ranges.append(
+            Range(parameter.name, place, stated.get(parameter.name, default), parameter.name in stated)
+        )
+    return ranges

@@ -1,0 +1,63 @@
+"""The noise that a forecast allows for, and what lingers of the model's last errors."""
+
+import numpy as np
+
+from mmm.arrays import Floats, Ints
+from mmm.model import Model
+
+
+class Shocks:
+    """Standard normal shocks, of which markets share a part."""
+
+    def __init__(self, correlation: float, shape: tuple[int, int], rng: np.random.Generator) -> None:
+        self._shared, self._correlation, self._rng = rng.standard_normal((2, *shape)), correlation, rng
+
+    def for_a_market(self) -> Floats:
+        """(2, paths, rows): for the noise's persistent part and its passing part."""
+        own = self._rng.standard_normal(self._shared.shape)
+        return np.sqrt(self._correlation) * self._shared + np.sqrt(1 - self._correlation) * own
+
+
+class ComingErrors:
+    """One market's errors on `rows`, where the target's expected `levels` are those given."""
+
+    def __init__(self, model: Model, market: int, residuals: Floats, rows: slice, levels: Floats) -> None:
+        dataset, window = model.dataset, model.dataset.window
+        self._noise = noise = model.noise.take((slice(None), market))
+        known = np.flatnonzero(dataset.fitted[market, window])
+        past = np.nan_to_num(dataset.target[market, window] - residuals.mean(axis=0))[: known[-1] + 1]
+        self._loudness = noise.loudness(levels, past[known])
+        errors = residuals[:, : len(past)] / noise.loudness(past, past[known])
+        last_mean, self._last_variance = noise.persistent_part(errors)
+        numbers = np.arange(rows.start, rows.stop)
+        self._is_ahead, self._leads = (
+            numbers >= window.stop,
+            np.maximum(numbers - window.start - known[-1], 1),
+        )
+        fading = noise.persistence[:, None] ** self._leads * self._is_ahead
+        self.lingering: Floats = last_mean[:, None] * fading * self._loudness
+        """(draws, rows): their mean."""
+
+    def drawn(self, draw_of: Ints, shocks: Shocks) -> Floats:
+        """(paths, rows): departures from that mean. They start afresh after the window."""
+        noise, (persistent, passing) = self._noise.take(draw_of), shocks.for_a_market()
+        share, persistence = noise.persistent_share, noise.persistence
+        for row, is_ahead in enumerate(self._is_ahead):
+            if row and is_ahead == self._is_ahead[row - 1]:
+                persistent[:, row] *= np.sqrt(share * (1 - persistence**2))
+                persistent[:, row] += persistence * persistent[:, row - 1]
+            else:
+                known = (share - self._last_variance[draw_of]) * persistence ** (2 * self._leads[row])
+                persistent[:, row] *= np.sqrt(share - known * is_ahead)
+        return (
+            (persistent + passing * np.sqrt(1 - share)[:, None]) * noise.sd[:, None] * self._loudness[draw_of]
+        )
+
+
+def correlation_between(residuals: list[Floats]) -> float:
+    """The average correlation of two markets' errors. Shocks that they share don't cancel in their total."""
+    typical = np.stack([each.mean(axis=0) for each in residuals])
+    scores = np.nan_to_num(typical / np.maximum(np.nanstd(typical, axis=1, keepdims=True), 1e-300))
+    counts = np.isfinite(typical).sum(axis=0)
+    pairs = (counts * (counts - 1)).sum()
+    return float(np.clip(((scores.sum(axis=0) ** 2).sum() - (scores**2).sum()) / max(pairs, 1), 0, 1))

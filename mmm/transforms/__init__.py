@@ -1,0 +1,1 @@
+"""What turns media into its effect: an adstock, a saturation, and modifiers that scale each row."""

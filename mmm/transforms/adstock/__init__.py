@@ -1,0 +1,1 @@
+"""Carryover. Each module here declares one or more kinds of `Adstock`."""

@@ -1,0 +1,1 @@
+"""Diminishing returns. Each module here declares a kind of `Saturation`."""
