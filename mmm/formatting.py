@@ -23,6 +23,11 @@ def amount(value: float) -> str:
     return f"{scaled:,.{max(0, 2 - math.floor(math.log10(abs(scaled))))}f}{suffix}"
 
 
+def in_full(value: float) -> str:
+    """Every digit, for a figure that the reader compares with a spreadsheet's own sum."""
+    return MISSING if math.isnan(value) else f"{value:,.2f}".removesuffix(".00")
+
+
 def ratio(value: float) -> str:
     """An ROI or CPA: two decimals at everyday sizes, and two figures below them: 12.3, 0.16, 0.061."""
     if 1e-4 <= abs(value) < 0.0995:

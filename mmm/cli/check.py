@@ -1,12 +1,11 @@
 """`mmm check`."""
 
-import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mmm.formatting import MISSING, counted, listed, percent
+from mmm.formatting import counted, in_full, listed, percent
 
 if TYPE_CHECKING:
     from mmm.dataset import LiftTest
@@ -29,6 +28,10 @@ def command(
     if tests := checked.dataset.lift_tests:
         print_table(_lift_columns(tests), "Lift tests")
     print_findings(checked.findings)
+    print_table(_reconciliation_columns(checked), "Reconciliation")
+    for row in checked.reconciliation.to_dict("records"):
+        if row["reason"]:
+            say(f"Dropped from {row['file']}, {row['column']}: {row['reason']}.")
     say("\nReady to run.", "bold")
 
 
@@ -46,7 +49,7 @@ def _overview(checked: "DataCheck") -> list[str]:
         "Data": f"{dates[0]} to {dates[-1]}, {counted(len(dates), period)}",
         "Window": f"{window[0]} to {window[-1]}, {counted(int(dataset.fitted.sum()), 'row')} to fit",
         "Markets": f"{len(dataset.markets)}: {listed(dataset.markets)}" if dataset.is_panel else "",
-        "Target": f"{checked.config.data.target}, {_in_full(checked.target_total)} in the window",
+        "Target": f"{checked.config.data.target}, {in_full(checked.target_total)} in the window",
         "Controls": listed(controls, 12),
     }
     return [f"{label:<9}{text}" for label, text in lines.items() if text]
@@ -56,14 +59,14 @@ def _channel_columns(checked: "DataCheck") -> dict[str, list[str]]:
     table = checked.channels
     columns = {
         "Channel": list(table["channel"]),
-        "Spend": [_in_full(value) for value in table["spend"]],
+        "Spend": [in_full(value) for value in table["spend"]],
         "Share": [percent(value) for value in table["spend_share"]],
         f"Active {checked.dataset.calendar.period_name}s": [
             f"{count:,}" for count in table["active_periods"]
         ],
     }
     if table["volume"].notna().any():
-        columns["Exposure"] = [_in_full(value) for value in table["volume"]]
+        columns["Exposure"] = [in_full(value) for value in table["volume"]]
     return columns
 
 
@@ -75,12 +78,13 @@ def _lift_columns(tests: "tuple[LiftTest, ...]") -> dict[str, list[str]]:
         ],
         "Start": [str(test.start) for test in tests],
         "End": [str(test.end) for test in tests],
-        "Lift": [_in_full(test.lift) for test in tests],
-        "Error": [_in_full(test.error) for test in tests],
+        "Lift": [in_full(test.lift) for test in tests],
+        "Error": [in_full(test.error) for test in tests],
         "Scope": [test.scope for test in tests],
     }
 
 
-def _in_full(value: float) -> str:
-    """Unlike in results, every digit is shown: the user compares these with the spreadsheet's own sums."""
-    return MISSING if math.isnan(value) else f"{value:,.2f}".removesuffix(".00")
+def _reconciliation_columns(checked: "DataCheck") -> dict[str, list[str]]:
+    table = checked.reconciliation
+    names = {name.title(): list(table[name]) for name in ("file", "column")}
+    return names | {name.title(): list(map(in_full, table[name])) for name in ("total", "used", "dropped")}

@@ -47,6 +47,8 @@ class DataConfig(ReadingConfig):
     """Add up the rows of a date and market, such as orders, products or stores. Controls are averaged."""
     repeated_rows: RepeatedRows | None = None
     """With `sum_rows`: what to do with a row that equals another in every cell."""
+    repeated_over: Literal["rows", "none"] | None = None
+    """With `sum_rows`: whether the target is one total, written again on each of a date's `rows`."""
     blanks: Blanks | None = None
     """What blank spend means, in channels that don't say so themselves."""
     real_jumps: Names = ()
@@ -68,8 +70,9 @@ class DataConfig(ReadingConfig):
 
     @model_validator(mode="after")
     def _rows_are_summed_here(self) -> Self:
-        if self.repeated_rows and not self.sum_rows:
-            raise ValueError("repeated_rows only applies with `sum_rows: true`: add that, or remove it")
+        if (self.repeated_rows or self.repeated_over) and not self.sum_rows:
+            setting = "repeated_rows" if self.repeated_rows else "repeated_over"
+            raise ValueError(f"{setting} only applies with `sum_rows: true`: add that, or remove it")
         return self
 
     @model_validator(mode="after")

@@ -9,16 +9,22 @@ import numpy as np
 
 from mmm.arrays import Days, Floats
 
-Frequency = Literal["daily", "weekly", "monthly"]
+Frequency = Literal["daily", "weekly", "monthly", "quarterly"]
 DAYS_PER_YEAR = 365.25
-_DAYS_PER_PERIOD = {"daily": 1.0, "weekly": 7.0, "monthly": DAYS_PER_YEAR / 12}
-_PERIOD_NAMES = {"daily": "day", "weekly": "week", "monthly": "month"}
+_DAYS_PER_PERIOD = {
+    "daily": 1.0,
+    "weekly": 7.0,
+    "monthly": DAYS_PER_YEAR / 12,
+    "quarterly": DAYS_PER_YEAR / 4,
+}
+_PERIOD_NAMES = {"daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter"}
+MONTHS_PER_PERIOD = {"monthly": 1, "quarterly": 3}
 _ONE_DAY = np.timedelta64(1, "D")
 
 
 @dataclass(frozen=True)
 class Calendar:
-    """Consecutive days, weeks or calendar months."""
+    """Consecutive days, weeks, calendar months or quarters."""
 
     frequency: Frequency
     first_day: date
@@ -42,8 +48,8 @@ class Calendar:
     def edges(self) -> Days:
         """Each period's first day, then the day after the last period."""
         steps = np.arange(self.length + 1)
-        if self.frequency == "monthly":
-            return (np.datetime64(self.first_day, "M") + steps).astype("datetime64[D]")
+        if months := MONTHS_PER_PERIOD.get(self.frequency):
+            return (np.datetime64(self.first_day, "M") + steps * months).astype("datetime64[D]")
         return np.datetime64(self.first_day, "D") + steps * int(self.period_days)
 
     @property

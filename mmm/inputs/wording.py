@@ -6,7 +6,7 @@ import unicodedata
 import numpy as np
 
 from mmm.arrays import Mask
-from mmm.dataset import Calendar
+from mmm.dataset import Calendar, Dataset
 from mmm.formatting import listed
 
 _JOINERS = re.compile(r"[\s_\-\u200b\ufeff]+")
@@ -27,3 +27,9 @@ def spans(calendar: Calendar, rows: Mask) -> str:
     found = np.flatnonzero(np.atleast_2d(rows).any(axis=0))
     runs = np.split(calendar.dates[found], np.flatnonzero(np.diff(found) > 1) + 1)
     return listed(f"{run[0]} to {run[-1]}" if len(run) > 1 else run[0] for run in runs)
+
+
+def in_markets(dataset: Dataset, cells: Mask) -> str:
+    """Such as ` in north and south`, for a mask with markets first; nothing for a national model."""
+    marked = cells.reshape(len(dataset.markets), -1).any(axis=1)
+    return f" in {listed(np.array(dataset.markets)[marked])}" if dataset.is_panel else ""

@@ -13,7 +13,7 @@ from mmm.kernels.elementary import fast_exp, fast_log
 
 LOWEST_LEVEL = 0.2  # of the mean: below it the noise shrinks no further
 # Normal priors, as a mean and an SD, on the scales that `settings_from` undoes.
-_PERSISTENCE = {"daily": (1.2, 0.8), "weekly": (0.5, 0.7), "monthly": (0.2, 0.5)}
+_PERSISTENCE = {"daily": (1.2, 0.8), "weekly": (0.5, 0.7), "monthly": (0.2, 0.5), "quarterly": (0.1, 0.5)}
 _PERSISTENT_SHARE = (0.3, 1.5)
 _UNEVENNESS = (0.6, 0.5)
 _MOST_PERSISTENCE, _MOST_UNEVENNESS = 0.995, 2.0

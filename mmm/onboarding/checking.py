@@ -7,8 +7,9 @@ import pandas as pd
 
 from mmm.config import Config, ConfigSource, load_config
 from mmm.dataset import Dataset, Finding
-from mmm.formatting import MISSING, amount
-from mmm.inputs import TableSource, read_dataset, review
+from mmm.formatting import MISSING, amount, in_full
+from mmm.inputs import TableSource, read_inputs, review
+from mmm.inputs.assembly.ledger import Account
 
 
 def check(
@@ -16,8 +17,9 @@ def check(
 ) -> "DataCheck":
     """Read and review the inputs of a run. Raises `InputError` with every problem that would stop it."""
     loaded = load_config(config)
-    dataset = read_dataset(loaded, data, lift_tests)
-    return DataCheck(loaded, dataset, (*review(dataset, loaded), *dataset.findings))
+    inputs = read_inputs(loaded, data, lift_tests)
+    dataset = inputs.dataset
+    return DataCheck(loaded, dataset, (*review(dataset, loaded), *dataset.findings), inputs.accounts)
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class DataCheck:
     config: Config
     dataset: Dataset
     findings: tuple[Finding, ...]
+    accounts: tuple[Account, ...] = ()
 
     @property
     def target_total(self) -> float:
@@ -55,6 +58,22 @@ class DataCheck:
                 "active_periods": activity.any(axis=0).sum(axis=1),
             }
         )
+
+    @property
+    def reconciliation(self) -> pd.DataFrame:
+        """A row for each file's target or spend column: its `total` is `used` plus `dropped`."""
+        rows = [
+            (
+                each.file,
+                each.column,
+                each.total,
+                each.used,
+                float(sum(each.dropped.values())),
+                "; ".join(f"{in_full(part)} {reason}" for reason, part in each.dropped.items()),
+            )
+            for each in self.accounts
+        ]
+        return pd.DataFrame(rows, columns=["file", "column", "total", "used", "dropped", "reason"])
 
     def __repr__(self) -> str:
         table = self.channels.to_string(index=False, float_format=amount, na_rep=MISSING)

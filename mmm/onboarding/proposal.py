@@ -11,6 +11,7 @@ import pandas as pd
 
 from mmm.config import Config, load_settings
 from mmm.config.files import user_path
+from mmm.dataset.calendar import MONTHS_PER_PERIOD
 from mmm.errors import InputError, refuse
 from mmm.formatting import listed
 from mmm.inputs import TableSource, read_dataset
@@ -152,8 +153,8 @@ def _missing_share(main: Survey, rows: Rows) -> float:
     if not frequency or not main.dated.all():
         return 0.0
     period = (
-        days.astype("datetime64[M]").astype(int)
-        if frequency == "monthly"
+        days.astype("datetime64[M]").astype(int) // MONTHS_PER_PERIOD[frequency]
+        if frequency in MONTHS_PER_PERIOD
         else days.astype(int) // usual_step(days)
     )
     spans = pd.Series(period).groupby(market_numbers(main, rows.market)).agg(["min", "max", "nunique"])

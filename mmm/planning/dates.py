@@ -10,7 +10,7 @@ from mmm.model import Structure
 Dates = str | tuple[date | str, date | str]
 """Two dates, both included, as a pair or as `FIRST to LAST`; or `last N` or `next N` periods."""
 
-PERIODS_A_YEAR = {"daily": 364, "weekly": 52, "monthly": 12}
+PERIODS_A_YEAR = {"daily": 364, "weekly": 52, "monthly": 12, "quarterly": 4}
 """364 days, so that a year back is the same weekday."""
 
 _COUNTED = re.compile(r"(last|next)[ _]*(\d{1,9})(?: *(day|week|month)s?)?")

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from mmm.arrays import Floats, Ints, Texts
+from mmm.arrays import Ints
 from mmm.config import Config
 from mmm.dataset import Calendar, Dataset
 from mmm.errors import refuse
 from mmm.formatting import listed
 from mmm.inputs import Table
-from mmm.inputs.assembly.controls import NO_CATEGORY
 from mmm.inputs.assembly.grid import Grid, period_of
 
 
@@ -36,18 +35,6 @@ def place_rows(table: Table, config: Config, dataset: Dataset, calendar: Calenda
     table.complain(date_column, is_repeat, f"repeats a {calendar.period_name}. Give one row for each {each}.")
     refuse(table.problems)
     return Grid(calendar, dataset.markets, placed, market[placed], period[placed])
-
-
-def read_control(table: Table, name: str, fitted: Floats | Texts) -> Floats | Texts:
-    """A control's column, as the kind that it was when `fitted`: a few rows can't settle that themselves."""
-    if fitted.dtype.kind != "f":
-        spelling = {label.casefold(): label for label in np.unique(fitted).tolist()} | {"": NO_CATEGORY}
-        return np.array([spelling.get(label.casefold(), label) for label in table.text(name)])
-    if table.number_share(name) == 0:
-        words = np.char.lower(table.text(name))
-        if np.isin(words, ["true", "false", ""]).all():
-            return np.where(words == "", np.nan, words == "true")
-    return table.numbers(name)
 
 
 def _markets(table: Table, config: Config, dataset: Dataset) -> Ints:

@@ -14,10 +14,11 @@ from mmm.dataset import Finding
 from mmm.errors import InputError, refuse, suggest
 from mmm.formatting import counted, listed
 from mmm.inputs import Table, TableSource, read_table
+from mmm.inputs.assembly.controls import read_control
 from mmm.inputs.assembly.grid import Grid
 from mmm.inputs.wording import spans
 from mmm.planning.dates import horizon, span_of_rows
-from mmm.planning.placing import place_rows, read_control
+from mmm.planning.placing import place_rows
 from mmm.planning.schedule import Schedule, is_blank
 from mmm.results import Run
 
@@ -172,7 +173,7 @@ def _summed(table: Table, headers: list[str]) -> Floats:
 
 def _control(table: Table, name: str, run: Run) -> Floats | Texts:
     fitted = run.dataset.controls[name]
-    values = read_control(table, name, fitted)
+    values = read_control(table, name, run.config, fitted)
     if fitted.dtype.kind != "f":
         seen = np.unique(fitted[run.dataset.in_window])
         message = f"is a category that the model never saw. Use one of {listed(seen, 10)}."

@@ -190,7 +190,6 @@ def test_long_spend_in_a_panel(tmp_path):
 @pytest.mark.parametrize(
     ("spend", "words"),
     [
-        (long_form(table(24, freq="MS")), "days apart"),
         (long_form(table()).iloc[[*range(208), 4]], "repeats an earlier one"),
         (long_form(table()).replace("search", "serch"), 'no row is for "search"'),
     ],

@@ -22,7 +22,7 @@ from mmm.planning.dates import PERIODS_A_YEAR
 from mmm.planning.schedule import known_rows, usual_schedule
 from mmm.results import Run, RunSource, load
 
-_LENGTHS = {"daily": (28, 56, 84), "weekly": (4, 8, 12), "monthly": (1, 2, 3)}
+_LENGTHS = {"daily": (28, 56, 84), "weekly": (4, 8, 12), "monthly": (1, 2, 3), "quarterly": (1, 2)}
 _WITHHELD = (0.5, 1.0)
 _MOST_DESIGNS_A_CHANNEL = 50
 _WIDEST_BOUND = 10

@@ -1,55 +1,33 @@
-"""Read the columns that the config names, each as its role requires."""
+"""The columns that the config names, by their roles."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 
-import numpy as np
-
-from mmm.arrays import Floats, Texts
 from mmm.config import Config
-from mmm.config.media import ControlConfig
+from mmm.config.fields import as_tuple
 from mmm.formatting import listed
 from mmm.inputs.files.table import Table
 
-_TRUTH = {"true": 1.0, "false": 0.0, "": np.nan}
-
-
-@dataclass(frozen=True)
-class Columns:
-    """One value for each of the table's rows."""
-
-    target: Floats
-    amounts: dict[str, Floats]
-    """Spend, exposure and organic volume, by the config's name for the column."""
-    controls: dict[str, Floats | Texts]
-    population: Floats | None
-
-
-def read_columns(table: Table, config: Config, elsewhere: set[str]) -> Columns:
-    """Every column but those whose roles the spend file fills. Problems go to the table."""
-    settings = config.data
-    used = {role: column for role, column in column_roles(config).items() if role not in elsewhere}
-    _refuse_shared_columns(table, used)
-    return Columns(
-        target=table.numbers(settings.target),
-        amounts={
-            column: table.amounts(column)
-            for role, column in used.items()
-            if role.startswith(("media.", "organic."))
-        },
-        controls={name: _control(table, name, control) for name, control in config.controls.items()},
-        population=table.amounts(settings.population) if settings.population else None,
-    )
-
 
 def column_roles(config: Config) -> dict[str, str]:
-    """The column that each setting names, by the setting's path."""
+    """The column that each setting names, by the setting's path. A list's later ones end in [1], [2]..."""
     data = config.data
     roles = {"data.date": data.date, "data.target": data.target, "data.market": data.market}
-    for name, paid in config.media.items():
-        roles |= {spend_role(name): paid.spend or name, exposure_role(name): paid.exposure}
-    roles |= {organic_role(name): organic.column or name for name, organic in config.organic.items()}
+    for role, columns in amount_columns(config).items():
+        roles |= {role + f"[{index}]" * bool(index): column for index, column in enumerate(columns)}
     roles |= {f"controls.{name}": name for name in config.controls}
     return {role: column for role, column in roles.items() if column}
+
+
+def amount_columns(config: Config) -> dict[str, tuple[str, ...]]:
+    """The columns that add up to each channel's spend, exposure or volume, by role."""
+    roles: dict[str, tuple[str, ...]] = {}
+    for name, paid in config.media.items():
+        roles |= {
+            spend_role(name): as_tuple(paid.spend or name),
+            exposure_role(name): as_tuple(paid.exposure),
+        }
+    roles |= {organic_role(name): (organic.column or name,) for name, organic in config.organic.items()}
+    return {role: columns for role, columns in roles.items() if columns}
 
 
 def spend_role(channel: str) -> str:
@@ -64,9 +42,21 @@ def organic_role(channel: str) -> str:
     return f"organic.{channel}.column"
 
 
-def _refuse_shared_columns(table: Table, roles: dict[str, str]) -> None:
+def amount_role(config: Config, channel: str) -> str:
+    """A paid channel's spend, or an organic one's volume."""
+    return spend_role(channel) if channel in config.media else organic_role(channel)
+
+
+def activity_role(config: Config, channel: str) -> str:
+    """What the channel is modelled on."""
+    has_exposure = channel in config.media and config.media[channel].exposure
+    return exposure_role(channel) if has_exposure else amount_role(config, channel)
+
+
+def refuse_shared_columns(table: Table, roles: Iterable[tuple[str, str]]) -> None:
+    """`roles` are pairs of a setting and its column."""
     by_header: dict[str, list[str]] = {}
-    for role, column in roles.items():
+    for role, column in roles:
         if header := table.find(column):
             by_header.setdefault(header, []).append(role)
     for header, users in by_header.items():
@@ -77,17 +67,3 @@ def _refuse_shared_columns(table: Table, roles: dict[str, str]) -> None:
             table.problems.append(
                 f'{table.name}, column "{header}" is used as {listed(users)}. {reason}: keep one.'
             )
-
-
-def _control(table: Table, name: str, control: ControlConfig) -> Floats | Texts:
-    if control.categorical:
-        labels = table.text(name)
-    elif table.number_share(name) >= 0.5:
-        return table.numbers(name)
-    else:
-        labels = table.text(name)
-        if {label.lower() for label in np.unique(labels)} <= _TRUTH.keys():
-            return np.array([_TRUTH[label.lower()] for label in labels])
-    if control.limits != (None, None) and not control.categorical:
-        table.reject(name, f"it holds text, so controls.{name}.limits has no units. Remove the limits.")
-    return labels

@@ -75,7 +75,7 @@ def resolve_lift_tests(
         column: name
         for name, channel in config.channels.items()
         for column in (getattr(channel, key, None) for key in ("exposure", "spend", "column"))
-        if column
+        if isinstance(column, str)
     } | {name: name for name in config.channels}
     markets = {name: name for name in dataset.markets}
     resolved: dict[LiftTest, str] = {}

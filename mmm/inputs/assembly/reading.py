@@ -1,153 +1,116 @@
 """From the config and the user's tables to a `Dataset`."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 
-import numpy as np
-
-from mmm.arrays import Floats
 from mmm.config import Config
-from mmm.dataset import Calendar, Dataset, Finding
+from mmm.dataset import Calendar, Dataset
 from mmm.dataset.holidays import holiday_counts
 from mmm.errors import InputError, refuse
-from mmm.formatting import counted, listed
-from mmm.inputs.assembly.columns import (
-    Columns,
-    column_roles,
-    exposure_role,
-    organic_role,
-    read_columns,
-    spend_role,
-)
-from mmm.inputs.assembly.controls import bridged, complete_controls
-from mmm.inputs.assembly.grid import Grid, build_grid
+from mmm.inputs.assembly.columns import column_roles
+from mmm.inputs.assembly.controls import complete_controls
+from mmm.inputs.assembly.draft import Draft, draft_dataset
+from mmm.inputs.assembly.grid import Earlier
+from mmm.inputs.assembly.ledger import Account, reconcile
 from mmm.inputs.assembly.lift_tests import read_lift_tests, resolve_lift_tests
-from mmm.inputs.assembly.spend_file import lay_spend, read_spend_file
 from mmm.inputs.assembly.trading import without_idle_ends
 from mmm.inputs.assembly.week_labels import settle_week_labels
 from mmm.inputs.assembly.weekly_sums import sum_into_weeks
-from mmm.inputs.assembly.window import apply_window
+from mmm.inputs.assembly.window import apply_window, rows_to_fit
+from mmm.inputs.checks.blanks import broken_feeds, settle_blanks
+from mmm.inputs.checks.new_rows import lacking_media, other_units
+from mmm.inputs.checks.units import changed_units
 from mmm.inputs.checks.validation import unfit_for_modelling
 from mmm.inputs.files.sources import TableSource
 from mmm.inputs.files.table import Table, read_table
-from mmm.inputs.wording import spans
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    dataset: Dataset
+    accounts: tuple[Account, ...]
+    """What became of the target and the spend in each file."""
 
 
 def read_dataset(
     config: Config, data: TableSource | None = None, lift_tests: TableSource | None = None
 ) -> Dataset:
     """The validated data, or one error with every problem. The arguments replace the config's paths."""
+    return read_inputs(config, data, lift_tests).dataset
+
+
+def read_inputs(
+    config: Config,
+    data: TableSource | None = None,
+    lift_tests: TableSource | None = None,
+    earlier: Earlier | None = None,
+) -> Inputs:
+    """As `read_dataset`. With `earlier` data, the table's rows are added to it or put in place of its own."""
     problems = _holiday_problems(config)
     stated = read_lift_tests(config, lift_tests)
     try:
-        dataset, media_is_sound = _read_tables(config, data, problems)
+        inputs, media_is_sound = _read_tables(config, data, earlier, problems)
     except InputError as error:
         problems.extend(error.problems)
         raise InputError(*dict.fromkeys([*problems, *stated.problems])) from None
-    tests = resolve_lift_tests(stated, dataset, config, media_is_sound)
+    tests = resolve_lift_tests(stated, inputs.dataset, config, media_is_sound)
     refuse([*problems, *stated.problems])
-    return replace(dataset, lift_tests=tests, findings=(*dataset.findings, *stated.findings))
+    findings = tuple(dict.fromkeys([*inputs.dataset.findings, *stated.findings]))
+    return replace(inputs, dataset=replace(inputs.dataset, lift_tests=tests, findings=findings))
 
 
-def _read_tables(config: Config, data: TableSource | None, problems: list[str]) -> tuple[Dataset, bool]:
+def _read_tables(
+    config: Config, data: TableSource | None, earlier: Earlier | None, problems: list[str]
+) -> tuple[Inputs, bool]:
     """As much of a dataset as there is, and whether its media can be trusted. Raises if there is none."""
-    source = config.data.path if data is None else data
+    settings = config.data
+    source = settings.path if data is None else data
     if source is None:
         raise InputError("data.path is missing. Name the data file there or, from Python, pass a DataFrame.")
-    table = read_table(source, name="the data", expect=column_roles(config).values(), options=config.data)
+    name = "the new data" if earlier else "the data"
+    tables = [table := read_table(source, name=name, expect=column_roles(config).values(), options=settings)]
     try:
-        return _from_table(config, table, problems)
+        # Weeks can't be taken apart into days again, so there the table has to be whole.
+        draft = draft_dataset(config, tables, None if settings.sum_into else earlier, is_new=not earlier)
+        dataset = _with_sound_feeds(draft, config, table, earlier, problems)
+        if settings.sum_into:
+            dataset = sum_into_weeks(dataset, settings)
+        if earlier:
+            _refuse_another_start(dataset, earlier.dataset)
+            problems.extend(other_units(dataset, earlier.dataset, config, table.name))
+        dataset = apply_window(without_idle_ends(dataset), settings, problems)
+        dataset = complete_controls(dataset, draft.control_tables)
+        problems.extend(unfit_for_modelling(dataset, config, table, draft.media_is_sound))
+        may_move = draft.follows_labels and not problems and not any(each.problems for each in tables)
+        accounts = reconcile(draft.entries, draft.dataset.calendar, dataset)
+        return Inputs(settle_week_labels(dataset, config, may_move), accounts), draft.media_is_sound
     finally:
-        problems[:0] = table.problems
+        problems[:0] = [problem for each in tables for problem in each.problems]
 
 
-def _from_table(config: Config, table: Table, problems: list[str]) -> tuple[Dataset, bool]:
-    settings = config.data
-    grid = build_grid(table, settings)
-    spend_file = settings.spend_file and read_spend_file(settings.spend_files[0], config, table)
-    columns = read_columns(table, config, set(spend_file.sources) if spend_file else set())
-    spend_problems = spend_file.table.problems if spend_file else []
-    if grid is None:
-        raise InputError(*table.problems, *spend_problems)
-    dataset = _assembled(
-        config, table, grid, columns, *(lay_spend(spend_file, grid) if spend_file else ({}, []))
-    )
-    if settings.sum_into:
-        dataset = sum_into_weeks(dataset, settings)
-    dataset = complete_controls(apply_window(without_idle_ends(dataset), settings, problems), table)
-    media_is_sound = not spend_problems and all(map(table.is_sound, columns.amounts))
-    problems.extend(spend_problems)
-    problems.extend(unfit_for_modelling(dataset, config, table, media_is_sound))
-    may_move = not (problems or table.problems) and (not spend_file or spend_file.is_labelled_like(grid))
-    return settle_week_labels(dataset, config, may_move), media_is_sound
-
-
-def _assembled(
-    config: Config,
-    table: Table,
-    grid: Grid,
-    columns: Columns,
-    summed: dict[str, Floats],
-    notes: list[Finding],
+def _with_sound_feeds(
+    draft: Draft, config: Config, table: Table, earlier: Earlier | None, problems: list[str]
 ) -> Dataset:
-    """The columns on the grid, with the whole calendar as the window."""
-    roles = column_roles(config)
-
-    def stacked(wanted: list[str]) -> Floats:
-        laid = [summed[role] if role in summed else grid.lay(columns.amounts[roles[role]]) for role in wanted]
-        return np.nan_to_num(np.stack(laid, axis=1))
-
-    exposures = [
-        exposure_role(name) if paid.exposure else spend_role(name) for name, paid in config.media.items()
-    ]
-    target = grid.lay(columns.target)
-    controls = {
-        name: grid.lay(values, np.nan if values.dtype.kind == "f" else "")
-        for name, values in columns.controls.items()
-    }
-    if config.data.missing_periods == "zero":
-        target[grid.gaps] = 0.0
-    return Dataset(
-        calendar=grid.calendar,
-        window=slice(0, len(grid.calendar)),
-        markets=grid.markets,
-        paid=tuple(config.media),
-        organic=tuple(config.organic),
-        target=target,
-        present=grid.present,
-        excluded=np.zeros(len(grid.calendar), bool),
-        spend=stacked([spend_role(name) for name in config.media]),
-        activity=stacked(exposures + [organic_role(name) for name in config.organic]),
-        controls={name: bridged(values, grid.gaps) for name, values in controls.items()},
-        population=None if columns.population is None else _mean_by_market(grid.lay(columns.population)),
-        findings=(*table.findings, *_blank_amounts(columns), *_gaps(config, grid), *notes),
-    )
+    """Refuse feeds that broke, unless the config says what they mean."""
+    dataset, feeds = draft.dataset, draft.feeds if draft.media_is_sound else []
+    fitted = rows_to_fit(without_idle_ends(dataset), config.data)
+    if earlier:
+        problems.extend(lacking_media(feeds, dataset, fitted, earlier.dataset, config))
+    else:
+        problems.extend(broken_feeds(feeds, dataset, fitted, config))
+        owners = {config.data.target: table} | draft.control_tables
+        places = {name: f'{owner.name}, column "{owner.find(name)}"' for name, owner in owners.items()}
+        jumps = changed_units(feeds, dataset, fitted, config, places, problems)
+        dataset = replace(dataset, findings=(*dataset.findings, *jumps))
+    return settle_blanks(feeds, dataset, fitted, config)
 
 
-def _mean_by_market(values: Floats) -> Floats:
-    return np.nansum(values, axis=1) / np.maximum(np.isfinite(values).sum(axis=1), 1)
-
-
-def _blank_amounts(columns: Columns) -> list[Finding]:
-    blanks = {
-        name: count for name, values in columns.amounts.items() if (count := int(np.isnan(values).sum()))
-    }
-    if not blanks:
-        return []
-    each = listed(f"{name} ({count:,})" for name, count in blanks.items())
-    message = f"{counted(sum(blanks.values()), 'blank cell')} read as no spend or activity, in {each}."
-    return [Finding("note", "Blank spend", message)]
-
-
-def _gaps(config: Config, grid: Grid) -> list[Finding]:
-    if not grid.gaps.any():
-        return []
-    target = "a target of 0" if config.data.missing_periods == "zero" else "an unknown target"
-    message = (
-        f"{counted(int(grid.gaps.sum()), 'missing row')} ({spans(grid.calendar, grid.gaps)}): "
-        f"taken as no spend and {target}."
-    )
-    return [Finding("note", "Missing periods", message)]
+def _refuse_another_start(dataset: Dataset, old: Dataset) -> None:
+    if dataset.calendar.first_day != old.calendar.first_day or dataset.markets != old.markets:
+        raise InputError(
+            "With data.sum_into, a refresh needs the whole table: the same markets, "
+            f"from {old.calendar.first_day} on."
+        )
 
 
 def _holiday_problems(config: Config) -> list[str]:

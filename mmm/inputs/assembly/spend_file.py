@@ -1,166 +1,148 @@
-"""Spend in long form, from a file of its own."""
+"""One spend file's rows, sorted by channel."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
-from mmm.arrays import Days, Floats, Ints, Mask, Texts
+from mmm.arrays import Days, Floats, Ints, Mask
 from mmm.config import Config
 from mmm.config.side_files import SpendFileConfig
-from mmm.dataset import NATIONAL, Finding
+from mmm.dataset import Finding
 from mmm.errors import suggest
-from mmm.formatting import counted, listed
-from mmm.inputs.assembly.columns import column_roles, exposure_role, organic_role, spend_role
-from mmm.inputs.assembly.grid import Grid, period_of
-from mmm.inputs.files.table import Table, read_table
-from mmm.inputs.parsing.dates import usual_step
+from mmm.formatting import in_full, listed, percent
+from mmm.inputs.assembly.campaigns import Assignment, assign_rows
+from mmm.inputs.assembly.exports import END_HEADERS, SPEND_HEADERS, open_side_file, spend_column
+from mmm.inputs.assembly.extra_rows import COPIES, TOTAL_ROWS, copied_rows, total_rows
+from mmm.inputs.files.table import Table
 from mmm.inputs.wording import loose
 
+_NOTABLE_SHARE = 0.01
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """The rows that hold one channel's spend."""
+
+    column: str
+    rows: Ints
+
+
+@dataclass(eq=False)
 class SpendFile:
-    """The file's rows. A channel without a row in some period spent nothing then."""
+    """A channel without a row in some period spent nothing then."""
 
+    settings: SpendFileConfig
     table: Table
     date_column: str
-    market_column: str | None
-    days: Days
-    markets: Texts
-    channels: Texts
-    sources: dict[str, tuple[Mask, Floats]]
-    """For each role that this file fills: the channel's rows, and the column to sum over them."""
-
-    @property
-    def used(self) -> Mask:
-        return np.any([np.zeros(len(self.table), bool), *(rows for rows, _ in self.sources.values())], axis=0)
-
-    def is_labelled_like(self, grid: Grid) -> bool:
-        """Whether its dates are the main table's labels, so that it doesn't matter which day those mark."""
-        offsets = (self.days - grid.calendar.dates[0]).astype(int)
-        return not (offsets % 7).any()
+    days: Days = field(init=False)
+    last_days: Days | None = None
+    """If a column states them."""
+    labels: list[str] = field(default_factory=list)
+    """Every channel that it names."""
+    parts: dict[str, Part] = field(default_factory=dict)
+    """Those that the config uses, by loose label."""
+    amounts: dict[str, Floats] = field(default_factory=dict)
+    """By column, with `multiply` applied."""
+    dropped: dict[str, float] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
 
 
-def read_spend_file(settings: SpendFileConfig, config: Config, main: Table) -> SpendFile:
-    """Read the file and find each channel in it. Problems go to its table."""
-    settings = settings.model_copy(
-        update={"spend": settings.spend or "spend", "channel": settings.channel or "channel"}
-    )
-    date, market = settings.date or config.data.date, settings.market or config.data.market
-    options = settings.model_copy(
-        update={
-            name: value for name, value in config.data.for_other_files() if getattr(settings, name) is None
-        }
-    )
-    table = read_table(settings.path, expect=[date, settings.channel, settings.spend], options=options)
-    days, channels = table.dates(date, series=True), table.text(settings.channel)
-    table.complain(settings.channel, channels == "", "names no channel. Fill in every row.")
-    markets = table.text(market) if market and config.data.market else np.full(len(table), NATIONAL)
-    sources = _sources(table, settings, channels, config, main)
-    return SpendFile(table, date, market, days, markets, channels, sources)
-
-
-def lay_spend(file: SpendFile, grid: Grid) -> tuple[dict[str, Floats], list[Finding]]:
-    """Each role's sums as (markets, periods), and what the reader should know about them."""
-    calendar, dated = grid.calendar, ~np.isnat(file.days)
-    if usual_step(file.days[dated]) > 1.5 * calendar.period_days or _is_weekly_for_months(file, grid):
-        file.table.reject(
-            file.date_column,
-            f"its dates are mostly {usual_step(file.days[dated])} days apart, which doesn't divide into "
-            f"{calendar.frequency} data. Give spend by {calendar.period_name} or by day.",
+def read_spend_file(settings: SpendFileConfig, config: Config, wanted: Collection[str]) -> SpendFile:
+    """Read the file and find the wanted channels in it. Problems go to its table."""
+    expect = [
+        settings.channel or "channel",
+        *([settings.spend] if settings.spend else [*SPEND_HEADERS, *wanted]),
+    ]
+    table, date = open_side_file(settings, config.data, expect)
+    file = SpendFile(settings, table, date)
+    column = settings.spend or spend_column(table)
+    own_columns = [] if column else [name for name in wanted if table.find(name)]
+    if not (column or own_columns):
+        table.problems.append(
+            f"{table.name} has no column of spend with a usual name. Name it under data.spend_file, as in "
+            f"{{path: {settings.path.name}, spend: COLUMN}}. {suggest('spend', table.headers)}"
         )
-    market, period = _market_of(file, grid), period_of(file.days, calendar)
-    inside = (market >= 0) & (period >= 0) & (period < len(calendar))
-    inside[inside] = grid.present[market[inside], period[inside]]
-    laid = {}
-    for role, (rows, values) in file.sources.items():
-        laid[role], taken = np.zeros(grid.present.shape), rows & inside
-        np.add.at(laid[role], (market[taken], period[taken]), np.nan_to_num(values[taken]))
-    return laid, _findings(file, grid, period, inside)
-
-
-def _sources(
-    table: Table, settings: SpendFileConfig, channels: Texts, config: Config, main: Table
-) -> dict[str, tuple[Mask, Floats]]:
-    spend, roles = table.amounts(settings.spend), column_roles(config)
-    labels = np.unique(channels).tolist()
-    sources: dict[str, tuple[Mask, Floats]] = {}
-    claimed: dict[str, str] = {}
-    for name in config.channels:
-        role = spend_role(name) if name in config.media else organic_role(name)
-        wanted = roles[role]
-        rows = np.isin(channels, [label for label in labels if loose(label) == loose(wanted)])
-        if not rows.any() and main.find(wanted):
-            continue
-        if not rows.any() and table.is_sound(settings.channel):
-            table.reject(
-                settings.channel,
-                f'no row is for "{wanted}", nor is it a column of {main.name}. {suggest(wanted, labels)}',
-            )
-        elif main.find(wanted):
-            table.reject(
-                settings.channel, f'"{wanted}" is also a column of {main.name}. Remove it from one file.'
-            )
-        if claimed.setdefault(loose(wanted), role) != role:
-            table.reject(
-                settings.channel, f'"{wanted}" is used as {claimed[loose(wanted)]} and {role}. Keep one.'
-            )
-        sources[role] = rows, spend
-        if (exposure := roles.get(exposure_role(name))) and table.find(exposure):
-            sources[exposure_role(name)] = rows, table.amounts(exposure)
-    _refuse_copies(table, settings, spend)
-    return sources
-
-
-def _refuse_copies(table: Table, settings: SpendFileConfig, spend: Floats) -> None:
-    """Rows for one date and channel, such as campaigns, are summed; a row pasted twice must not be."""
-    table.complain(
-        settings.spend,
-        table.repeated_rows() & (spend > 0),
-        "is in a row that repeats an earlier one exactly. Delete it, or add the two together.",
-    )
-
-
-def _is_weekly_for_months(file: SpendFile, grid: Grid) -> bool:
-    return grid.calendar.frequency == "monthly" and usual_step(file.days[~np.isnat(file.days)]) == 7
-
-
-def _market_of(file: SpendFile, grid: Grid) -> Ints:
-    index = {name.casefold(): position for position, name in enumerate(grid.markets)}
-    market = np.array([index.get(name.casefold(), -1) for name in file.markets])
-    if file.market_column:
-        known = listed(grid.markets)
-        file.table.complain(
-            file.market_column, (market < 0) & file.used, f"is not one of the markets: {known}."
+    columns = [column] if column else own_columns
+    totals = _totals(file, columns, wanted)
+    table.ignore(totals)
+    end = settings.end or table.find(*END_HEADERS)
+    # Meta's exports by day may carry the whole report's dates beside each day.
+    end = None if not settings.end and loose(date) == "day" else end
+    file.days = table.dates(date, series=True, alike=[end] if end else [])
+    if end:
+        file.last_days = table.dates(end, alike=[date])
+        table.complain(end, file.last_days < file.days, f'is before "{date}". Correct one of them.')
+    file.amounts = {name: table.amounts(name) * (settings.multiply or 1) for name in columns}
+    if column:
+        _sort_rows(file, column, totals, {loose(name) for name in wanted})
+    elif own_columns:
+        file.labels = own_columns
+        kept = _without_copies(
+            file, sum(map(np.nan_to_num, file.amounts.values()), np.zeros(len(table))), ~totals
         )
-    return market
+        file.parts = {loose(name): Part(name, np.flatnonzero(kept)) for name in own_columns}
+    return file
 
 
-def _findings(file: SpendFile, grid: Grid, period: Ints, inside: Mask) -> list[Finding]:
-    name, calendar, used = file.table.name, grid.calendar, file.used
-    findings = list(file.table.findings)
+def _totals(file: SpendFile, columns: list[str], wanted: Collection[str]) -> Mask:
+    table = file.table
+    if not columns:
+        return np.zeros(len(table), bool)
+    totals = total_rows(table, table.glimpse(columns[0]))
+    if totals.any() and (column := table.find(file.settings.channel or "channel")):
+        # A channel that isn't split into campaigns may have "Total" as its only one.
+        codes, names = table.labels(column)
+        is_wanted = np.isin([loose(name) for name in names.tolist()], [loose(name) for name in wanted])
+        totals &= ~(is_wanted & (np.bincount(codes, ~totals) == 0))[codes]
+    return totals
 
-    def note(message: str) -> None:
-        findings.append(Finding("note", "Spend file", f"{name}: {message}"))
 
-    if not used.all():
-        note(f"the config doesn't use {listed(np.unique(file.channels[~used]))}.")
-    if outside := int((used & ~inside).sum()):
-        note(f"left out {counted(outside, 'row')} outside the main table's dates.")
-    if blanks := sum(int(np.isnan(values[rows]).sum()) for rows, values in file.sources.values()):
-        note(f"{counted(blanks, 'blank cell')} read as 0.")
-    cells = set(
-        zip(file.markets[used & inside], file.channels[used & inside], period[used & inside], strict=True)
+def _without_copies(file: SpendFile, values: Floats, kept: Mask, groups: Ints | None = None) -> Mask:
+    copies, notes = copied_rows(
+        file.table,
+        next(iter(file.amounts)),
+        values * kept,
+        np.zeros(len(values), np.int64) if groups is None else groups,
+        file.settings.repeated_rows,
+        "data.spend_file.repeated_rows",
     )
-    if len(cells) < (used & inside).sum():
-        note(f"rows for the same channel and {calendar.period_name} were added together.")
-    if inside.any():
-        first, last = file.days[inside].min(), file.days[inside].max()
-        is_daily = usual_step(file.days[inside]) == 1
-        ends_short = is_daily and (first > calendar.starts[0] or last < calendar.ends[-1])
-        if ends_short or period[inside].min() > 0 or period[inside].max() < len(calendar) - 1:
-            message = (
-                f"{name} runs only from {first} to {last}, so nothing was spent outside those dates. "
-                "If spend is merely missing there, narrow data.window."
-            )
-            findings.append(Finding("review", "Spend file", message))
-    return findings
+    file.findings += notes
+    return kept & ~copies
+
+
+def _sort_rows(file: SpendFile, column: str, totals: Mask, wanted: set[str]) -> None:
+    values, assigned = np.nan_to_num(file.amounts[column]), assign_rows(file.table, file.settings)
+    keys = np.array([loose(label) for label in assigned.labels])
+    counts = ~totals & ~assigned.ignored
+    mapped = counts & np.isin(keys, list(wanted))[assigned.label_of]
+    kept = _without_copies(file, values, mapped, assigned.label_of)
+    file.labels = list(filter(None, dict.fromkeys(assigned.labels)))
+    for key in dict.fromkeys(keys.tolist()):
+        if key in wanted and len(rows := np.flatnonzero(kept & (keys == key)[assigned.label_of])):
+            file.parts[key] = Part(column, rows)
+    reasons = {
+        TOTAL_ROWS: totals,
+        "ignored": ~totals & ~counts,
+        "not mapped to a channel": counts & ~mapped,
+        COPIES: mapped & ~kept,
+    }
+    file.dropped = {reason: float(values[rows].sum()) for reason, rows in reasons.items()}
+    file.findings += assigned.findings
+    if (counts & ~mapped).any():
+        file.findings.append(_unmapped(file.table, assigned, values * counts, counts & ~mapped))
+
+
+def _unmapped(table: Table, assigned: Assignment, values: Floats, rows: Mask) -> Finding:
+    sums = pd.Series(values[rows]).groupby(assigned.name_of[rows]).sum().sort_values(ascending=False)
+    share = sums.sum() / (values.sum() or 1)
+    each = listed(
+        f"{name or 'unnamed'} ({in_full(amount)})"
+        for name, amount in zip(assigned.names[sums.index], sums, strict=True)
+    )
+    message = (
+        f"{table.name}: {in_full(sums.sum())}, {percent(share)} of its spend, belongs to no channel of the "
+        f"config: {each}. Its effect goes to other drivers. Add it to a channel, or list it under `ignore`."
+    )
+    return Finding("review" if share >= _NOTABLE_SHARE else "note", "Unmapped spend", message)

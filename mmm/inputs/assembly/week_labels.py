@@ -8,7 +8,6 @@ import numpy as np
 
 from mmm.arrays import Floats, Mask
 from mmm.config import Config
-from mmm.config.data import DataConfig
 from mmm.dataset import DAYS_PER_YEAR, Calendar, Dataset, Finding
 from mmm.dataset.holidays import holiday_counts
 from mmm.inputs.assembly.window import excluded_rows
@@ -30,11 +29,11 @@ _DECISIVE, _NOTABLE = 1e-4, 0.01
 _HARMONICS = 4
 
 
-def stated_marks(settings: DataConfig) -> Literal["start", "end"] | None:
+def marks_of(stated: Literal["auto", "start", "end"], header: str) -> Literal["start", "end"] | None:
     """What the config or the date column's header says."""
-    if settings.date_marks != "auto":
-        return settings.date_marks
-    words = set(words_of(settings.date.replace("/", "")))
+    if stated != "auto":
+        return stated
+    words = set(words_of(header.replace("/", "")))
     return "start" if words & _START_WORDS else "end" if words & _END_WORDS else None
 
 
@@ -44,7 +43,7 @@ def settle_week_labels(dataset: Dataset, config: Config, may_move: bool) -> Data
     if calendar.frequency != "weekly" or settings.date_marks != "auto" or settings.sum_into:
         return dataset
     reason = ""
-    if stated_marks(settings):
+    if marks_of(settings.date_marks, settings.date):
         reason = f', as the header "{settings.date}" says'
     elif may_move and config.baseline.holidays:
         as_ends = replace(calendar, first_day=calendar.first_day - timedelta(6), marks="end")

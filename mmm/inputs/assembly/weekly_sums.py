@@ -11,6 +11,7 @@ from mmm.config.data import DataConfig, Weekday
 from mmm.dataset import Calendar, Dataset, Finding
 from mmm.errors import InputError
 from mmm.formatting import counted
+from mmm.inputs.assembly.controls import pooled_control
 
 
 def sum_into_weeks(daily: Dataset, settings: DataConfig) -> Dataset:
@@ -51,7 +52,5 @@ def sum_into_weeks(daily: Dataset, settings: DataConfig) -> Dataset:
 def _weekly_control(days: NDArray[Any]) -> Floats | Texts:
     if days.dtype.kind == "f":
         return days.mean(axis=-1)
-    # The rarest label stands for the week, so that a one-day event isn't outvoted by ordinary days.
-    _, label, counts = np.unique(days, return_inverse=True, return_counts=True)
-    rarity = np.where(days == "", np.inf, counts[label].reshape(days.shape))
-    return np.take_along_axis(days, rarity.argmin(axis=-1)[..., None], axis=-1)[..., 0]
+    weeks = np.arange(days.size) // 7
+    return pooled_control(days.ravel(), weeks, days.shape[:-1])

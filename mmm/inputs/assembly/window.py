@@ -25,7 +25,7 @@ def apply_window(dataset: Dataset, settings: DataConfig, problems: list[str]) ->
         trimmed = slice(window.start if first else int(known[0]), window.stop if last else int(known[-1]) + 1)
         if trimmed != window:
             message = (
-                "The target is blank at an end of the data, so the window is "
+                "There is no target to fit at an end of the data, so the window is "
                 f"{calendar.dates[trimmed][0]} to "
                 f"{calendar.dates[trimmed][-1]}. Earlier spend still carries over into it."
             )
@@ -40,6 +40,13 @@ def apply_window(dataset: Dataset, settings: DataConfig, problems: list[str]) ->
         )
         findings.append(Finding("note", "Blank target", message))
     return replace(dataset, findings=(*dataset.findings, *findings))
+
+
+def rows_to_fit(dataset: Dataset, settings: DataConfig) -> Mask:
+    """(markets, rows): those that the window will leave to be fitted."""
+    calendar = dataset.calendar
+    window, excluded = _stated_window(calendar, settings, []), excluded_rows(calendar, settings, [])
+    return replace(dataset, window=window, excluded=excluded).fitted
 
 
 def _stated_window(calendar: Calendar, settings: DataConfig, problems: list[str]) -> slice:

@@ -13,6 +13,7 @@ from mmm.inputs.assembly.controls import control_width
 from mmm.inputs.checks.collinearity import moving_together
 from mmm.inputs.checks.doubts import doubtful_roles
 from mmm.inputs.checks.lift_findings import lift_findings
+from mmm.inputs.checks.units import odd_scales, out_of_scale
 from mmm.inputs.wording import loose, spans
 
 _GRAVITY = ("fail", "review", "note", "pass")
@@ -35,6 +36,7 @@ def review(dataset: Dataset, config: Config) -> tuple[Finding, ...]:
         *moving_together(dataset, config.data.target),
         *_unmatched_exposure(dataset),
         *_odd_targets(dataset, config),
+        *odd_scales(dataset, config),
         *_spend_spikes(dataset),
         *lift_findings(dataset),
         *_total_as_market(dataset),
@@ -98,7 +100,7 @@ def _weak_channels(dataset: Dataset) -> Iterator[Finding]:
             f"{listed(names[steady])}. Vary the spend, or run a lift test.",
         )
     share = dataset.window_spend.sum(axis=0) / dataset.window_spend.sum()
-    if (tiny := (share > 0) & (share < _TINY_SHARE)).any():
+    if (tiny := (share > 0) & (share < _TINY_SHARE) & ~np.isin(dataset.paid, out_of_scale(dataset))).any():
         yield Finding(
             "note",
             "Small channel",
@@ -157,14 +159,6 @@ def _odd_targets(dataset: Dataset, config: Config) -> Iterator[Finding]:
             "Zero target",
             f"{name} is 0 or less on {spans(calendar, empty)}, and is fitted as such. "
             "If it is unknown there, leave the cell blank.",
-        )
-    ratio = (dataset.spend * dataset.fitted[:, None]).sum() / dataset.target[dataset.fitted].sum()
-    if config.data.target_type == "revenue" and ratio > 1:
-        yield Finding(
-            "review",
-            "Units",
-            f"Spend is {ratio:,.1f} times {name}. Check that both are in the same currency and scale or, "
-            "if the target is a count, set data.target_type: conversions.",
         )
 
 

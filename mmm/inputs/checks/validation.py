@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mmm.arrays import Mask
 from mmm.config import Config
+from mmm.config.fields import as_tuple
 from mmm.dataset import Dataset
 from mmm.formatting import counted, listed
 from mmm.inputs.assembly.controls import control_width
 from mmm.inputs.files.table import Table
+from mmm.inputs.wording import in_markets
 
-FEWEST_PERIODS = {"daily": 56, "weekly": 26, "monthly": 24}
+FEWEST_PERIODS = {"daily": 56, "weekly": 26, "monthly": 24, "quarterly": 20}
 # Beyond one row for each coefficient: room for the baseline, and something left to measure the noise with.
 SPARE_ROWS = 10
 
@@ -34,7 +35,8 @@ def unfit_for_modelling(
         unknown = dataset.population <= 0
         if unknown.any():
             yield (
-                f'{table.name}, column "{config.data.population}": it is blank or 0{_in(dataset, unknown)}. '
+                f'{table.name}, column "{config.data.population}": it is blank or '
+                f"0{in_markets(dataset, unknown)}. "
                 "Give every market's size, or remove data.population."
             )
 
@@ -57,7 +59,7 @@ def _too_few_rows(dataset: Dataset, config: Config, controls: int) -> Iterator[s
     each = controls + SPARE_ROWS if is_pooled else needed
     if (short := rows < each).any():
         yield (
-            f"the window has fewer than {counted(each, period)} with a target{_in(dataset, short)}. "
+            f"the window has fewer than {counted(each, period)} with a target{in_markets(dataset, short)}. "
             "Add rows there, or remove those markets."
         )
 
@@ -69,12 +71,12 @@ def _flat_target(dataset: Dataset) -> Iterator[str]:
     remove = ", or remove those markets" if dataset.is_panel else ""
     if constant.any():
         yield (
-            f"it is the same throughout the window{_in(dataset, constant)}, so there is nothing to explain. "
-            f"Check data.target{remove}."
+            f"it is the same throughout the window{in_markets(dataset, constant)}, so there is nothing to "
+            f"explain. Check data.target{remove}."
         )
     if negative.any():
         yield (
-            f"its total over the window is not above 0{_in(dataset, negative)}. "
+            f"its total over the window is not above 0{in_markets(dataset, negative)}. "
             f"Model revenue or conversions rather than profit or a change{remove}."
         )
 
@@ -92,10 +94,7 @@ def _no_media(dataset: Dataset, config: Config) -> Iterator[str]:
     for index in np.flatnonzero(unseen.any(axis=0)):
         name = dataset.paid[index]
         yield (
-            f'media.{name}: there is spend, but "{config.media[name].exposure}" is 0 throughout the window'
-            f"{_in(dataset, unseen[:, index])}. Fill it in, or remove `exposure` to model the spend."
+            f'media.{name}: there is spend, but "{listed(as_tuple(config.media[name].exposure))}" is 0 '
+            "throughout the window"
+            f"{in_markets(dataset, unseen[:, index])}. Fill it in, or remove `exposure` to model the spend."
         )
-
-
-def _in(dataset: Dataset, markets: Mask) -> str:
-    return f" in {listed(np.array(dataset.markets)[markets])}" if dataset.is_panel else ""

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,10 @@ from mmm.arrays import Ints
 from mmm.errors import InputError
 from mmm.formatting import counted, listed
 from mmm.inputs.parsing.cells import Cells, as_text
-from mmm.inputs.parsing.dates import is_date
+from mmm.inputs.parsing.date_text import is_date
 from mmm.inputs.wording import loose
 
-MOST_ROWS = 1_000_000
+MOST_ROWS = 2_000_000
 MOST_COLUMNS = 2_000
 MOST_CELLS = 30_000_000
 HEADER_DEPTH = 50
@@ -43,6 +43,10 @@ class Sheet:
     skipped: tuple[int, ...] = ()
     """The lines below the header that aren't data."""
     problems: tuple[str, ...] = ()
+    merged: frozenset[tuple[int, int]] = frozenset()
+    """The line and column of each cell that is part of a merged one."""
+    serial_offset: int = 0
+    """The days to add to a date's serial number, in a workbook that counts from 1904."""
 
 
 def lay_out(
@@ -63,9 +67,9 @@ def lay_out(
     asides = _asides([rows[index] for index in below], header)
     kept = [index for position, index in enumerate(below) if position not in asides]
     width = len(header)
-    cells = np.full((len(kept), width), None, dtype=object)
-    for position, index in enumerate(kept):
-        cells[position, : len(rows[index])] = rows[index][:width]
+    padding = (None,) * width
+    even = (row if len(row) == width else (*row, *padding)[:width] for row in map(rows.__getitem__, kept))
+    cells = np.fromiter(chain.from_iterable(even), object, len(kept) * width).reshape(-1, width)
     ragged = [lines[kept[position]] for position in _ragged([rows[index] for index in kept], width)]
     problem = (
         f"{name}, {line_name} {listed(ragged)}: the cells don't line up with the header's "
@@ -124,7 +128,7 @@ def _asides(rows: list[Row], header: Row) -> set[int]:
         for index, row in enumerate(rows)
         if lacks_date(row)
         and not any(map(is_date, row))
-        and (list(row) == header or _is_total(row) or not _DIGIT.search("".join(map(as_text, row))))
+        and (list(row) == list(header) or _is_total(row) or not _DIGIT.search("".join(map(as_text, row))))
     }
 
 

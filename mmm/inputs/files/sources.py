@@ -6,27 +6,27 @@ import re
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 import pandas as pd
 
-from mmm.config.data import ReadingConfig
 from mmm.config.files import MEGABYTE, read_bytes, read_text, user_path
-from mmm.errors import InputError, suggest
-from mmm.formatting import listed
+from mmm.config.reading import ReadingConfig
+from mmm.errors import InputError
 from mmm.inputs.files.layout import HEADER_DEPTH, Row, Sheet, check_size, header_score, lay_out
+from mmm.inputs.files.workbook import open_workbook
 from mmm.inputs.parsing.cells import Cells, as_text
-from mmm.inputs.wording import loose
 
 TableSource = pd.DataFrame | Path | str
-MOST_BYTES = 100 * MEGABYTE
+MOST_BYTES = 300 * MEGABYTE
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
 # The likeliest to be the separator, when a header has several, comes first.
 _SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|"}
 _ANY_SEPARATOR = re.compile(r"[\t;,|]")
 _LONGEST_HEADER = 100_000
+_ROWS_SHARING_TEXT = 20_000
 
 
 def open_sheet(source: TableSource, name: str, expect: frozenset[str], options: ReadingConfig) -> Sheet:
@@ -39,34 +39,40 @@ def open_sheet(source: TableSource, name: str, expect: frozenset[str], options: 
         )
     path = user_path(source)
     if path.suffix.lower() in WORKBOOKS:
-        return _from_workbook(path, expect, options.sheet)
+        return open_workbook(path, read_bytes(path, MOST_BYTES), expect, options.sheet)
     if path.suffix.lower() in PARQUET:
         return _from_parquet(path)
     return _from_text(path, expect, options)
 
 
 def _from_text(path: Path, expect: frozenset[str], options: ReadingConfig) -> Sheet:
-    text = io.StringIO(read_text(path, MOST_BYTES, options.encoding), newline=None)
+    # A StringIO would take four bytes for each character.
+    text = io.TextIOWrapper(io.BytesIO(read_text(path, MOST_BYTES, options.encoding).encode()), "utf-8")
     separator = _SEPARATORS[options.separator] if options.separator else _sniff(text, path.name, expect)
     text.seek(0)
     # Unless it is strict, the reader lets an unclosed quote swallow the rest of the file.
     reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
     rows: list[Row] = []
     lines = [1]
+    # An export repeats its dates and names on every row, so equal cells share one string.
+    shared: dict[str, str] = {}
     try:
         for row in reader:
-            rows.append(row)
+            rows.append(tuple(map(shared.setdefault, row, row)))
             lines.append(reader.line_num + 1)
             check_size(path.name, len(rows), len(row))
+            if not len(rows) % _ROWS_SHARING_TEXT:
+                shared.clear()
     except csv.Error as error:
         raise InputError(
             f"{path.name}, line {lines[-1]}: this isn't valid CSV ({error}). Check its quotes, or "
             "export it again."
         ) from None
+    text.close()
     return lay_out(path.name, rows, lines, expect, "line", is_comma_separated=separator == ",")
 
 
-def _sniff(text: io.StringIO, name: str, expect: frozenset[str]) -> str:
+def _sniff(text: TextIO, name: str, expect: frozenset[str]) -> str:
     """The header's separator. Titles and decimal commas in other lines would only mislead the sniffer."""
     lines = [line[:_LONGEST_HEADER] for line in islice(text, HEADER_DEPTH)]
     header = max(lines, key=lambda line: header_score(_ANY_SEPARATOR.split(line), expect), default="")
@@ -79,55 +85,6 @@ def _sniff(text: io.StringIO, name: str, expect: frozenset[str]) -> str:
             f"{name} has no header with commas, semicolons or tabs between its names. "
             "Save the table as CSV, Excel or Parquet."
         ) from None
-
-
-def _from_workbook(path: Path, expect: frozenset[str], wanted: str | None) -> Sheet:
-    import python_calamine as calamine
-
-    content = io.BytesIO(read_bytes(path, MOST_BYTES))
-    try:
-        book = calamine.load_workbook(content)
-        visible = [
-            sheet.name
-            for sheet in book.sheets_metadata
-            if sheet.typ == calamine.SheetTypeEnum.WorkSheet
-            and sheet.visible == calamine.SheetVisibleEnum.Visible
-        ]
-        titles = [title for title in book.sheet_names if loose(title) == loose(wanted)] if wanted else visible
-        if not titles:
-            raise InputError(
-                f'{path.name} has no sheet "{wanted}". {suggest(wanted or "", book.sheet_names)}'
-            )
-        sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
-        tops = {title: sheet.to_python(nrows=HEADER_DEPTH) for title, sheet in sheets.items()}
-        title = _sheet_with_table(path.name, tops, expect)
-        check_size(path.name, sheets[title].total_height, sheets[title].total_width)
-        # Without `preserve_errors`, #REF! would pass for a blank, and so for no spend.
-        stored = sheets[title].to_python(skip_empty_area=False, preserve_errors=True)
-    except calamine.CalamineError as error:
-        raise InputError(
-            f"{path.name} can't be read as a workbook ({error}). Save it again as .xlsx, without a password."
-        ) from None
-    rows = [[cell.value if isinstance(cell, calamine.CellError) else cell for cell in row] for row in stored]
-    name = f'{path.name}, sheet "{title}"' if len(book.sheet_names) > 1 else path.name
-    return lay_out(name, rows, range(1, len(rows) + 1), expect)
-
-
-def _sheet_with_table(name: str, tops: dict[str, Any], expect: frozenset[str]) -> str:
-    """The sheet with most of the expected names or, if none is expected, the one that is a table."""
-
-    def fit(rows: list[Row]) -> tuple[int, bool]:
-        found, words = max((header_score(row, expect) for row in rows), default=(0, 0))
-        return found, words > 2 and len(rows) > 10
-
-    fits = {title: fit(rows) for title, rows in tops.items()}
-    best = [title for title in fits if fits[title] == max(fits.values())]
-    if len(best) > 1 and any(fits[best[0]]):
-        raise InputError(
-            f"{name}: the sheets {listed(best)} could each be the table. "
-            "Name one in data.sheet (--sheet for mmm init), or save it as a file of its own."
-        )
-    return best[0]
 
 
 def _from_parquet(path: Path) -> Sheet:

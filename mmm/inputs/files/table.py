@@ -1,20 +1,24 @@
 """A user's table, read column by column."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
-from mmm.arrays import Days, Floats, Mask, Texts
-from mmm.config.data import ReadingConfig
-from mmm.dataset import Finding
+from mmm.arrays import Days, Floats, Ints, Mask, Texts
+from mmm.config.reading import ReadingConfig
+from mmm.dataset import Finding, Frequency
 from mmm.errors import InputError, suggest
 from mmm.formatting import counted, listed
 from mmm.inputs.files.layout import Sheet
 from mmm.inputs.files.sources import TableSource, open_sheet
-from mmm.inputs.parsing.cells import Cells, as_text
+from mmm.inputs.files.workbook import UNCALCULATED
+from mmm.inputs.parsing.cells import Cells, as_text, distinct
+from mmm.inputs.parsing.date_parts import joined_dates, with_named_weeks
 from mmm.inputs.parsing.dates import parse_dates
 from mmm.inputs.parsing.numbers import ParsedNumbers, parse_numbers
 from mmm.inputs.wording import loose
@@ -23,6 +27,7 @@ _MOST_CELLS_NAMED = 3
 _LONGEST_LABEL = 200
 _ERROR_CELLS = ("#REF!", "#N/A", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
 _ERROR_REMEDY = "is a spreadsheet error. Mend the formula, or type the value."
+_FORMULA_REMEDY = "is a formula without a result. Open the workbook in a spreadsheet, and save it again."
 
 
 def read_table(
@@ -57,6 +62,8 @@ class Table:
         self._date_columns: set[str | None] = set()
         self._row_dates: Days | None = None
         self._assumption = ""
+        self._notes: list[Finding] = []
+        self._ignored = np.zeros(len(sheet.lines), bool)
 
     def __len__(self) -> int:
         return len(self._sheet.lines)
@@ -65,6 +72,7 @@ class Table:
     def findings(self) -> tuple[Finding, ...]:
         """What reading the table had to assume."""
         findings = [Finding("note", "Numbers", self._assumption)] if self._assumption else []
+        findings += self._notes
         if self._sheet.skipped:
             lines = f"{self._sheet.line_name} {listed(self._sheet.skipped)}"
             findings.append(
@@ -80,22 +88,41 @@ class Table:
         """Whether the column has been free of problems so far."""
         return column not in self._damaged
 
-    def dates(self, column: str, *, series: bool = False, alike: Iterable[str] = ()) -> Days:
-        """A date in every row. A `series` has regular periods; columns `alike` are written the same way."""
-        cells = self._cells(column)
+    def ignore(self, rows: Mask) -> None:
+        """Take these rows for something other than data: they get no date, and raise no complaint."""
+        self._ignored |= rows
+
+    def dates(
+        self, column: str, *, series: bool = False, alike: Iterable[str] = (), likely: Frequency | None = None
+    ) -> Days:
+        """A date in every row. A `series` has regular periods; columns `alike` are written the same way.
+
+        `likely` says what 202401 is, a week or a month, where the rows are too few to show it.
+        """
+        options, cells = self._options, self._date_cells(column, likely)
         if cells is None:
             return np.full(len(self), "NaT", "datetime64[D]")
         others = [self._sheet.columns[index] for other in alike for index in self._matches(other)]
-        pooled = np.concatenate([cells, *others], dtype=object)
-        parsed = parse_dates(pooled, self._options.date_order, self._options.date_format, series=series)
+        pooled = np.concatenate([np.where(self._ignored, "", cells.astype(object)), *others], dtype=object)
+        if offset := self._sheet.serial_offset:
+            pooled[:] = [
+                cell + offset if isinstance(cell, int | float) and cell < 1e5 else cell for cell in pooled
+            ]
+        parsed = parse_dates(
+            pooled, options.date_order, options.date_format, series=series, zone=options.time_zone
+        )
         days, doubtful = parsed.days[: len(self)], parsed.doubtful[: len(self)]
+        place = f'{self.name}, column "{self.find(column)}"'
+        self._notes += [Finding("note", "Dates", f"{place}: {each}") for each in parsed.assumptions]
+        broken = self._complain_of_broken(column, np.isnat(days))
         self.complain(
             column,
-            np.isnat(days),
+            np.isnat(days) & ~broken,
             "is not a date in the form of the others. Write it as 2024-01-31, or delete a row "
             "that isn't data."
             if not np.isnat(days).all()
-            else "is not a date. Write dates as 2024-01-31, or describe them in data.date_format.",
+            else "is not a date. Write dates as 2024-01-31, describe them in data.date_format, or name a "
+            "separate column of years in data.year.",
         )
         self.complain(
             column,
@@ -117,9 +144,8 @@ class Table:
             return np.full(len(self), np.nan)
         parsed = self._parsed(cells)
         if parsed.unreadable.any():
-            broken = parsed.unreadable & np.array([as_text(cell).startswith("#") for cell in cells])
+            broken = self._complain_of_broken(column, parsed.unreadable)
             like = "1234,5" if parsed.mark == "comma" else "1234.5"
-            self.complain(column, broken, _ERROR_REMEDY)
             self.complain(column, parsed.unreadable & ~broken, f"is not a number. Write it like {like}.")
         self.complain(
             column,
@@ -132,9 +158,22 @@ class Table:
             self.reject(column, f"it mixes {units}. Convert it to one unit.")
         return parsed.values
 
+    def totals(self, column: str) -> Floats:
+        """Numbers that are added up over rows, such as sales; NaN where blank."""
+        values = self.numbers(column)
+        if self._sheet.merged and (found := self._matches(column)):
+            lines = [line for line, index in self._sheet.merged if index == found[0]]
+            self.complain(
+                column,
+                np.isin(self._sheet.lines, lines),
+                "is in a merged cell, which could hold a total or each part's figure. "
+                "Unmerge it, and give every cell its own.",
+            )
+        return values
+
     def amounts(self, column: str) -> Floats:
         """Spend, exposure or another quantity that can't be negative; NaN where blank."""
-        values = self.numbers(column)
+        values = self.totals(column)
         self.complain(
             column,
             values < 0,
@@ -144,17 +183,40 @@ class Table:
 
     def text(self, column: str) -> Texts:
         """Labels, "" where blank. Spellings that differ only in case become the commonest of them."""
+        codes, names = self.labels(column)
+        return names[codes]
+
+    def labels(self, column: str) -> tuple[Ints, Texts]:
+        """`text` for a long table: each row's position among the distinct labels, and those, sorted."""
         cells = self._cells(column)
         if cells is None:
-            return np.full(len(self), "")
-        labels = [unicodedata.normalize("NFC", as_text(cell)[:_LONGEST_LABEL]) for cell in cells]
-        counts = Counter(labels)
+            return np.zeros(len(self), np.int64), np.array([""])
+        codes, written = distinct(cells)
+        labels = [unicodedata.normalize("NFC", as_text(cell)[:_LONGEST_LABEL]) for cell in written]
+        counts: Counter[str] = Counter()
+        for label, count in zip(labels, np.bincount(codes).tolist(), strict=True):
+            counts[label] += count
         usual = {
             label.casefold(): label for label in sorted(counts, key=lambda label: (counts[label], label))
         }
-        texts = np.array([usual[label.casefold()] for label in labels], dtype=str)
-        self.complain(column, np.isin(texts, _ERROR_CELLS), _ERROR_REMEDY)
-        return texts
+        names, renumbered = np.unique([usual[label.casefold()] for label in labels], return_inverse=True)
+        is_broken = np.array([label in _ERROR_CELLS or label.endswith(UNCALCULATED) for label in labels])
+        self._complain_of_broken(column, is_broken[codes])
+        return renumbered[codes], names
+
+    def glimpse(self, column: str) -> Floats:
+        """The column's numbers as far as they can be read, without complaint."""
+        found = self._matches(column)
+        return self._parsed(self._sheet.columns[found[0]]).values if found else np.full(len(self), np.nan)
+
+    def rows_saying(self, pattern: re.Pattern[str]) -> Mask:
+        """The rows in which a whole cell matches. A column that matches throughout doesn't count."""
+        rows = np.zeros(len(self), bool)
+        for codes, cells in self._distinct_columns:
+            matches = np.array([isinstance(cell, str) and bool(pattern.fullmatch(cell)) for cell in cells])
+            if not matches.all():
+                rows |= matches[codes]
+        return rows
 
     def number_share(self, column: str) -> float:
         """The share of the column's filled cells that are numbers; 1 if there are none."""
@@ -166,13 +228,14 @@ class Table:
 
     def repeated_rows(self) -> Mask:
         """The rows that equal an earlier one in every cell."""
-        first: dict[tuple[object, ...], int] = {}
-        rows = enumerate(zip(*self._sheet.columns, strict=True))
-        return np.array([first.setdefault(cells, row) != row for row, cells in rows])
+        key = np.zeros(len(self), np.int64)
+        for codes, cells in self._distinct_columns:
+            key = distinct(key * len(cells) + codes)[0]
+        return pd.Index(key).duplicated()
 
     def complain(self, column: str, rows: Mask, message: str) -> None:
         """Record a problem with some of a column's cells. The message follows the cell's value."""
-        found = np.flatnonzero(rows)
+        found = np.flatnonzero(rows & ~self._ignored)
         if not len(found) or not (matches := self._matches(column)):
             return
         self._damaged.add(column)
@@ -191,6 +254,10 @@ class Table:
         """Record a problem with a whole column."""
         self._damaged.add(column)
         self.problems.append(f'{self.name}, column "{self.find(column) or column}": {message}')
+
+    def doubt(self, column: str, topic: str, message: str) -> None:
+        """Record something about a whole column that needs a look, but may be right."""
+        self._notes.append(Finding("review", topic, f'{self.name}, column "{self.find(column)}": {message}'))
 
     def place(self, row: int) -> str:
         """Such as `2024-03-11 (line 12)`."""
@@ -222,6 +289,30 @@ class Table:
             else f'{self.name} has no column "{column}". {suggest(column, self.headers)}'
         )
         return None
+
+    def _date_cells(self, column: str, likely: Frequency | None) -> Cells | None:
+        options, cells = self._options, self._cells(column)
+        if cells is None or options.date_format:
+            return cells
+        if not options.year:
+            return with_named_weeks(cells, column, likely)
+        parts = [self._cells(name) for name in (options.year, options.month) if name]
+        found = [part for part in parts if part is not None]
+        return joined_dates([*found, cells], column, likely) if len(found) == len(parts) else None
+
+    def _complain_of_broken(self, column: str, suspects: Mask) -> Mask:
+        """Those of the suspect rows that hold a spreadsheet's error or an uncalculated formula."""
+        errors, formulas = np.zeros((2, len(self)), bool)
+        texts = [as_text(cell) for cell in self._sheet.columns[self._matches(column)[0]][suspects]]
+        errors[suspects] = [text.startswith("#") for text in texts]
+        formulas[suspects] = [text.endswith(UNCALCULATED) for text in texts]
+        self.complain(column, errors, _ERROR_REMEDY)
+        self.complain(column, formulas, _FORMULA_REMEDY)
+        return errors | formulas
+
+    @cached_property
+    def _distinct_columns(self) -> list[tuple[Ints, Cells]]:
+        return [distinct(cells) for cells in self._sheet.columns]
 
     def _parsed(self, cells: Cells) -> ParsedNumbers:
         parsed = parse_numbers(cells, self._options.decimal)

@@ -3,12 +3,20 @@
 import re
 from typing import Any
 
+import pandas as pd
 from numpy.typing import NDArray
+
+from mmm.arrays import Ints
 
 Cells = NDArray[Any]
 """Floats with NaN for a blank, or objects (text, numbers, dates) with None or "" for one."""
 # Labels end up in terminals, which would obey these.
 _CONTROL_CODES = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f]")
+
+
+def distinct(cells: Cells) -> tuple[Ints, Cells]:
+    """Each cell's position among the distinct ones, and those, in order of first appearance."""
+    return pd.factorize(cells, use_na_sentinel=False)
 
 
 def as_text(cell: Any) -> str:

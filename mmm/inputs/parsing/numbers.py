@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from mmm.arrays import Floats, Mask
-from mmm.config.data import DecimalMark
-from mmm.inputs.parsing.cells import Cells
+from mmm.config.reading import DecimalMark
+from mmm.inputs.parsing.cells import Cells, distinct
 
 BLANK_WORDS = frozenset({"", "na", "n/a", "nan", "null", "none", "<na>"})
 # A list, because dropping any other word would lose the thousands in "12k" or "3 Mio".
@@ -59,11 +59,14 @@ def parse_numbers(cells: Cells, mark: DecimalMark | None = None) -> ParsedNumber
     """Read a column, with one decimal mark for all of it."""
     if plain := _plain(cells, mark):
         return plain
+    # Only text is pooled, since True equals 1.
+    is_text = all(isinstance(cell, str) for cell in cells)
+    spread, cells = distinct(cells) if is_text else (np.arange(len(cells)), cells)
     blank = np.array([is_blank(cell) for cell in cells], dtype=bool)
     readings = [_readings(cell) for cell in cells]
     with_point, with_comma = (np.array([reading[side] for reading in readings]) for side in (0, 1))
     by_point, by_comma = np.isfinite(with_point), np.isfinite(with_comma)
-    lead = (by_point & ~by_comma).sum() - (by_comma & ~by_point).sum()
+    lead = by_point[spread].sum() - by_comma[spread].sum()
     if mark is None and (by_point != by_comma).any():
         mark = "point" if lead >= 0 else "comma"
     values = with_comma if mark == "comma" else with_point
@@ -73,9 +76,9 @@ def parse_numbers(cells: Cells, mark: DecimalMark | None = None) -> ParsedNumber
         unit for (_, _, unit), value in zip(readings, values, strict=True) if math.isfinite(value) and value
     }
     return ParsedNumbers(
-        values=np.where(readable & ~doubtful, values, np.nan),
-        unreadable=~readable & ~blank,
-        doubtful=doubtful,
+        values=np.where(readable & ~doubtful, values, np.nan)[spread],
+        unreadable=(~readable & ~blank)[spread],
+        doubtful=doubtful[spread],
         mark=mark,
         units=tuple(sorted(units if "%" in units else units - {""})),
     )

@@ -16,6 +16,7 @@ _LAGS = {
     "daily": ((1, 1), (1, 3), (1, 7), (1, 14), (8, 14)),
     "weekly": ((1, 1), (2, 2), (1, 2), (1, 4)),
     "monthly": ((1, 1),),
+    "quarterly": ((1, 1),),
 }
 _LAG_LOG_ODDS, _BEND_LOG_ODDS, _SCALING_LOG_ODDS = -1.5, -1.5, 0.0
 

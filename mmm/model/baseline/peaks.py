@@ -20,6 +20,7 @@ _WINDOWS = {
     "daily": ((1, 1), (3, 1), (7, 3), (14, 3), (28, 7)),
     "weekly": ((1, 2), (7, 3), (14, 3), (21, 7), (28, 7), (42, 7)),
     "monthly": ((1, 30),),
+    "quarterly": ((1, 91),),
 }
 # The anchor, and the first and last day from it.
 _RETAIL_DAYS = (
@@ -50,7 +51,7 @@ def retail_candidates(setting: Setting) -> tuple[Floats, Floats]:
     }
     columns = [_window(days_before[name], first, last + 1) for name, first, last in _RETAIL_DAYS]
     odds = [_RETAIL_LOG_ODDS] * len(columns)
-    if calendar.frequency != "monthly":
+    if calendar.period_days <= 7:
         # Pay days, and books that close at the month's end.
         days = np.arange(calendar.edges[0], calendar.edges[-1])
         phases = (days - days.astype("datetime64[M]")).astype(np.float64) / 30.44
@@ -73,7 +74,7 @@ def _windows(calendar: Calendar) -> Iterator[Floats]:
     reaches = {"New Year": 92, "1 July": 92, "Easter": 21, "Black Friday": 14, "week 1": 91, "week 27": 91}
     for name, anchors in _anchors(calendar).items():
         by_weeks = name.startswith("week")
-        if calendar.frequency == "monthly" and name not in ("New Year", "1 July"):
+        if calendar.period_days > 7 and name not in ("New Year", "1 July"):
             continue
         days_before = _days_before(calendar, anchors)
         for length, gap in _WINDOWS[calendar.frequency]:

@@ -15,7 +15,7 @@ _SEASON_ROUGHNESS = (2.5, 1.2)
 _SEASON_SIZES = ((1.0, 1.8), (0.08, 0.3))
 _FEWEST_YEARS = 0.9
 _GROWING_HARMONICS = 2
-_HARMONICS = {"daily": 10, "weekly": 10, "monthly": 5}
+_HARMONICS = {"daily": 10, "weekly": 10, "monthly": 5, "quarterly": 2}
 _RIDGE_HARMONICS = 4
 
 

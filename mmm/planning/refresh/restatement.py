@@ -1,15 +1,17 @@
 """What a refresh changed: in the data, and in the model's account of the past."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mmm.config import Config
 from mmm.dataset import Dataset
+from mmm.inputs.assembly.columns import activity_role, amount_columns, spend_role
 from mmm.planning.estimates import interval_model_of
 from mmm.planning.forecast.forecasting import period_tables
 from mmm.planning.forecast.prediction import predict
-from mmm.planning.refresh.merging import source_columns
 from mmm.planning.schedule import is_blank, usual_schedule
 from mmm.results import Run
 from mmm.results.tables import channel_table, per
@@ -82,8 +84,8 @@ def restated_channels(old: Run, new: Run) -> pd.DataFrame:
 def changed_cells(old: Run, new: Dataset) -> pd.DataFrame:
     """Every value up to the old window's end that the new data gives differently."""
     dataset, stop = old.dataset, min(old.dataset.window.stop, len(new.calendar))
-    later, tables = source_columns(new, old.config), []
-    for name, values in source_columns(dataset, old.config).items():
+    later, tables = _source_columns(new, old.config), []
+    for name, values in _source_columns(dataset, old.config).items():
         before, after = values[:, :stop], later[name][:, :stop]
         both_numbers = before.dtype.kind == after.dtype.kind == "f"
         same = (
@@ -97,3 +99,14 @@ def changed_cells(old: Run, new: Dataset) -> pd.DataFrame:
         values = {"old": before[market, row].astype(object), "new": after[market, row].astype(object)}
         tables.append(pd.DataFrame({**cells, **place, "column": name, **values}))
     return pd.concat(tables).sort_values("date", kind="stable").reset_index(drop=True)
+
+
+def _source_columns(dataset: Dataset, config: Config) -> dict[str, Any]:
+    """The user's columns, as (markets, rows) each, by their names in the config."""
+    names = {role: " + ".join(columns) for role, columns in amount_columns(config).items()}
+    columns = {config.data.target: dataset.target}
+    for index, name in enumerate(dataset.channels):
+        if name in dataset.paid:
+            columns[names[spend_role(name)]] = dataset.spend[:, index]
+        columns[names[activity_role(config, name)]] = dataset.activity[:, index]
+    return columns | dataset.controls

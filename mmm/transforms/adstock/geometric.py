@@ -14,7 +14,7 @@ THETA = Parameter(
     sd=1.0,
     shared_sd=0.5,
     # Each frequency allows about the same longest carryover in days.
-    searched={"daily": (0.0, 0.95), "weekly": (0.0, 0.8), "monthly": (0.0, 0.5)},
+    searched={"daily": (0.0, 0.95), "weekly": (0.0, 0.8), "monthly": (0.0, 0.5), "quarterly": (0.0, 0.3)},
     scale=Scale.LOG_ODDS,
     allows="decay",
     limits=(-math.inf, math.log(90.0)),

@@ -21,7 +21,7 @@ _SCALE = Parameter(
     mean=math.log(14.0),
     sd=0.8,
     shared_sd=0.4,
-    searched={"daily": (1.0, 45.0), "weekly": (0.5, 8.0), "monthly": (0.3, 3.0)},
+    searched={"daily": (1.0, 45.0), "weekly": (0.5, 8.0), "monthly": (0.3, 3.0), "quarterly": (0.2, 1.5)},
     allows="non_negative",
     in_days=True,
 )

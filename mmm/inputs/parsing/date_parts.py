@@ -1,0 +1,53 @@
+"""Periods given by number: 202405 for a week, or years beside a column of weeks, months or quarters."""
+
+import re
+
+import numpy as np
+
+from mmm.dataset import Frequency
+from mmm.inputs.parsing.cells import Cells, as_text, distinct
+from mmm.inputs.wording import words_of
+
+_YEAR_AND_NUMBER = re.compile(r"((?:19|20)\d\d)(?:[-/_ ](\d\d?)|(\d\d))")
+_PERIOD_WORDS: dict[Frequency, set[str]] = {
+    "weekly": {"week", "wk", "yearweek", "kw", "cw", "woche", "semaine", "semana", "settimana", "vecka"},
+    "monthly": {"month", "yearmonth", "monat", "mois", "mes", "mese", "maand"},
+    "quarterly": {"quarter", "qtr", "q", "quartal", "trimestre", "kwartaal"},
+}
+_LETTERS = {"weekly": "W", "quarterly": "Q"}
+_SAMPLE = 200
+
+
+def with_named_weeks(cells: Cells, header: str, likely: Frequency | None) -> Cells:
+    """202405 as 2024-W05, in a column where such numbers count weeks rather than months."""
+    if not any(_YEAR_AND_NUMBER.fullmatch(as_text(cell)) for cell in cells[:_SAMPLE]):
+        return cells
+    codes, written = distinct(cells)
+    parts = [_YEAR_AND_NUMBER.fullmatch(as_text(cell)) for cell in written]
+    numbers = [int(part[2] or part[3]) for part in parts if part]
+    if _counted_period(numbers, header, likely) != "weekly":
+        return cells
+    named = [
+        f"{part[1]}-W{part[2] or part[3]}" if part else cell
+        for part, cell in zip(parts, written, strict=True)
+    ]
+    return np.array(named, object)[codes]
+
+
+def joined_dates(columns: list[Cells], header: str, likely: Frequency | None) -> Cells:
+    """One date from a year and a week, month or quarter, or from a year, a month and a day."""
+    parts = [[as_text(cell) for cell in cells] for cells in columns]
+    if len(parts) == 2:
+        period = _counted_period([int(text) for text in set(parts[1]) if text.isdecimal()], header, likely)
+        parts[1] = [_LETTERS.get(period, "") + text if text.isdecimal() else text for text in parts[1]]
+    return np.array(["-".join(row) if all(row) else "" for row in zip(*parts, strict=True)], object)
+
+
+def _counted_period(numbers: list[int], header: str, likely: Frequency | None) -> Frequency:
+    words = set(words_of(header))
+    if named := likely or next((period for period, known in _PERIOD_WORDS.items() if words & known), None):
+        return named
+    # One number above 12 is a slip of the hand, not a sign of weeks.
+    if len({number for number in numbers if number > 12}) > 1:
+        return "weekly"
+    return "quarterly" if set(numbers) == {1, 2, 3, 4} else "monthly"
