@@ -4,6 +4,11 @@ import numpy as np
 from scipy.stats import weibull_min
 
 
+def shape_of(kind, first, second, *saturation):
+    """A channel's parameters in the product's order: as many as that kind of adstock has, then the rest."""
+    return [*(first, second)[: {"none": 0, "geometric": 1}.get(kind, 2)], *saturation]
+
+
 def lag_weights(kind, first, second, lags):
     """`first` is theta or the Weibull shape; `second` is the Weibull scale."""
     times = np.arange(1, lags + 1)
@@ -23,3 +28,16 @@ def adstock(media, weights):
 
 def hill(stock, alpha, half):
     return stock**alpha / (stock**alpha + half**alpha)
+
+
+def logistic(stock, half):
+    return np.tanh(np.arctanh(0.5) * stock / half)
+
+
+def noise_covariance(rows, persistence, share, loudness=1.0, outliers=1.0):
+    """An autoregression with `share` of the variance, plus white noise. Leading axes of settings are kept."""
+    persistence, share = (np.asarray(each)[..., None, None] for each in (persistence, share))
+    passing = (outliers**2 - share) * np.eye(len(rows))
+    loudness = loudness * np.ones(len(rows))
+    even = share * persistence ** np.abs(np.subtract.outer(rows, rows)) + passing
+    return even * loudness[..., :, None] * loudness[..., None, :]

@@ -7,6 +7,7 @@ import numpy as np
 import plain_formulas as plain
 
 import mmm
+from mmm.model.noise import Noise
 
 QUICK = {
     "search": {"iterations": 60, "trials": 1, "polish": False},
@@ -21,6 +22,22 @@ def fitted(**options):
     return market, mmm.run(market.config | QUICK, market.data)
 
 
+def shapes_with(model, **parameters):
+    """Shapes for a model's draws, from values that broadcast to (draws, channels). Modifiers are off."""
+    shapes = np.zeros(model.shapes.shape)
+    for key, values in parameters.items():
+        values = np.broadcast_to(values, (model.draws, len(model.dataset.channels)))
+        for channel, layout in enumerate(model.structure.layouts):
+            shapes[:, :, channel, layout.places[key]] = values[:, channel, None]
+    return shapes
+
+
+def with_noise(model, sd, persistence, persistent_share=1.0, unevenness=0.0):
+    """The model with the same noise in every draw: by default, a plain autoregression."""
+    settings = (sd, persistence, persistent_share, unevenness)
+    return replace(model, noise=Noise(*(np.full(model.noise.sd.shape, float(each)) for each in settings)))
+
+
 def with_curves(run, theta, alpha, half, size):
     """The run with other consensus draws. Each argument is (draws, channels).
 
@@ -28,11 +45,9 @@ def with_curves(run, theta, alpha, half, size):
     """
     theta, alpha, half, size = np.broadcast_arrays(*map(np.atleast_2d, (theta, alpha, half, size)))
     usual = run.dataset.media[0].mean(axis=1)
-    model = replace(
-        run.consensus.model.take(np.zeros(len(theta), int)),
-        shapes=np.stack([theta, np.ones_like(theta), alpha, half * usual / (1 - theta)], axis=-1)[:, None],
-        coefficients=(size * usual)[:, None],
-    )
+    model = run.consensus.model.take(np.zeros(len(theta), int))
+    shapes = shapes_with(model, theta=theta, alpha=alpha, half_saturation=half * usual / (1 - theta))
+    model = replace(model, shapes=shapes, coefficients=(size * usual)[:, None])
     return replace(run, consensus=replace(run.consensus, model=model))
 
 
@@ -41,9 +56,8 @@ def plain_response(run, channel, multipliers, rows):
     model, media = run.model, run.dataset.media[0, channel]
     is_planned = np.isin(np.arange(len(media)), np.arange(len(media))[rows])
     responses = []
-    for (theta, _, alpha, half), size in zip(
-        model.shapes[:, 0, channel], model.coefficients[:, 0, channel], strict=True
-    ):
+    curves = (model.parameters(channel)[key][:, 0] for key in ("theta", "alpha", "half_saturation"))
+    for theta, alpha, half, size in zip(*curves, model.coefficients[:, 0, channel], strict=True):
         weights = theta ** np.arange(len(media))
         kept, moved = (plain.adstock(media * part, weights) for part in (~is_planned, is_planned))
         responses.append(size * plain.hill(kept + np.outer(multipliers, moved), alpha, half))

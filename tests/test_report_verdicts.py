@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from planning_cases import shapes_with
 
 import mmm
 from mmm.formatting import amount
@@ -21,9 +22,9 @@ DRAWS = 400
 def planted(run, roi, *, saturated=None, data_weight=1.0):
     """The run with a consensus whose draws have these ROIs (draws, paid channels), on straight curves."""
     model = run.consensus.model.take(np.zeros(DRAWS, np.int64))
-    shapes = np.tile([0.0, 1.0, 1.0, 1e12], (*model.coefficients.shape, 1))
+    shapes = shapes_with(model, theta=0.0, alpha=1.0, half_saturation=1e12)
     if saturated is not None:
-        shapes[:, :, saturated, 3] = 10.0
+        shapes[:, :, saturated, model.structure.layouts[saturated].places["half_saturation"]] = 10.0
     model = replace(model, shapes=shapes, coefficients=np.ones_like(model.coefficients))
     spend, coefficients = run.dataset.window_spend[0], np.zeros_like(model.coefficients)
     coefficients[:, 0, : len(spend)] = roi * spend / model.totals()[:, 0, : len(spend)]

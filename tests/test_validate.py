@@ -135,7 +135,7 @@ def test_planted_data_holds_the_planted_effects(small_run):
     for index, (truth, dataset) in enumerate(plantings):
         draw = small_run.model.take(np.array([index]))
         added = (dataset.target - small_run.dataset.target)[dataset.fitted].sum()
-        noise = 8 * draw.noise_sd.item() * np.sqrt(dataset.fitted.sum())
+        noise = 8 * draw.noise.sd.item() * np.sqrt(dataset.fitted.sum())
         assert added == pytest.approx(truth.window_totals.sum() - draw.window_totals.sum(), abs=noise)
         assert not np.allclose(truth.shapes, draw.shapes)
         lifts = zip(dataset.lift_tests, truth.lifts()[0], strict=True)

@@ -8,6 +8,7 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 import pytest
+from planning_cases import with_noise
 
 import mmm
 from mmm.dataset import LiftTest
@@ -103,9 +104,7 @@ def test_lifts_and_costs_equal_the_models_own_prediction(run):
 
 
 def test_the_error_is_that_of_summed_autocorrelated_noise(run):
-    noisy = replace(
-        run.model, noise_sd=run.model.noise_sd * 0 + 100, noise_persistence=run.model.noise_sd * 0 + 0.6
-    )
+    noisy = with_noise(run.model, 100, 0.6)
     tests = mmm.suggest_test(replace(run, consensus=replace(run.consensus, model=noisy)), lengths=[8]).tests
     covariance = 100**2 * 0.6 ** np.abs(np.subtract.outer(np.arange(10), np.arange(10)))
     np.testing.assert_allclose(tests["standard_error"], np.sqrt(covariance.sum()))

@@ -27,7 +27,7 @@ def columns_of(table, baseline=(), **sections):
     return {
         term.name: baseline.time_columns[:, index]
         for index, term in enumerate(baseline.terms)
-        if term.role == "prophet"
+        if term.block == "prophet"
     }
 
 
@@ -88,8 +88,8 @@ def test_only_the_parts_asked_for():
 def test_the_robyn_style_config_runs_within_robyns_limits():
     config = load_config(Path(__file__).parents[2] / "configs" / "robyn_style.yaml").changed(**QUICK)
     run = mmm.run(config)
-    roles = np.array([term.role for term in run.structure.baseline.terms])
-    coefficients = run.search.models.baseline_coefficients[:, 0, roles == "prophet"]
+    blocks = np.array([term.block for term in run.structure.baseline.terms])
+    coefficients = run.search.models.baseline_coefficients[:, 0, blocks == "prophet"]
     assert coefficients.shape[1] == 3 and 0 <= coefficients.min() < coefficients.max() <= 1
     assert run.model.id == run.search.selected
     assert np.isfinite(run.channels[["roi", "roi_low", "roi_high"]]).all(axis=None)

@@ -101,7 +101,7 @@ def test_the_demo_export_with_its_embedded_data(shared, with_prophet):
     export = shared / "reference" / "robyn" / "demo" / "RobynModel-3_1998_1.json"
     run = mmm.import_robyn(export).run
     assert_is_robyns_whole_model(run, export)
-    nrmse = run.model.noise_sd[0, 0] / np.ptp(run.contributions["actual"])
+    nrmse = run.model.noise.sd[0, 0] / np.ptp(run.contributions["actual"])
     assert nrmse == pytest.approx(run.candidates["nrmse"][0], rel=1e-4)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from planning_cases import QUICK, fitted, plain_response
+from planning_cases import QUICK, fitted, plain_response, with_noise
 
 import mmm
 from mmm import InputError
@@ -68,7 +68,7 @@ def test_noise_follows_the_closed_form_of_an_autoregression():
     market, run = fitted()
     sd, persistence, leads = 5000.0, 0.8, np.arange(1, 14)
     model = run.model.take(np.zeros(4000, int))
-    model = replace(model, noise_sd=np.full((4000, 1), sd), noise_persistence=np.full((4000, 1), persistence))
+    model = with_noise(model, sd, persistence)
     run = replace(run, consensus=replace(run.consensus, model=model))
     periods = mmm.forecast(run, market.future.head(13)).periods
     last = run.contributions.iloc[-1]
@@ -83,7 +83,7 @@ def test_hidden_demand_adds_nothing_to_the_noise_that_already_holds_it():
     run = mmm.run(market.config | QUICK, market.data)
     sd = run.contributions["hidden_demand"].std()
     model = run.model.take(np.zeros(4000, int))
-    model = replace(model, noise_sd=np.full((4000, 1), sd), noise_persistence=np.zeros((4000, 1)))
+    model = with_noise(model, sd, 0.0)
     periods = mmm.forecast(replace(run, consensus=replace(run.consensus, model=model)), market.future).periods
     np.testing.assert_allclose(
         periods["predicted_high"] - periods["predicted_low"], 2 * 1.645 * sd, rtol=0.06

@@ -15,7 +15,7 @@ from mmm.errors import InputError
 from mmm.output import csv_text
 from mmm.results import model_text
 
-SAVED = Path(__file__).parent / "fixtures" / "saved_model"
+SAVED = Path(__file__).parents[1] / "fixtures" / "saved_model"
 
 
 @pytest.mark.parametrize("name", ["channels", "contributions", "lift_tests"])

@@ -21,14 +21,15 @@ MONDAY = date(2022, 6, 6)
 
 def structure_of(kind, saturation="hill", table=None, **data):
     channel = {"adstock": kind, "saturation": saturation}
-    config = load_config(settings(media={"tv": channel, "radio": channel}, data=data))
+    config = load_config(settings(media={"tv": channel, "radio": channel}, data=data, baseline="none"))
     return Structure.build(config, read_dataset(config, market() if table is None else table))
 
 
 def predicted(structure, *tests):
     cells = (1, *structure.dataset.active.shape)
-    shapes = np.broadcast_to([*SHAPES[structure.config.media["tv"].adstock.kind], SLOPE, HALF], (*cells, 4))
-    return structure.lifts(shapes.astype(float), np.full(cells, COEFFICIENT), tests)[0]
+    kind = structure.config.media["tv"].adstock.kind
+    shapes = np.tile(plain.shape_of(kind, *SHAPES[kind], SLOPE, HALF), (*cells, 1))
+    return structure.lifts(shapes, np.full(cells, COEFFICIENT), tests)[0]
 
 
 def counted(structure, test, market_index=0):

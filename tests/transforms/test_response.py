@@ -1,53 +1,21 @@
 """The compiled transforms against numpy and scipy."""
 
-import numba
 import numpy as np
 import plain_formulas as plain
 import pytest
 
-from mmm.kernels.adstock import GEOMETRIC, NO_ADSTOCK, WEIBULL_CDF, WEIBULL_PDF
-from mmm.kernels.elementary import fast_exp, fast_log
-from mmm.kernels.response import anchored_response, unit_response
-from mmm.kernels.saturation import HILL, NO_SATURATION
+from mmm.transforms.layout import Layout
+from mmm.transforms.response import anchored_response, unit_response
 
-KINDS = {"none": NO_ADSTOCK, "geometric": GEOMETRIC, "weibull_cdf": WEIBULL_CDF, "weibull_pdf": WEIBULL_PDF}
+KINDS = ["none", "geometric", "weibull_cdf", "weibull_pdf"]
 WEIBULLS = ["weibull_cdf", "weibull_pdf"]
 EVERYTHING = slice(None)
 
 
-@numba.njit
-def logs_and_exps(values, logs, exps):
-    for index in range(len(values)):
-        logs[index], exps[index] = fast_log(values[index]), fast_exp(values[index])
-
-
-def both(values):
-    logs, exps = np.empty((2, len(values)))
-    logs_and_exps(values, logs, exps)
-    return logs, exps
-
-
 def weights_of(kind, shape, scale, lags=60):
     impulse = 1.0 * (np.arange(lags) == 0)
-    shapes = np.array([[shape, scale, 1, 1]], dtype=float)
-    return unit_response((KINDS[kind], NO_SATURATION), shapes, impulse, lags, EVERYTHING)[0]
-
-
-def test_fast_log_equals_numpys():
-    rng = np.random.default_rng(1)
-    values = np.r_[10 ** rng.uniform(-307, 308, 50_000), 1 + rng.normal(0, 1e-9, 99), 1, 2, 0.5**0.5, 2**0.5]
-    np.testing.assert_allclose(both(values)[0], np.log(values), rtol=1e-14, atol=0)
-
-
-def test_fast_exp_equals_numpys():
-    rng = np.random.default_rng(2)
-    values = np.r_[rng.uniform(-700, 700, 50_000), rng.normal(size=5_000), 0]
-    np.testing.assert_allclose(both(values)[1], np.exp(values), rtol=1e-13, atol=0)
-
-
-def test_fast_exp_stays_finite_and_positive():
-    found = both(np.array([-np.inf, -1e300, -800, 800, 1e300, np.inf]))[1]
-    np.testing.assert_allclose(found, np.exp([-700.0] * 3 + [700.0] * 3), rtol=1e-12)
+    shapes = np.array([[shape, scale]], dtype=float)
+    return unit_response(Layout(kind, "none"), shapes, impulse, lags, EVERYTHING)[0]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -57,13 +25,14 @@ def test_response_equals_the_formulas(kind, seed):
     media = rng.lognormal(rng.uniform(-10, 20), 1, 90) * (rng.random(90) < 0.6)
     first = rng.uniform(0, 0.99) if kind == "geometric" else rng.uniform(0.1, 6)
     second, alpha, gamma = rng.uniform(0.8, 30), rng.uniform(0.3, 4), rng.uniform(0.05, 1)
-    kinds, rows = (KINDS[kind], HILL), slice(15, 80)
+    layout, rows = Layout(kind, "hill"), slice(15, 80)
     weights = plain.lag_weights(kind, first, second, len(media))
     stock = plain.adstock(media, weights)[rows]
     earlier = plain.adstock(media, np.r_[0, weights[1:]])[rows]
 
-    response, shapes = anchored_response(kinds, np.array([[first, second, alpha, gamma]]), media, rows)
-    carryover = unit_response(kinds, shapes, media, len(media), rows, carryover_only=True)
+    relative = np.array([plain.shape_of(kind, first, second, alpha, gamma)])
+    response, shapes = anchored_response(layout, relative, media, rows)
+    carryover = unit_response(layout, shapes, media, len(media), rows, carryover_only=True)
 
     # A slope below 1 magnifies the lag weights under 1e-14 that the product leaves out.
     tolerance = max(2 * (1e-14 / gamma) ** alpha, 1e-11)
@@ -96,13 +65,13 @@ def test_a_density_that_underflows_still_has_its_peak():
 @pytest.mark.parametrize("kind", WEIBULLS)
 def test_more_rows_leave_the_past_alone(kind):
     media, shapes = np.random.default_rng(3).random(80), np.array([[0.6, 9, 1.5, 2]])
-    past = unit_response((KINDS[kind], HILL), shapes, media[:50], 50, EVERYTHING)
-    longer = unit_response((KINDS[kind], HILL), shapes, media, 50, EVERYTHING)
+    past = unit_response(Layout(kind, "hill"), shapes, media[:50], 50, EVERYTHING)
+    longer = unit_response(Layout(kind, "hill"), shapes, media, 50, EVERYTHING)
     np.testing.assert_allclose(longer[:, :50], past, rtol=1e-13)
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("saturation", [HILL, NO_SATURATION])
+@pytest.mark.parametrize("saturation", ["hill", "logistic", "none"])
 def test_no_media_gives_no_response(kind, saturation):
-    response, _ = anchored_response((KINDS[kind], saturation), np.full((1, 4), 0.5), np.zeros(20), EVERYTHING)
+    response, _ = anchored_response(Layout(kind, saturation), np.full((1, 4), 0.5), np.zeros(20), EVERYTHING)
     assert not response.any()

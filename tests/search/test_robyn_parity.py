@@ -13,15 +13,14 @@ import pytest
 
 from mmm.config import load_config
 from mmm.inputs import read_dataset
-from mmm.kernels.adstock import GEOMETRIC, NO_ADSTOCK, WEIBULL_CDF, WEIBULL_PDF
-from mmm.kernels.response import anchored_response, unit_response
-from mmm.kernels.saturation import HILL, NO_SATURATION
 from mmm.model import Structure
 from mmm.results.tables import channel_table, contribution_table
 from mmm.search.objectives import time_split
 from mmm.search.scoring import ERRORS, Scorer
+from mmm.transforms.layout import Layout
+from mmm.transforms.response import anchored_response, unit_response
 
-FIXTURES = Path(__file__).parent / "fixtures" / "robyn"
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "robyn"
 CANDIDATES = json.loads((FIXTURES / "candidates.json").read_text())
 TRANSFORMS = json.loads((FIXTURES / "transforms.json").read_text())
 LIFTS = pd.read_csv(FIXTURES / "lift.csv", parse_dates=["liftStartDate", "liftEndDate"])
@@ -145,7 +144,8 @@ class Case:
         """Robyn takes its Weibull scale as a share of the test's rows, in place of the data's."""
         dataset, kind = self.model.dataset, self.robyn["adstock"]
         channel, rows = dataset.channel_index(name), dataset.calendar.rows_between(test.start, test.end)
-        shape, scale, alpha, half = self.model.shapes[0, 0, channel]
+        fitted = {key: values.item() for key, values in self.model.parameters(channel).items()}
+        shape, scale, alpha, half = (fitted[key] for key in ("shape", "scale", "alpha", "half_saturation"))
         media = dataset.media[0, channel]
         weights = own_weights = plain.lag_weights(kind, shape, scale, len(media))
         if robyns_weights:
@@ -172,7 +172,8 @@ def test_lambda_range(case):
 
 
 def test_half_saturation(case):
-    assert_agrees(case.model.shapes[0, 0, :, 3], in_order(case.robyn["inflexions"], CHANNELS))
+    halves = [case.model.parameters(channel)["half_saturation"].item() for channel in range(len(CHANNELS))]
+    assert_agrees(halves, in_order(case.robyn["inflexions"], CHANNELS))
 
 
 def test_coefficients(case):
@@ -219,18 +220,14 @@ def test_channel_table(case):
         assert_agrees(table[column], in_order(case.robyn[column], PAID))
 
 
-@pytest.mark.parametrize(
-    ("kind", "name"), [(GEOMETRIC, "geometric"), (WEIBULL_CDF, "weibull_cdf"), (WEIBULL_PDF, "weibull_pdf")]
-)
-def test_adstock(kind, name):
-    media = np.array(TRANSFORMS["x"], dtype=float)
-    for robyn in TRANSFORMS[name]:
+@pytest.mark.parametrize("kind", ["geometric", "weibull_cdf", "weibull_pdf"])
+def test_adstock(kind):
+    layout, media = Layout(kind, "none"), np.array(TRANSFORMS["x"], dtype=float)
+    for robyn in TRANSFORMS[kind]:
         scale = robyn["scale_periods"] if robyn.get("scale") else 0
-        shapes = np.array([[robyn.get("theta", robyn.get("shape")), scale, 1, 1]], dtype=float)
+        shapes = np.array([plain.shape_of(kind, robyn.get("theta", robyn.get("shape")), scale)], dtype=float)
         total, carryover = (
-            unit_response((kind, NO_SATURATION), shapes, media, len(media), slice(None), carryover_only=only)[
-                0
-            ]
+            unit_response(layout, shapes, media, len(media), slice(None), carryover_only=only)[0]
             for only in (False, True)
         )
         np.testing.assert_allclose(total, robyn["x_decayed"], rtol=1e-9, atol=1e-10)
@@ -239,10 +236,10 @@ def test_adstock(kind, name):
 
 @pytest.mark.parametrize("robyn", TRANSFORMS["hill"], ids=lambda robyn: f"alpha {robyn['alpha']}")
 def test_hill(robyn):
-    kinds, everything = (NO_ADSTOCK, HILL), slice(None)
+    layout, everything = Layout("none", "hill"), slice(None)
     media, others = (np.array(TRANSFORMS[key], dtype=float) for key in ("x", "x_marginal"))
-    relative = np.array([[1, 1, robyn["alpha"], robyn["gamma"]]], dtype=float)
-    response, shapes = anchored_response(kinds, relative, media, everything)
+    relative = np.array([[robyn["alpha"], robyn["gamma"]]], dtype=float)
+    response, shapes = anchored_response(layout, relative, media, everything)
     assert_agrees(response[0], robyn["x_saturated"])
-    assert_agrees(shapes[0, 3], robyn["inflexion"])
-    assert_agrees(unit_response(kinds, shapes, others, len(others), everything)[0], robyn["at_x_marginal"])
+    assert_agrees(shapes[0, layout.places["half_saturation"]], robyn["inflexion"])
+    assert_agrees(unit_response(layout, shapes, others, len(others), everything)[0], robyn["at_x_marginal"])

@@ -82,14 +82,16 @@ def test_stated_ranges_fixed_values_and_signs_hold_in_every_draw(market):
     }
     controls = {"price": {"sign": "positive"}, "promo": {"limits": [-5, 5]}}
     model = fit(market, media=media, controls=controls).model
-    shapes, spend = model.shapes[:, 0], model.dataset.spend[0]
+    ranged, steep, spend = model.parameters(0), model.parameters(1), model.dataset.spend[0]
 
-    assert 0.1 <= shapes[:, 0, 0].min() < shapes[:, 0, 0].max() <= 0.2
-    assert shapes[:, 0, 2] == pytest.approx(2)
-    theta = shapes[0, 0, 0]
-    assert shapes[0, 0, 3] == pytest.approx(0.5 * np.convolve(spend[0], theta ** np.arange(130))[:130].max())
-    assert 2 <= shapes[:, 1, 2].min() < shapes[:, 1, 2].max() <= 3
-    gammas = shapes[:, 1, 3] / spend[1].max()
+    assert 0.1 <= ranged["theta"].min() < ranged["theta"].max() <= 0.2
+    assert ranged["alpha"] == pytest.approx(2)
+    theta = ranged["theta"][0, 0]
+    assert ranged["half_saturation"][0, 0] == pytest.approx(
+        0.5 * np.convolve(spend[0], theta ** np.arange(130))[:130].max()
+    )
+    assert 2 <= steep["alpha"].min() < steep["alpha"].max() <= 3
+    gammas = steep["half_saturation"] / spend[1].max()
     assert 0.3 <= gammas.min() < gammas.max() <= 0.4
     assert model.response(0, 2) == pytest.approx(model.coefficients[:, 0, 2, None] * spend[2])
     price, promo = model.baseline_coefficients[:, 0, -2:].T
