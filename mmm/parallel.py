@@ -1,27 +1,30 @@
-"""The one parallel call. Trials, chains, folds and batch jobs all go through it."""
+"""Where work runs. Trials, chains, folds and batch jobs all go through `parallel_map`."""
 
 import os
 import signal
 import threading
-import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Future, wait
 from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
 from mmm import dask_cluster
 from mmm.errors import InputError, MMMError
+from mmm.progress import Progress
+from mmm.side_process import end_with
 from mmm.signals import handled_by
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+Other = TypeVar("Other")
 
 # Starting a process, with its imports and kernels, takes about half as long as this.
 _WORTH_A_PROCESS_SECONDS = 4.0
+_POLL_SECONDS = 0.01
 
 
 @dataclass(frozen=True)
@@ -66,8 +69,57 @@ def parallel_map(
         return _map_here(partial(_as_job, function, cores // workers), jobs, ordered, threads)
     if place.inside_job or workers == 1 or python_seconds < _WORTH_A_PROCESS_SECONDS:
         return map(function, jobs)
-    processes = {"backend": "loky", "n_jobs": workers, "initializer": _end_with, "initargs": (os.getpid(),)}
+    processes = {"backend": "loky", "n_jobs": workers, "initializer": end_with, "initargs": (os.getpid(),)}
     return _map_here(partial(_in_worker, function, cores // workers), jobs, ordered, processes)
+
+
+def side_by_side(
+    first: Callable[[Progress], Result], second: Callable[[Progress], Other], progress: Progress
+) -> tuple[Result, Other]:
+    """Run `first` here and, given a spare core, `second` meanwhile in a thread: it should be compiled work.
+
+    Either way `progress` is called from this thread, and hears of `first` before `second`.
+    """
+    from joblib import effective_n_jobs
+
+    place = _place.get()
+    if place.client is not None or effective_n_jobs(place.cores) == 1:
+        return first(progress), second(progress)
+    outcome: Future[Other] = Future()
+    reports: list[tuple[str, float]] = []
+    abandoned = threading.Event()
+
+    def note(stage: str, done: float) -> None:
+        if abandoned.is_set():
+            raise CancelledError
+        reports.append((stage, done))
+
+    def work() -> None:
+        try:
+            outcome.set_result(second(note))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    def is_pending() -> bool:
+        return bool(wait([outcome], _POLL_SECONDS).not_done)
+
+    # A daemon, or Ctrl-C would wait for the compiled code to return.
+    threading.Thread(target=copy_context().run, args=(work,), daemon=True).start()
+    try:
+        # By its first report it has made its imports. Two threads in one package's imports can deadlock.
+        while is_pending() and not reports:
+            pass
+        if outcome.done():
+            outcome.result()  # a refusal needn't wait for `first`
+        result = first(progress)
+        while True:
+            pending = is_pending()
+            while reports:
+                progress(*reports.pop(0))
+            if not pending:
+                return result, outcome.result()
+    finally:
+        abandoned.set()
 
 
 @contextmanager
@@ -100,9 +152,10 @@ def _map_here(
         raise MMMError(
             "A worker process was killed, most likely for want of memory. Use fewer workers."
         ) from None
-    finally:
+    except BaseException:
         with warnings.catch_warnings(action="ignore"):  # joblib warns of the jobs that an early stop cancels
             results.close()
+        raise
 
 
 def _as_job(function: Callable[[Job], Result], cores: int, job: Job) -> Result:
@@ -119,15 +172,3 @@ def _in_worker(function: Callable[[Job], Result], cores: int, job: Job) -> Resul
 
     with threadpool_limits(1):
         return _as_job(function, cores, job)
-
-
-def _end_with(parent: int) -> None:
-    """A parent that is killed can't stop its workers, so each watches for that itself."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    if os.name == "posix":  # Windows keeps reporting a dead parent's id
-        threading.Thread(target=watch, daemon=True).start()

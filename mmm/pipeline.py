@@ -1,5 +1,6 @@
 """One run, from a config and a table to a finished `Run`."""
 
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -7,9 +8,10 @@ from threadpoolctl import threadpool_limits
 
 from mmm.config import Config, ConfigSource, load_config
 from mmm.consensus import market_groups, sample_consensus
-from mmm.dataset import Dataset
+from mmm.dataset import Dataset, Finding
 from mmm.inputs import read_dataset, review
 from mmm.model import Structure
+from mmm.parallel import side_by_side
 from mmm.progress import Progress, silent
 from mmm.results import PARETO, Run
 from mmm.search import search
@@ -29,16 +31,31 @@ def run(
     return fit(settings, read_dataset(settings, data, lift_tests), progress=progress)
 
 
-def fit(config: Config, dataset: Dataset, *, progress: Progress = silent, earlier: Run | None = None) -> Run:
-    """Fit data that is already validated. The search tries an `earlier` run's front first."""
+def fit(
+    config: Config,
+    dataset: Dataset,
+    *,
+    progress: Progress = silent,
+    earlier: Run | None = None,
+    findings: tuple[Finding, ...] | None = None,
+) -> Run:
+    """Fit data that is already validated.
+
+    The search tries an `earlier` run's front first. Give `findings` if the data was already reviewed.
+    """
     # The matrices are small: BLAS threads would only spin, and make sums depend on the core count.
     with threadpool_limits(1):
         structure = Structure.build(config, dataset)
+        searching = partial(search, structure, starts=earlier.search.front if earlier else None)
         if config.consensus.enabled:
             market_groups(structure)  # refuse before the search, not after it
-        found = search(structure, progress, earlier.search.front if earlier else None)
-        consensus = None
-        if config.consensus.enabled:
-            consensus = sample_consensus(structure, progress)
-    findings = dataset.findings + review(dataset, config)
+            progress("Searching", 0)
+            found, consensus = side_by_side(searching, partial(sample_consensus, structure), progress)
+        else:
+            found, consensus = searching(progress), None
+    findings = data_findings(config, dataset) if findings is None else findings
     return Run(structure, found, consensus, findings, config.select if consensus else PARETO)
+
+
+def data_findings(config: Config, dataset: Dataset) -> tuple[Finding, ...]:
+    return dataset.findings + review(dataset, config)

@@ -29,16 +29,23 @@ def test_the_list_of_commands_loads_nothing_heavy():
     assert not loaded & {"numpy", "pandas", "numba", "pydantic", "scipy", "joblib"}
 
 
-def test_nevergrad_loads_without_its_heavy_extras_and_still_reaches_them():
-    script = """
-import sys
-from mmm.search.light_import import import_nevergrad
-nevergrad = import_nevergrad()
-assert not {"scipy.stats", "scipy.signal", "bayes_opt", "sklearn"} & set(sys.modules)
-optimizer = nevergrad.optimizers.registry["BO"](2, budget=5)
-optimizer.minimize(lambda point: float(point @ point))
-import scipy.stats
-print(optimizer.num_tell, scipy.stats.norm.cdf(0))
+def test_a_first_run_in_a_script_without_a_main_guard_leaves_the_process_as_it_was(tmp_path):
+    (tmp_path / "script.py").write_text(
+        """
+import pickle, random, signal, sys, numpy as np, mmm
+
+def state():
+    return pickle.dumps(np.random.get_state()), random.getstate(), signal.getsignal(2)
+
+print("started")
+market, before = mmm.simulate("plain", 0, periods=60, channels=2), state()
+for optimizer in ("TwoPointsDE", "DSproba"):
+    quick = {"search": {"iterations": 40, "trials": 2, "optimizer": optimizer}, "consensus": {"sweeps": 100}}
+    with mmm.compute(workers=2):
+        mmm.run(market.config | quick, market.data)
+assert state() == before
+assert all(sys.modules[name].__file__ for name in ("scipy.stats", "scipy.signal", "bayes_opt"))
 """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stdout.split() == ["5", "0.5"], done.stderr
+    )
+    done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("started\n", "")

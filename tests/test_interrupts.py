@@ -16,6 +16,7 @@ pytestmark = posix_only
 
 # Either would take many minutes, so a command that ends at all was stopped.
 ENDLESS_SEARCH = {"search": {"iterations": 500_000}}
+ENDLESS_SIDE_PROCESS = {"search": {"iterations": 500_000, "optimizer": "OnePlusOne"}}
 ENDLESS_CHAINS = {"search": {"iterations": 30}, "consensus": {"sweeps": 1_000_000}}
 
 
@@ -57,8 +58,18 @@ def contents(folder):
         ("Searching", ENDLESS_SEARCH, 2, signal.SIGINT),
         ("Searching", ENDLESS_SEARCH, 2, signal.SIGKILL),
         ("Weighing", ENDLESS_CHAINS, 1, signal.SIGINT),
+        ("Weighing", ENDLESS_CHAINS, 2, signal.SIGINT),
+        ("Searching", ENDLESS_SIDE_PROCESS, 1, signal.SIGINT),
+        ("Searching", ENDLESS_SIDE_PROCESS, 1, signal.SIGKILL),
     ],
-    ids=["ctrl-c among processes", "kill among processes", "ctrl-c in compiled code"],
+    ids=[
+        "ctrl-c among processes",
+        "kill among processes",
+        "ctrl-c in compiled code",
+        "ctrl-c beside the chains",
+        "ctrl-c with a side process",
+        "kill with a side process",
+    ],
 )
 def test_a_stopped_run_leaves_earlier_results_and_no_process(
     stage, settings, workers, number, quick_config, small_run_folder, tmp_path
@@ -67,7 +78,7 @@ def test_a_stopped_run_leaves_earlier_results_and_no_process(
     before = contents(out)
     config = write_config(quick_config.changed(**settings), tmp_path / "endless.yaml")
     with running([config, "--out", out, "--workers", workers], stage) as process:
-        wait_until(lambda: len(workers_of(process)) == (2 if stage == "Searching" else 0))
+        wait_until(lambda: len(workers_of(process)) == (2 if settings is ENDLESS_SEARCH else 0))
         time.sleep(0.5)  # into the workers' imports, or into the kernel
         # Ctrl-C goes to the whole group; a kill goes to one process.
         (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)

@@ -10,7 +10,7 @@ import pytest
 import mmm
 from mmm import parallel
 from mmm.errors import InputError, MMMError
-from mmm.parallel import compute, parallel_map
+from mmm.parallel import compute, parallel_map, side_by_side
 from mmm.results import model_text
 from tests.processes import posix_only
 
@@ -97,3 +97,42 @@ def test_a_killed_worker_is_a_plain_error():
 def test_impossible_settings_are_refused(options, message):
     with pytest.raises(InputError, match=message), compute(**options):
         pass
+
+
+def test_two_stages_overlap_and_report_in_order_from_the_calling_thread():
+    meeting, heard = threading.Barrier(2, timeout=30), []
+
+    def stage(name):
+        def work(progress):
+            progress(name, 0)
+            meeting.wait()
+            progress(name, 1)
+            return name
+
+        return work
+
+    def hear(*report):
+        heard.append((*report, threading.current_thread() is threading.main_thread()))
+
+    with compute(workers=2):
+        assert side_by_side(stage("a"), stage("b"), hear) == ("a", "b")
+    assert heard == [("a", 0, True), ("a", 1, True), ("b", 0, True), ("b", 1, True)]
+
+
+def test_when_the_first_stage_is_interrupted_the_second_stops():
+    stopped = threading.Event()
+
+    def interrupted(_):
+        raise KeyboardInterrupt
+
+    def endless(progress):
+        try:
+            while True:
+                progress("b", 0)
+                time.sleep(0.01)
+        finally:
+            stopped.set()
+
+    with compute(workers=2), pytest.raises(KeyboardInterrupt):
+        side_by_side(interrupted, endless, print)
+    assert stopped.wait(30)

@@ -11,6 +11,7 @@ import typer
 
 from mmm import __version__
 from mmm.errors import MMMError
+from mmm.side_process import OBJECTS_BETWEEN_COLLECTIONS
 
 # In the order of a project's life. Each is the function `command` in the module of that name.
 _COMMANDS = (
@@ -30,14 +31,12 @@ _COMMANDS = (
     "import-robyn",
 )
 BAD_INPUT = 2
-_OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 
 
 def main() -> None:
     # Read when numpy loads. Its matrices are small here, and idle BLAS threads spin on cores we need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make a million lasting objects, which by default the collector would keep rescanning.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):  # a redirected one may lack the letters of a user's names
             stream.reconfigure(errors="backslashreplace")
@@ -47,7 +46,7 @@ def main() -> None:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)
     finally:
-        gc.freeze()  # nor need it scan them on the way out
+        gc.freeze()  # the collector need not scan on the way out
 
 
 def build_app() -> typer.Typer:

@@ -1,9 +1,13 @@
 """Arguments that several commands share."""
 
+import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from mmm.side_process import side_process
 
 
 def _hold_to_its_model(context: typer.Context, run: Path) -> Path:
@@ -30,3 +34,10 @@ Strict = Annotated[
     bool, typer.Option("--strict", help="Exit with status 3 if a check fails. The files are still written.")
 ]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+
+
+def preload_optimizer(context: typer.Context, workers: int | None, scheduler: str | None) -> None:
+    """Nevergrad takes longer to import than all the rest, so a spare core starts on it at once."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if scheduler is None and min(cores, workers or cores) > 1 and "nevergrad" not in sys.modules:
+        context.with_resource(side_process("nevergrad"))

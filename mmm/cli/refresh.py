@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mmm.cli.options import ModelId, RunFolder, Scheduler, Strict, Workers
+from mmm.cli.options import ModelId, RunFolder, Scheduler, Strict, Workers, preload_optimizer
 from mmm.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ _PAGE = "refresh.html"
 
 
 def command(
+    context: typer.Context,
     folder: RunFolder,
     data: Annotated[Path, typer.Option(metavar="FILE", help="The whole table, or only its new rows.")],
     window: Annotated[
@@ -30,6 +31,7 @@ def command(
     scheduler: Scheduler = None,
 ) -> None:
     """Score the model on newer data, then refit it into a new folder. The old one stays as it is."""
+    preload_optimizer(context, workers, scheduler)
     from mmm.cli.planning_output import folder_of
     from mmm.cli.terminal import exit_if_failed, print_written, progress_bar
     from mmm.output import check_folder, csv_files

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mmm.cli.options import ModelId, Scheduler, Strict, Workers
+from mmm.cli.options import ModelId, Scheduler, Strict, Workers, preload_optimizer
 from mmm.errors import InputError, MMMError
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 
 def command(
+    context: typer.Context,
     configs: Annotated[
         list[Path], typer.Argument(metavar="CONFIG...", help="The YAML config. Several make a batch.")
     ],
@@ -29,6 +30,8 @@ def command(
     scheduler: Scheduler = None,
 ) -> None:
     """Fit a model, and write its tables, model file and report."""
+    if len(configs) == 1:
+        preload_optimizer(context, workers, scheduler)
     from mmm.cli.terminal import exit_if_failed
     from mmm.parallel import compute
 
@@ -42,18 +45,19 @@ def _run_one(path: Path, out: Path, model: str | None) -> "tuple[Finding, ...]":
     from mmm.cli.run_summary import print_run
     from mmm.cli.terminal import print_findings, print_written, progress_bar
     from mmm.config import load_config
-    from mmm.inputs import read_dataset, review
+    from mmm.inputs import read_dataset
     from mmm.output import check_folder
-    from mmm.pipeline import fit
+    from mmm.pipeline import data_findings, fit
     from mmm.saving import run_files
 
     config = load_config(path)
     dataset = read_dataset(config)
     check_folder(out, "run", run_files(dataset))
-    print_findings(dataset.findings + review(dataset, config))
+    findings = data_findings(config, dataset)
+    print_findings(findings)
     unknown = None
     with progress_bar() as progress:
-        run = fit(config, dataset, progress=progress)
+        run = fit(config, dataset, progress=progress, findings=findings)
         try:
             run = run.using(model)
         except InputError as error:

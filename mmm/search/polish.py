@@ -1,10 +1,8 @@
 """NSGA-II from the trials' best candidates: it fills in the front, and pushes it further."""
 
-from typing import Any
-
 import numpy as np
 
-from mmm.arrays import Floats
+from mmm.arrays import Floats, Ints
 from mmm.search.pareto import peel_fronts
 from mmm.search.scoring import Scorer
 from mmm.search.trials import WORST_ERROR, Trial
@@ -14,55 +12,55 @@ _POPULATION = 100
 _GENERATIONS = (20, 130)
 # Wide problems get fewer generations, down to the least above, so the polish never dominates a run.
 _SCORING_SECONDS = 0.6
+_CROSSED_SHARE = 0.9  # of the pairs, each in half of its dimensions
+_ETA = 5.0  # the lower, the further a child lands from its parents
 _MUTATED_DIMENSIONS = 3
 _STEP_SIZES = (0.05, 1.0)
 
 
 def polish(scorer: Scorer, points: Floats, errors: Floats) -> Trial:
-    """The last generation, less any candidate that is already among `points`."""
-    from pymoo.algorithms.moo.nsga2 import NSGA2
-    from pymoo.config import Config as PymooConfig
-    from pymoo.core.evaluator import Evaluator
-    from pymoo.core.mutation import Mutation
-    from pymoo.core.problem import Problem
-    from pymoo.operators.crossover.sbx import SBX
-    from pymoo.operators.selection.rnd import RandomSelection
-    from pymoo.optimize import minimize
+    """The last generation, less any candidate that is already among `points`.
 
-    PymooConfig.warnings["not_compiled"] = False
+    pymoo's operators are called on arrays: its own loop keeps an object for each candidate, at four times
+    the cost.
+    """
     rng = stream(scorer.structure.config.search.seed, "polish")
-
-    class Scoring(Problem):  # type: ignore[misc]
-        def _evaluate(self, x: Floats, out: dict[str, Any], *_: Any, **__: Any) -> None:
-            out["F"] = np.minimum(scorer.objectives(scorer.errors(x)), WORST_ERROR)
-
-    class Jump(Mutation):  # type: ignore[misc]
-        """Clipped jumps land on a bound, where many optima lie; pymoo's own mutation only nears it."""
-
-        def _do(self, _problem: Any, x: Floats, **_: Any) -> Floats:
-            sizes = np.exp(rng.uniform(np.log(_STEP_SIZES[0]), np.log(_STEP_SIZES[1]), (len(x), 1)))
-            moved = rng.random(x.shape) < _MUTATED_DIMENSIONS / x.shape[1]
-            return np.clip(x + sizes * moved * rng.normal(size=x.shape), 0, 1)
-
-    best = np.concatenate(peel_fronts(np.minimum(scorer.objectives(errors), WORST_ERROR), _POPULATION))
-    algorithm = NSGA2(
-        _POPULATION,
-        sampling=points[best[:_POPULATION]],
-        # Survival alone gives enough pressure, and pymoo's tournament loops in Python.
-        selection=RandomSelection(),
-        crossover=SBX(eta=5),
-        mutation=Jump(),
-        eliminate_duplicates=False,
-        evaluator=Evaluator(skip_already_evaluated=False, evaluate_values_of=["F"]),
-    )
-    generations = int(np.clip(_SCORING_SECONDS / scorer.seconds_each / _POPULATION, *_GENERATIONS))
-    problem = Scoring(n_var=points.shape[1], n_obj=len(scorer.weights), xl=0.0, xu=1.0)
-    result = minimize(
-        problem, algorithm, ("n_gen", generations), seed=rng.integers(2**31), copy_algorithm=False
-    )
     seen = {point.tobytes() for point in points}
-    fresh = {point.tobytes(): point for point in result.pop.get("X") if point.tobytes() not in seen}
-    if not fresh:
-        return Trial(points[:0], errors[:0])
-    found = np.array(list(fresh.values()))
-    return Trial(found, scorer.errors(found))
+    generations = int(np.clip(_SCORING_SECONDS / scorer.seconds_each / _POPULATION, *_GENERATIONS))
+    for generation in range(generations):
+        if generation:
+            children = _mutated(_crossed(points, rng), rng)
+            points, errors = np.vstack([points, children]), np.vstack([errors, scorer.errors(children)])
+        kept = _survivors(np.minimum(scorer.objectives(errors), WORST_ERROR), rng)
+        points, errors = points[kept], errors[kept]
+    fresh = list(
+        {point.tobytes(): row for row, point in enumerate(points) if point.tobytes() not in seen}.values()
+    )
+    return Trial(points[fresh], errors[fresh])
+
+
+def _survivors(objectives: Floats, rng: np.random.Generator) -> Ints:
+    """Whole fronts, best first, and then the least crowded of the next."""
+    from pymoo.operators.survival.rank_and_crowding.metrics import calc_crowding_distance
+
+    *whole, last = peel_fronts(objectives, _POPULATION)
+    last = rng.permutation(last)
+    last = last[np.argsort(-calc_crowding_distance(objectives[last]), kind="stable")]
+    return np.concatenate([*whole, last])[:_POPULATION]
+
+
+def _crossed(points: Floats, rng: np.random.Generator) -> Floats:
+    """Parents are paired at random, since survival alone gives enough pressure."""
+    from pymoo.operators.crossover.sbx import cross_sbx
+
+    parents = points[np.resize(rng.permutation(len(points)), (2, _POPULATION // 2))]
+    each, ones = np.ones((parents.shape[1], 1)), np.ones(points.shape[1])
+    crossing = (rng.random(each.shape) < _CROSSED_SHARE) / 2
+    return np.vstack(cross_sbx(parents, 0 * ones, ones, _ETA * each, crossing, each / 2, random_state=rng))
+
+
+def _mutated(points: Floats, rng: np.random.Generator) -> Floats:
+    """Clipped jumps land on a bound, where many optima lie; pymoo's own mutation only nears it."""
+    sizes = np.exp(rng.uniform(np.log(_STEP_SIZES[0]), np.log(_STEP_SIZES[1]), (len(points), 1)))
+    moved = rng.random(points.shape) < _MUTATED_DIMENSIONS / points.shape[1]
+    return np.clip(points + sizes * moved * rng.normal(size=points.shape), 0, 1)

@@ -8,10 +8,9 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.parallel import parallel_map
-from mmm.search.optimizer import nevergrad_optimizer
+from mmm.search.optimizer import minimize, optimizers_ready
 from mmm.search.scoring import Scorer
 
-_BATCH = 30  # one generation of Nevergrad's differential evolution
 _ASK_AND_TELL_SECONDS = 2e-4
 # Added before taking logs, so that no trial is drawn to an error of exactly 0 at any cost to the others.
 _FLOORS = {"nrmse": 1e-4, "decomp_rssd": 0.2, "mape_lift": 0.2}
@@ -30,25 +29,23 @@ def run_trials(scorer: Scorer, starts: Floats) -> Iterator[Trial]:
     """Yield each trial's candidates. Every trial is told of the `starts` (points, dimensions) first."""
     settings = scorer.structure.config.search
     if scorer.space.dimensions == 0:
-        return iter([Trial(np.empty((1, 0)), scorer.errors(np.empty((1, 0))))])
+        yield Trial(np.empty((1, 0)), scorer.errors(np.empty((1, 0))))
+        return
     seconds = settings.iterations * settings.trials * (_ASK_AND_TELL_SECONDS + scorer.seconds_each)
-    return parallel_map(partial(_run_trial, scorer, starts), range(settings.trials), python_seconds=seconds)
+    with optimizers_ready(settings):
+        trial = partial(_run_trial, scorer, starts)
+        yield from parallel_map(trial, range(settings.trials), python_seconds=seconds)
 
 
 def _run_trial(scorer: Scorer, starts: Floats, index: int) -> Trial:
     settings = scorer.structure.config.search
     weights = _trial_weights(scorer.weights, index, settings.trials)
     floors = np.array([_FLOORS[name] for name in scorer.weights])
-    points, errors = [], []
-    with nevergrad_optimizer(settings, index, scorer.space.dimensions, _BATCH, starts) as optimizer:
-        for done in range(0, settings.iterations, optimizer.batch):
-            asked = optimizer.ask(min(optimizer.batch, settings.iterations - done))
-            points.append(optimizer.points(asked))
-            errors.append(scorer.errors(points[-1]))
-            optimizer.tell(
-                asked, np.log(np.minimum(scorer.objectives(errors[-1]), WORST_ERROR) + floors) @ weights
-            )
-    return Trial(np.vstack(points), np.vstack(errors))
+
+    def losses(errors: Floats) -> Floats:
+        return np.log(np.minimum(scorer.objectives(errors), WORST_ERROR) + floors) @ weights
+
+    return Trial(*minimize(settings, index, starts, scorer.errors, losses))
 
 
 def _trial_weights(weights: dict[str, float], index: int, trials: int) -> Floats:

@@ -1,6 +1,7 @@
 """The whole search, under each of its settings."""
 
 import random
+import subprocess
 import sys
 import threading
 
@@ -10,11 +11,14 @@ import pytest
 from small_markets import TRUE_ROI, market, settings
 
 from mmm.config import load_config
+from mmm.config.fitting import SearchConfig
 from mmm.errors import InputError
 from mmm.inputs import read_dataset
 from mmm.model import Structure
 from mmm.results.tables import channel_table, contribution_table
 from mmm.search import search
+from mmm.search.optimizer import minimize
+from mmm.side_process import side_process
 
 TABLE = market()
 FIXED = {"adstock": {"theta": 0.3}, "saturation": {"alpha": 1.2, "gamma": 0.6}}
@@ -181,21 +185,56 @@ def test_a_single_dimension(optimizer):
     assert selected(found)["lambda"] < found.candidates["lambda"].quantile(0.9)
 
 
-# A population, two sequential ones in threads, a wizard, and two that draw from numpy's global generator.
+# A population, two sequential ones in threads, and two that draw from numpy's global generator.
 @pytest.mark.parametrize(
-    "optimizer",
-    ["TwoPointsDE", "CMA", "Cobyla", "RPowell", "NGOpt", "DSproba", "XLognormalDiscreteOnePlusOne"],
+    "optimizer", ["TwoPointsDE", "CMA", "Cobyla", "RPowell", "DSproba", "XLognormalDiscreteOnePlusOne"]
 )
-def test_any_optimiser_repeats_itself_and_leaves_nothing_behind(optimizer):
-    threads, results = set(threading.enumerate()), []
-    for outside in (1, 2):
-        np.random.seed(outside)
-        random.seed(outside)
-        results.append(searched(search={"optimizer": optimizer, "iterations": 70}).candidates)
-        assert np.random.random() == np.random.RandomState(outside).random()
+def test_any_optimiser_repeats_itself_and_leaves_nothing_behind(optimizer, monkeypatch):
+    threads, before = set(threading.enumerate()), (np.random.get_state()[1].copy(), random.getstate())
+    for name in ("numpy.random.seed", "random.seed"):
+        monkeypatch.setattr(name, None)
+    results = [searched(search={"optimizer": optimizer, "iterations": 70}).candidates for _ in range(2)]
     pd.testing.assert_frame_equal(*results)
     assert results[0]["nrmse"].nunique() > 10
     assert set(threading.enumerate()) <= threads
+    assert (np.random.get_state()[1] == before[0]).all()
+    assert random.getstate() == before[1]
+
+
+# Two whose surrogate model fails on numpy 2.4, and two that wrongly claim to take batches.
+@pytest.mark.parametrize("optimizer", ["NGOpt", "pCarola6", "BAR4", "DS9"])
+def test_optimisers_that_fail_in_nevergrad_itself_find_a_bowls_bottom(optimizer):
+    def bowl(points):
+        return ((points - 0.3) ** 2).sum(axis=1, keepdims=True)
+
+    settings = SearchConfig(optimizer=optimizer, iterations=120)
+    points, errors = minimize(settings, 0, np.empty((0, 2)), bowl, np.ravel)
+    assert len(points) == 120
+    np.testing.assert_allclose(points[errors.argmin()], 0.3, atol=0.05)
+
+
+def test_an_optimiser_whose_thread_is_slow_to_exit_does_not_hang():
+    script = """
+import time, numpy as np
+from nevergrad.optimization.recaster import _MessagingThread
+from mmm.nevergrad_trial import TrialSetup, proposals_alone
+
+run = _MessagingThread.run
+_MessagingThread.run = lambda thread: (run(thread), time.sleep(0.3))
+asked = proposals_alone(TrialSetup("SQP", 60, 1, (0, 0), np.empty((0, 1))))
+points = [next(asked)]
+while len(points) < 60:
+    points.append(asked.send(np.zeros(1)))
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
+
+
+def test_the_default_optimiser_gives_the_same_in_a_side_process():
+    here = searched().candidates
+    with side_process("nevergrad") as process:
+        there = searched().candidates
+        assert not process.is_open
+    pd.testing.assert_frame_equal(here, there)
 
 
 def test_an_unknown_optimiser_gets_the_nearest_name():
@@ -203,9 +242,10 @@ def test_an_unknown_optimiser_gets_the_nearest_name():
         searched(search={"optimizer": "TwoPointDE"})
 
 
-def test_an_optimiser_that_lacks_its_package_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "fcmaes", None)
-    with pytest.raises(InputError, match=r'"FCMA" failed.*fcmaes'):
+def test_an_optimiser_that_lacks_its_package_is_named(monkeypatch, tmp_path):
+    (tmp_path / "fcmaes.py").write_text("raise ImportError")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(InputError, match=r'"FCMA" failed.*fcmaes.*Install the package'):
         searched(search={"optimizer": "FCMA"})
 
 
