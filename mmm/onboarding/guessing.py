@@ -16,7 +16,7 @@ from mmm.inputs.roles.headers import Header, Kind
 from mmm.inputs.roles.history import History
 from mmm.onboarding.capacity import affordable, grouped, most_channels
 from mmm.onboarding.media_columns import find_exposure, find_spend, is_organic
-from mmm.onboarding.rows import Rows, market_numbers
+from mmm.onboarding.rows import Rows, is_shared, market_numbers
 from mmm.onboarding.spend_files import SpendFile
 from mmm.onboarding.survey import Survey
 
@@ -37,7 +37,6 @@ class Roles:
     groups: dict[str, list[str]] = field(default_factory=dict)
     """The paid columns of each channel."""
     exposure: dict[str, str] = field(default_factory=dict)
-    repeated_over: dict[str, list[str]] = field(default_factory=dict)
     organic: list[str] = field(default_factory=list)
     controls: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
@@ -155,9 +154,7 @@ class Guesser:
                 paid.pop(name, None)
         for name in paid:
             roles.spend[name] = float(history.columns[name].sum())
-            if repeated := self._repetition(name):
-                roles.repeated_over[name] = repeated
-            elif exposure := find_exposure(history, name, self._free):
+            if exposure := find_exposure(history, name, self._free):
                 roles.exposure[name] = exposure
                 del self._free[exposure]
             del self._free[name]
@@ -170,21 +167,6 @@ class Guesser:
             for name in members if len(members) > 1 else ():
                 if name in roles.exposure:
                     self._leave_out(roles.exposure.pop(name), "measures one part of a group of channels")
-
-    def _repetition(self, name: str) -> list[str]:
-        """Rows or markets that sell different amounts don't all spend the same to the cent."""
-        values = pd.Series(self._main.numbers(name))
-        over = []
-        if self._rows.are_summed and self._is_shared(values):
-            over.append("rows")
-        by_market = values.groupby([self._main.days, self._market]).first().groupby(level=0)
-        if self._market.any() and (by_market.nunique() <= 1).all() and self._history.varies(name):
-            over.append("markets")
-        return over
-
-    def _is_shared(self, values: "pd.Series[float] | pd.Series[str]") -> bool:
-        """Whether all the rows of each date and market agree."""
-        return bool((values.groupby([self._main.days, self._market]).nunique() <= 1).all())
 
     def _find_drivers(self) -> None:
         roles, history = self._roles, self._history
@@ -202,7 +184,7 @@ class Guesser:
                 self._leave_out(name, "looks like the target in disguise")
             elif is_own and not self._rows.is_long and is_organic(history, name, header):
                 roles.organic.append(name)
-            elif is_own and self._rows.are_summed and not self._is_shared(pd.Series(values)):
+            elif is_own and self._rows.are_summed and not is_shared(self._main, self._rows.market, values):
                 self._leave_out(name, "differs among the rows of a date")
             elif np.isnan(values).any():
                 self._leave_out(name, "has blank or unreadable cells")
@@ -225,7 +207,7 @@ class Guesser:
                 self._leave_out(name, _COUNTS_TIME)
             elif (pd.Series(labels).groupby(self._market).nunique() == 1).all():
                 self._leave_out(name, "never changes")
-            elif self._rows.are_summed and not self._is_shared(pd.Series(labels)):
+            elif self._rows.are_summed and not is_shared(self._main, self._rows.market, labels):
                 self._leave_out(name, "differs among the rows of a date")
             elif len(distinct) > min(_MOST_LABELS, main.periods // _ROWS_PER_LABEL):
                 self._leave_out(name, "is free text")

@@ -20,17 +20,22 @@ from mmm.inputs.roles import vocabulary
 from mmm.inputs.roles.headers import Header, Kind
 from mmm.onboarding.config_text import config_text
 from mmm.onboarding.guessing import TAKEN_NAMES, Guesser, Roles
-from mmm.onboarding.rows import Rows, guess_rows, market_numbers
+from mmm.onboarding.rows import Rows, guess_rows, is_shared, market_numbers
 from mmm.onboarding.sorting import Paths, Tables, open_tables
 from mmm.onboarding.spend_files import SpendFile, propose_spend_file, side_settings
 from mmm.onboarding.survey import Survey
 from mmm.onboarding.target import guess_target, is_count, likely_targets
 
 _MOST_MISSING = 0.1
+_CLAIMED = (
+    "The target is the sum of the channels' rows. If those hold only what each platform claims, give your "
+    "own sales as another file."
+)
 _REMARKS = {
     **dict.fromkeys(("date", "year", "month", "target", "market", "population", "spend_file"), "guessed"),
     "target_type": "guessed: revenue or conversions",
     "sum_rows": "guessed: a date's rows are added up",
+    "repeated_over": "guessed: the target is one total, written on each row",
     "missing_periods": "guessed: the missing rows' target is unknown; or zero",
 }
 
@@ -88,9 +93,11 @@ def init(
     }
     given = {key for key, value in {"date": date, "target": target, "market": market}.items() if value}
     remarks = {key: remark for key, remark in _REMARKS.items() if key not in given}
-    notes = list(_notes(main, rows, roles, rivals=[] if target else likely_targets(main)[1:]))
+    notes = list(_notes(main, roles, rivals=[] if target else likely_targets(main)[1:]))
+    if rows.is_long and "repeated_over" not in settings["data"]:
+        notes.insert(0, _CLAIMED)
     config = load_settings(settings, Config)
-    problems = (*_mixed_currencies(files), *_problems(config, main.source))
+    problems = _problems(config, main.source)
     text = config_text(settings, remarks, notes, Path(folder))
     return Proposal(text, config, problems, roles.left_out, tuple(notes))
 
@@ -139,6 +146,9 @@ def _data(
         "market": rows.market,
         "population": roles.population,
         "sum_rows": rows.are_summed,
+        "repeated_over": "rows"
+        if rows.are_summed and is_shared(main, rows.market, main.numbers(target))
+        else None,
         "missing_periods": "leave_out" if 0 < _missing_share(main, rows) <= _MOST_MISSING else None,
         "spend_file": blocks[0] if len(blocks) == 1 else blocks,
         "controls_file": controls[0] if len(controls) == 1 else controls,
@@ -152,10 +162,9 @@ def _missing_share(main: Survey, rows: Rows) -> float:
     frequency = frequency_of(days)
     if not frequency or not main.dated.all():
         return 0.0
+    months = MONTHS_PER_PERIOD.get(frequency)
     period = (
-        days.astype("datetime64[M]").astype(int) // MONTHS_PER_PERIOD[frequency]
-        if frequency in MONTHS_PER_PERIOD
-        else days.astype(int) // usual_step(days)
+        days.astype("datetime64[M]").astype(int) // months if months else days.astype(int) // usual_step(days)
     )
     spans = pd.Series(period).groupby(market_numbers(main, rows.market)).agg(["min", "max", "nunique"])
     return float(1 - spans["nunique"].sum() / np.sum(spans["max"] - spans["min"] + 1))
@@ -176,7 +185,6 @@ def _channels(roles: Roles) -> dict[str, dict[str, Any]]:
         entry = {
             "spend": members if len(members) > 1 else first if first != name else None,
             "exposure": roles.exposure.get(first),
-            "repeated_over": roles.repeated_over.get(first),
         }
         channels[name] = {setting: value for setting, value in entry.items() if value}
     return channels
@@ -187,12 +195,7 @@ def _control(header: Header) -> dict[str, str]:
     return {"sign": "negative"} if is_own_price else {}
 
 
-def _notes(main: Survey, rows: Rows, roles: Roles, rivals: list[str]) -> Iterator[str]:
-    if rows.is_long:
-        yield (
-            "The target is the sum of the channels' rows. If those hold only what each platform claims, "
-            "give your own sales as another file."
-        )
+def _notes(main: Survey, roles: Roles, rivals: list[str]) -> Iterator[str]:
     if rivals:
         yield f"Could be the target instead (--target): {listed(rivals)}"
     if len(roles.groups) < len(roles.spend):
@@ -200,21 +203,9 @@ def _notes(main: Survey, rows: Rows, roles: Roles, rivals: list[str]) -> Iterato
             f"{len(roles.spend)} channels are more than {main.periods} periods can tell apart, so the "
             "smaller ones are grouped. Regroup them by how they work."
         )
-    if roles.repeated_over:
-        yield (
-            f"Counted once, as it is the same in every row of a date: {', '.join(roles.repeated_over)}. "
-            "If each row spent that much, set repeated_over: none."
-        )
     for reason in dict.fromkeys(roles.left_out.values()):
         names = [name for name, why in roles.left_out.items() if why == reason]
         yield f"Left out, as it {reason}: {', '.join(names)}"
-
-
-def _mixed_currencies(files: list[SpendFile]) -> Iterator[str]:
-    named = {file.currency: file.settings["path"].name for file in files if file.currency}
-    if len(named) > 1:
-        each = listed(f"{name} is in {currency}" for currency, name in named.items())
-        yield f"data.spend_file: {each}. Convert them to the target's currency with `multiply`."
 
 
 def _problems(config: Config, data: TableSource) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mmm.arrays import Ints
+from mmm.arrays import Floats, Ints, Texts
 from mmm.inputs.roles import vocabulary
 from mmm.inputs.roles.headers import Header, Kind
 from mmm.onboarding.survey import Survey
@@ -41,7 +41,13 @@ def guess_rows(main: Survey, market: str | None, spend_files: list[Survey]) -> R
 
 
 def market_numbers(survey: Survey, market: str | None) -> Ints:
-    return pd.factorize(survey.labels(market))[0] if market else np.zeros(len(survey.days), int)
+    return survey.coded(market)[0] if market else np.zeros(len(survey.days), int)
+
+
+def is_shared(survey: Survey, market: str | None, values: Floats | Texts) -> bool:
+    """Whether all the rows of each date and market agree."""
+    cells = pd.Series(values).groupby([survey.days, market_numbers(survey, market)])
+    return bool((cells.nunique() <= 1).all())
 
 
 def same_labels(main: Survey, market: str, other: Survey) -> str | None:
@@ -115,7 +121,12 @@ def _market_columns(survey: Survey) -> list[str]:
 
 
 def _cells(survey: Survey, market: str | None) -> int:
-    return len(pd.MultiIndex.from_arrays([survey.days, market_numbers(survey, market)]).unique())
+    return len(
+        pd.unique(
+            survey.days.astype(int)[survey.dated] * len(survey.days)
+            + market_numbers(survey, market)[survey.dated]
+        )
+    )
 
 
 def _repeats(survey: Survey, market: str | None) -> bool:

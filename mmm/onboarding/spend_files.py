@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mmm.arrays import Days, Floats, Texts
+from mmm.arrays import Days, Floats, Ints, Texts
 from mmm.config.files import user_path
 from mmm.errors import InputError, suggest
+from mmm.inputs.assembly.extra_rows import total_rows
 from mmm.inputs.parsing.dates import parse_dates
 from mmm.inputs.roles import vocabulary
 from mmm.inputs.roles.doubts import doubts_about_spend
@@ -33,7 +34,6 @@ class SpendFile:
     days: Days
     channels: dict[str, Floats]
     """Each channel's spend on each of the days."""
-    currency: str | None = None
     left_out: dict[str, str] = field(default_factory=dict)
 
 
@@ -51,17 +51,20 @@ def propose_spend_file(file: Survey, main: Survey, market: str | None) -> SpendF
     spend = _amounts(file)
     if not spend:
         return _by_column(file, settings)
-    header, amounts = file.headers[spend], np.nan_to_num(file.numbers(spend))
+    amounts = np.nan_to_num(file.numbers(spend))
+    counted = file.dated & ~total_rows(file.table, amounts)
     if spend != "spend":
         settings["spend"] = spend
-    if header.has({"micros"}):
+    if file.headers[spend].has({"micros"}):
         settings["multiply"] = 1e-6
-        amounts = amounts * 1e-6
-    labels, naming = _channel_of_each_row(file, own_market, amounts)
-    sums = pd.Series(amounts).groupby([file.days, labels]).sum().unstack(fill_value=0)
-    channels = {str(label): sums[label].to_numpy() for label in sums if label}
-    currency = next((word.upper() for word in header.words if word in vocabulary.MONEY), None)
-    found = SpendFile(settings | naming, sums.index.to_numpy().astype("datetime64[D]"), channels, currency)
+    amounts = amounts * counted * settings.get("multiply", 1)
+    codes, labels, naming = _channel_of_each_row(file, own_market, amounts)
+    rows = (
+        pd.Series(amounts[counted]).groupby([file.days[counted], codes[counted]]).sum().unstack(fill_value=0)
+    )
+    sums = rows.T.groupby(labels[rows.columns]).sum()
+    channels = {str(label): row.to_numpy() for label, row in sums.iterrows() if label and row.any()}
+    found = SpendFile(settings | naming, rows.index.to_numpy().astype("datetime64[D]"), channels)
     if len(channels) > 1:
         _drop_totals(found)
         if found.left_out:
@@ -117,28 +120,33 @@ def _drop_totals(file: SpendFile) -> None:
         del file.channels[name]
 
 
-def _channel_of_each_row(file: Survey, market: str | None, amounts: Floats) -> tuple[Texts, dict[str, Any]]:
-    """The labels, and the settings that give them. A file that is named after a channel is that channel."""
+def _channel_of_each_row(
+    file: Survey, market: str | None, amounts: Floats
+) -> tuple[Ints, Texts, dict[str, Any]]:
+    """Each row's code, each code's channel, and the settings that say so."""
     stem = Path(str(file.source)).stem
     named = "_".join(word for word in Header(stem).words if word in vocabulary.CHANNEL)
     column = channel_column(file, market)
     if column and (not named or loose(column) == "channel"):
-        return file.labels(column), {} if loose(column) == "channel" else {"channel": column}
-    campaign = campaign_column(file, market)
-    if campaign and not named and (groups := _campaign_groups(file.labels(campaign), amounts)):
-        channels = {name: channel for channel, names in groups.items() for name in names}
-        patterns = {channel: _patterns(channel, names, list(channels)) for channel, names in groups.items()}
-        labels = pd.Series(file.labels(campaign)).map(channels).fillna("").to_numpy(str)
-        return labels, {"campaign": campaign, "campaigns": patterns}
+        return *file.coded(column), {} if loose(column) == "channel" else {"channel": column}
+    if not named and (campaign := campaign_column(file, market)):
+        codes, campaigns = file.coded(campaign)
+        if groups := _campaign_groups(pd.Series(np.bincount(codes, amounts), campaigns)):
+            channels = {name: channel for channel, names in groups.items() for name in names}
+            patterns = {
+                channel: _patterns(channel, names, list(channels)) for channel, names in groups.items()
+            }
+            labels = np.array([channels.get(name, "") for name in campaigns])
+            return codes, labels, {"campaign": campaign, "campaigns": patterns}
     name = named or "_".join(re.findall(r"[^\W_]+", stem.casefold())) or "media"
-    return np.full(len(amounts), name), {} if name == stem else {"name": name}
+    is_plain = name == stem and not file.table.find("channel")
+    return np.zeros(len(amounts), int), np.array([name]), {} if is_plain else {"name": name}
 
 
-def _campaign_groups(campaigns: Texts, amounts: Floats) -> dict[str, list[str]]:
+def _campaign_groups(spend: "pd.Series[float]") -> dict[str, list[str]]:
     """Campaigns by the first channel that they name, if that places most of the spend in several channels."""
-    spend = pd.Series(amounts).groupby(campaigns).sum()
     groups: dict[str, list[str]] = {}
-    for name in filter(None, map(str, spend.index)):
+    for name in filter(None, map(str, spend.index[spend != 0])):
         channel = next((word for word in Header(name).words if word in vocabulary.CHANNEL), "other")
         groups.setdefault(channel, []).append(name)
     is_placed = spend[groups.get("other", [])].sum() <= (1 - _MAPPED_SHARE) * spend.sum()
@@ -157,7 +165,7 @@ def _end_column(file: Survey) -> str | None:
     """The column that says to which day a row's amount runs, as in a report by week or a booking."""
     for name in file.textual:
         if file.headers[name].has(vocabulary.ENDS) and Header(file.dating["date"]).has(vocabulary.STARTS):
-            ends = parse_dates(file.labels(name), series=True).days
+            ends = parse_dates(file.coded(name)[1], series=True).days[file.coded(name)[0]]
             if (ends >= file.days).all() and (ends > file.days).any():
                 return name
     return None

@@ -1,18 +1,22 @@
 """A first look at a table: its dates, and which columns hold numbers and which labels."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
-from mmm.arrays import Days, Floats, Mask, Texts
+from mmm.arrays import Days, Floats, Ints, Mask, Texts
 from mmm.config.data import ReadingConfig
 from mmm.errors import InputError, suggest
 from mmm.inputs import Table, TableSource, read_table
+from mmm.inputs.parsing.date_parts import joined_dates, with_named_weeks
 from mmm.inputs.parsing.dates import frequency_of, parse_dates
 from mmm.inputs.roles import vocabulary
 from mmm.inputs.roles.headers import Header, Kind
+
+_MOST_UNDATED = 0.2
+_SAMPLE = 100
 
 
 @dataclass
@@ -25,7 +29,7 @@ class Survey:
     """The settings that find the dates: `date`, and `year` or `month` where they stand apart."""
     days: Days
     _numbers: dict[str, Floats] = field(default_factory=dict)
-    _labels: dict[str, Texts] = field(default_factory=dict)
+    _coded: dict[str, tuple[Ints, Texts]] = field(default_factory=dict)
 
     @cached_property
     def headers(self) -> dict[str, Header]:
@@ -53,13 +57,18 @@ class Survey:
             self._numbers[name] = self.table.numbers(name)
         return self._numbers[name]
 
+    def coded(self, name: str) -> tuple[Ints, Texts]:
+        """Each row's position among the column's distinct labels, and those."""
+        if name not in self._coded:
+            self._coded[name] = self.table.labels(name)
+        return self._coded[name]
+
     def labels(self, name: str) -> Texts:
-        if name not in self._labels:
-            self._labels[name] = self.table.text(name)
-        return self._labels[name]
+        codes, names = self.coded(name)
+        return names[codes]
 
     def distinct(self, name: str) -> list[str]:
-        return sorted(filter(None, pd.unique(self.labels(name)).tolist()))
+        return list(filter(None, self.coded(name)[1].tolist()))
 
     def of_kind(self, *kinds: Kind) -> list[str]:
         """The numeric columns whose headers are of these kinds."""
@@ -74,19 +83,18 @@ def survey(
     source: TableSource, options: ReadingConfig, date: str | None = None, expect: tuple[str, ...] = ()
 ) -> Survey:
     table = read_table(source, name="the data", expect=filter(None, [date, *expect]), options=options)
-    found = {name: _days(table, name) for name in ([_found(table, date)] if date else _date_columns(table))}
-    readable = {name: days for name, days in found.items() if np.isnat(days).mean() < 0.2}
-    if readable:
-        best = max(readable, key=lambda name: _regularity(name, readable[name]))
-        return Survey(source, table, {"date": best}, readable[best])
-    named = [name for name in found if date or Header(name).has(vocabulary.DATE)]
+    columns = [_found(table, date)] if date else _date_columns(table)
+    readings = [(dating, _days(table, dating)) for name in columns for dating in _datings(table, name)]
+    if readable := [(dating, days) for dating, days in readings if np.isnat(days).mean() < _MOST_UNDATED]:
+        return Survey(source, table, *max(readable, key=lambda reading: _regularity(*reading)))
+    named = [name for name in columns if date or Header(name).has(vocabulary.DATE)]
     if not named:
         raise InputError(
             f"{table.name}: no column looks like dates. Write them as 2024-01-31, or name one with --date."
         )
     raise InputError(
-        f'{table.name}, column "{named[0]}": "{table.text(named[0])[0]}" is not a date. '
-        "Write dates as 2024-01-31, or name another column with --date."
+        f'{table.name}, column "{named[0]}": "{table.text(named[0])[0]}" is not a date. Write dates as '
+        "2024-01-31, add a column of years beside weeks or months, or name another column with --date."
     )
 
 
@@ -97,19 +105,43 @@ def _found(table: Table, name: str) -> str:
 
 
 def _date_columns(table: Table) -> list[str]:
+    headers = map(Header, dict.fromkeys(table.headers))
     return [
-        name
-        for name in dict.fromkeys(table.headers)
-        if table.number_share(name) < 0.5
-        or (Header(name).has(vocabulary.DATE) and Header(name).kind in (Kind.CALENDAR, Kind.UNKNOWN))
+        header.text
+        for header in headers
+        if (header.has(vocabulary.DATE) and header.kind in (Kind.CALENDAR, Kind.UNKNOWN))
+        or table.number_share(header.text) < 0.5
     ]
 
 
-def _days(table: Table, name: str) -> Days:
-    return parse_dates(table.text(name), series=True).days
+def _datings(table: Table, name: str) -> Iterator[dict[str, str]]:
+    """The ways in which a column might give the dates: alone, or with the columns of years and months."""
+    yield {"date": name}
+    calendar = [
+        each for each in map(Header, table.headers) if each.kind is Kind.CALENDAR and each.text != name
+    ]
+    year = next((each.text for each in calendar if each.has(vocabulary.YEAR)), None)
+    month = next((each.text for each in calendar if each.has(vocabulary.MONTH)), None)
+    if year and Header(name).has(vocabulary.DAY):
+        if month:
+            yield {"date": name, "year": year, "month": month}
+    elif year and Header(name).kind is Kind.CALENDAR:
+        yield {"date": name, "year": year}
 
 
-def _regularity(name: str, days: Days) -> tuple[bool, bool, int]:
-    known = days[~np.isnat(days)]
-    is_later = Header(name).has(vocabulary.AFTERWARDS)
-    return frequency_of(known) is not None, not is_later, len(np.unique(known))
+def _days(table: Table, dating: dict[str, str]) -> Days:
+    name = dating["date"]
+    if parts := [table.text(dating[key]) for key in ("year", "month") if key in dating]:
+        return parse_dates(joined_dates([*parts, table.text(name)], name, None), series=True).days
+    codes, labels = table.labels(name)
+    # A column of names or order numbers can be long, and is no more a date at its end than at its start.
+    if np.isnat(parse_dates(with_named_weeks(labels[codes[:_SAMPLE]], name, None)).days).all():
+        return np.full(len(table), "NaT", "datetime64[D]")
+    return parse_dates(with_named_weeks(labels, name, None), series=True).days[codes]
+
+
+def _regularity(dating: dict[str, str], days: Days) -> tuple[bool, bool, int, bool]:
+    known = np.unique(days[~np.isnat(days)])
+    is_later = Header(dating["date"]).has(vocabulary.AFTERWARDS)
+    # A fiscal year's week numbers aren't the calendar's, so whole dates come before dates in parts.
+    return frequency_of(known) is not None, len(dating) == 1, len(known), not is_later

@@ -15,9 +15,10 @@ from mmm.inputs.roles.history import History
 from mmm.inputs.roles.noise import ties_of
 
 Topic = Literal["Counted twice", "Not money", "Derived column", "Outcome as driver", "Second measure"]
-_STRONG_TIE = 0.5
+_MOSTLY = 0.5
+_STRONG_TIE = 0.35
 _WEAK_TIE = 0.2
-_SURE = 3.5
+_SURE = 3.0
 _LIKELY = 2.5
 _BY_HEADER: dict[Kind, tuple[Topic, str]] = {
     Kind.OUTCOME: ("Outcome as driver", "is named like another outcome"),
@@ -131,7 +132,7 @@ def _tied(
         elif ties.noise > max(_STRONG_TIE, _SURE * ties.error):
             reason = f"moves with {target}'s noise (correlation {ties.noise:.2f}), as an outcome does"
             yield name, Doubt("Outcome as driver", reason)
-        elif ties.spend > max(_STRONG_TIE, _SURE * ties.error):
+        elif ties.spend > max(_MOSTLY, _SURE * ties.error):
             yield name, Doubt("Second measure", f"mostly follows spend ({ties.spend:.0%} of its moves)")
 
 

@@ -9,15 +9,25 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-DATE = _words("""
-    date day daily week weekly wk month period time timestamp dt ds datum tag woche kw monat jour semaine
-    mois fecha dia semana mes data giorno settimana mese dag maand dato vecka uge dzien tydzien дата неделя
-    месяц
+YEAR = _words("year yr jahr annee ano anno jaar rok год")
+MONTH = _words("month monat mois mes mese maand месяц")
+DAY = _words("day tag jour dia giorno dag dzien день")
+DATE = (
+    MONTH
+    | DAY
+    | _words("""
+    date daily week weekly wk yearweek yearmonth quarter qtr period time timestamp dt ds datum woche kw cw
+    quartal semaine fecha semana trimestre data settimana dato vecka uge tydzien дата неделя
 """)
-CALENDAR = DATE | _words("""
-    year yr quarter qtr weekday dow doy woy prd nbr num number no of in id unnamed t row index idx iso name
-    start end ending starting fiscal calendar jahr annee ano anno jaar rok год trimestre quartal
+)
+CALENDAR = (
+    DATE
+    | YEAR
+    | _words("""
+    weekday dow doy woy prd nbr num number no of in id t row index idx iso name start end ending starting
+    fiscal calendar
 """)
+)
 STARTS = _words("start starting from begin beginn debut inicio")
 ENDS = _words("end ending to until ende fin")
 AFTERWARDS = ENDS | _words("paid fulfilled cancelled updated shipped")
