@@ -22,6 +22,7 @@ from mmm.consensus.kernels.state import (
 )
 from mmm.consensus.kernels.sweeps import Schedule, run_sweeps
 from mmm.consensus.posterior import Posterior
+from mmm.model.noise import FILTER_SIZE
 
 _FIRST_STEP = 0.5
 _FIRST_SHARE = 0.15
@@ -118,7 +119,7 @@ def _run(
     )
     columns.raw[:, channels:slots] = posterior.fixed_columns
     projection = Projection(
-        filters=np.zeros((markets + 1, 4, width)),
+        filters=np.zeros((markets + 1, FILTER_SIZE, width)),
         basis=np.zeros((markets + 1, terms, width)),
         basis_gram=np.zeros((markets + 1, terms, terms)),
         columns=np.zeros((markets + 1, slots + 1, width)),

@@ -1,6 +1,7 @@
 """What the model leaves unexplained: a part that persists from row to row, and a part that doesn't.
 
-Both may grow with the target's expected level. At a power of a half that is how counts behave.
+Each row's fresh shocks may grow with the target's expected level; at a power of a half, that is how counts
+behave. What persists from earlier rows doesn't grow, or it could stand in for the level itself.
 """
 
 from dataclasses import dataclass, fields
@@ -18,7 +19,7 @@ _PERSISTENT_SHARE = (0.3, 1.5)
 _UNEVENNESS = (0.6, 0.5)
 _MOST_PERSISTENCE, _MOST_UNEVENNESS = 0.995, 2.0
 _REMEMBERED_ROWS = 120
-SETTINGS = 3
+FILTER_SIZE = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,23 +58,24 @@ class Noise:
         own, usual = (np.maximum(each, floor) ** self.unevenness[:, None] for each in (levels, fitted_levels))
         return own / np.sqrt((usual**2).mean(axis=1, keepdims=True))
 
-    def persistent_part(self, errors: Floats) -> tuple[Floats, Floats]:
+    def persistent_part(self, errors: Floats, loudness: Floats) -> tuple[Floats, Floats]:
         """Its mean, and its variance over `sd` squared, on the last row of one market's `errors`.
 
-        Those are (draws, rows), divided by the loudness, and NaN where unknown.
+        Both are (draws, rows). An unknown error is NaN.
         """
-        mean, variance = np.zeros(len(self.sd)), self.persistent_share.copy()
-        for error in errors.T[-_REMEMBERED_ROWS:]:
-            mean = self.persistence * mean
-            variance = self.persistent_share + self.persistence**2 * (variance - self.persistent_share)
+        share, decay = self.persistent_share, self.persistence**2
+        errors, variances = errors.T[-_REMEMBERED_ROWS:], loudness.T[-_REMEMBERED_ROWS:] ** 2
+        mean, variance = np.zeros(len(share)), share * variances[0]
+        for error, own in zip(errors, variances, strict=True):
+            mean, variance = self.persistence * mean, decay * variance + (1 - decay) * share * own
             if np.isfinite(error[0]):
-                gain = variance / (variance + 1 - self.persistent_share)
+                gain = variance / (variance + (1 - share) * own)
                 mean, variance = mean + gain * (error - mean), (1 - gain) * variance
         return mean, variance
 
 
 def noise_prior(frequency: str) -> Floats:
-    """(SETTINGS, 2)."""
+    """(settings, 2)."""
     return np.array([_PERSISTENCE[frequency], _PERSISTENT_SHARE, _UNEVENNESS])
 
 
@@ -92,49 +94,47 @@ def settings_from(unbounded: Floats) -> tuple[float, float, float]:
 def build_filter(
     unbounded: Floats, rows: Ints, log_levels: Floats, outliers: Floats, weights: Floats
 ) -> float:
-    """Fill in the `weights` (4, rows) of the Kalman filter that `whiten` runs.
+    """Fill in the `weights` (FILTER_SIZE, rows) of the Kalman filter that `whiten` runs.
 
     `outliers` multiplies the SD of each row's passing part. The filter is scaled to a determinant of 1, so
     that the noise's settings leave the likelihood's constant alone. Returns `Noise.sd` for white noise of 1.
     """
     persistence, share, unevenness = settings_from(unbounded)
-    variance, log_determinant, power = share, 0.0, 0.0
+    remembered, decay, log_determinant, power = 0.0, 0.0, 0.0, 0.0
     for row in range(len(rows)):
-        loudness = fast_exp(unevenness * log_levels[row])
-        passing = 1.0 - share + (outliers[row] ** 2 - 1.0)
-        inverse = 1.0 / (variance + passing)
+        own = fast_exp(2.0 * unevenness * log_levels[row])
+        persistent = decay**2 * remembered + (1.0 - decay**2) * share * own
+        passing = (outliers[row] ** 2 - share) * own
+        inverse = 1.0 / (persistent + passing)
         decay = persistence
         for _ in range(rows[min(row + 1, len(rows) - 1)] - rows[row] - 1):
             decay *= persistence
-        weights[1, row] = np.sqrt(inverse)
-        weights[0, row] = weights[1, row] / loudness
-        weights[2, row] = decay * passing * inverse
-        weights[3, row] = decay * variance * inverse / loudness
-        variance = share + decay**2 * (variance * passing * inverse - share)
+        weights[0, row] = np.sqrt(inverse)
+        weights[1, row], weights[2, row] = decay * passing * inverse, decay * persistent * inverse
+        remembered = persistent * passing * inverse
         log_determinant += fast_log(weights[0, row])
-        power += loudness**2 * (share + passing)
+        power += share * own + passing
     factor = fast_exp(-log_determinant / len(rows))
     for row in range(len(rows)):
         weights[0, row] *= factor
-        weights[1, row] *= factor
     return np.sqrt(power / len(rows)) / factor
 
 
 @step
 def whiten(weights: Floats, column: Floats, white: Floats) -> None:
     """Each row's surprise, given the rows before it. For the noise, these are independent and alike."""
-    of_value, of_forecast, kept, gain = weights[0], weights[1], weights[2], weights[3]
+    scale, kept, gain = weights[0], weights[1], weights[2]
     forecast = 0.0
     for row in range(len(column)):
         value = column[row]
-        white[row] = of_value[row] * value - of_forecast[row] * forecast
+        white[row] = scale[row] * (value - forecast)
         forecast = kept[row] * forecast + gain[row] * value
 
 
 def whitened(unbounded: Floats, rows: Ints, log_levels: Floats, outliers: Floats, columns: Floats) -> Floats:
     """`whiten` for (columns, rows)."""
     white = np.array(columns, order="C")
-    _whiten_all(unbounded, rows, log_levels, outliers, np.empty((4, len(rows))), white)
+    _whiten_all(unbounded, rows, log_levels, outliers, np.empty((FILTER_SIZE, len(rows))), white)
     return white
 
 

@@ -162,7 +162,7 @@ class Projection(NamedTuple):
     """What follows from the background as well. The market after the last holds a copy to go back to."""
 
     filters: Floats
-    """(markets + 1, 4, padded rows)."""
+    """(markets + 1, the filter's weights, padded rows)."""
     basis: Floats
     """(markets + 1, terms, padded rows): whitened, in the order of `Background.terms`."""
     basis_gram: Floats

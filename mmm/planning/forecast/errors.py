@@ -27,31 +27,31 @@ class ComingErrors:
         known = np.flatnonzero(dataset.fitted[market, window])
         past = np.nan_to_num(dataset.target[market, window] - residuals.mean(axis=0))[: known[-1] + 1]
         self._loudness = noise.loudness(levels, past[known])
-        errors = residuals[:, : len(past)] / noise.loudness(past, past[known])
-        last_mean, self._last_variance = noise.persistent_part(errors)
+        last_mean, self._last_variance = noise.persistent_part(
+            residuals[:, : len(past)], noise.loudness(past, past[known])
+        )
         numbers = np.arange(rows.start, rows.stop)
         self._is_ahead, self._leads = (
             numbers >= window.stop,
             np.maximum(numbers - window.start - known[-1], 1),
         )
         fading = noise.persistence[:, None] ** self._leads * self._is_ahead
-        self.lingering: Floats = last_mean[:, None] * fading * self._loudness
+        self.lingering: Floats = last_mean[:, None] * fading
         """(draws, rows): their mean."""
 
     def drawn(self, draw_of: Ints, shocks: Shocks) -> Floats:
         """(paths, rows): departures from that mean. They start afresh after the window."""
         noise, (persistent, passing) = self._noise.take(draw_of), shocks.for_a_market()
-        share, persistence = noise.persistent_share, noise.persistence
+        share, persistence, loudness = noise.persistent_share, noise.persistence, self._loudness[draw_of]
         for row, is_ahead in enumerate(self._is_ahead):
+            usual = share * loudness[:, row] ** 2
             if row and is_ahead == self._is_ahead[row - 1]:
-                persistent[:, row] *= np.sqrt(share * (1 - persistence**2))
+                persistent[:, row] *= np.sqrt(usual * (1 - persistence**2))
                 persistent[:, row] += persistence * persistent[:, row - 1]
             else:
-                known = (share - self._last_variance[draw_of]) * persistence ** (2 * self._leads[row])
-                persistent[:, row] *= np.sqrt(share - known * is_ahead)
-        return (
-            (persistent + passing * np.sqrt(1 - share)[:, None]) * noise.sd[:, None] * self._loudness[draw_of]
-        )
+                known = (usual - self._last_variance[draw_of]) * persistence ** (2 * self._leads[row])
+                persistent[:, row] *= np.sqrt(usual - known * is_ahead)
+        return (persistent + passing * np.sqrt(1 - share)[:, None] * loudness) * noise.sd[:, None]
 
 
 def correlation_between(residuals: list[Floats]) -> float:
