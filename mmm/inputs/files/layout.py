@@ -1,18 +1,17 @@
 """Find the table among a sheet's titles, notes, totals and empty rows."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import chain, takewhile
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
-from mmm.arrays import Ints
+from mmm.arrays import Ints, Mask
 from mmm.errors import InputError
 from mmm.formatting import counted, listed
-from mmm.inputs.parsing.cells import Cells, as_text
+from mmm.inputs.parsing.cells import Cells, as_text, distinct
 from mmm.inputs.parsing.date_text import is_date
 from mmm.inputs.wording import loose
 
@@ -49,28 +48,45 @@ class Sheet:
     """The days to add to a date's serial number, in a workbook that counts from 1904."""
 
 
+@dataclass(frozen=True)
+class Rows:
+    """Everything in a file or sheet."""
+
+    cells: Cells
+    """(rows, the longest row's cells), with None past a row's end."""
+    lengths: Ints
+    lines: Ints
+
+    @classmethod
+    def of(cls, name: str, cells: list[Any], lengths: list[int], lines: Sequence[int]) -> "Rows":
+        """From all the cells, row after row."""
+        counts, width = np.array(lengths, np.int64), max(lengths, default=0)
+        check_size(name, len(lengths), width)
+        padded = np.full((len(lengths), width), None, dtype=object)
+        padded[np.arange(width) < counts[:, None]] = np.fromiter(cells, object, len(cells))
+        return cls(padded, counts, np.array(lines, np.int64))
+
+    def __getitem__(self, index: int) -> Row:
+        return self.cells[index, : self.lengths[index]].tolist()
+
+    def where(self, test: Callable[[Any], bool], column: int, among: Ints) -> Mask:
+        """A test of one column's cells, made once for each distinct one."""
+        codes, cells = distinct(self.cells[among, column])
+        return np.array([test(cell) for cell in cells], bool)[codes]
+
+
 def lay_out(
-    name: str,
-    rows: Sequence[Row],
-    lines: Sequence[int],
-    expect: frozenset[str],
-    line_name: str = "row",
-    is_comma_separated: bool = False,
+    name: str, rows: Rows, expect: frozenset[str], line_name: str = "row", is_comma_separated: bool = False
 ) -> Sheet:
     """The header and the data rows. `expect` holds loose names that the header is likely to have."""
-    filled = [index for index, row in enumerate(rows) if any(map(_is_filled, row))]
-    if not filled:
+    filled = _filled(rows, np.arange(len(rows.lines)), 0)
+    if not len(filled):
         raise InputError(f"{name} is empty. Save or export it again.")
     top = max(filled[:HEADER_DEPTH], key=lambda index: header_score(rows[index], expect))
-    header, below = list(rows[top]), [index for index in filled if index > top]
-    check_size(name, len(below), len(header))
-    asides = _asides([rows[index] for index in below], header)
-    kept = [index for position, index in enumerate(below) if position not in asides]
-    width = len(header)
-    padding = (None,) * width
-    even = (row if len(row) == width else (*row, *padding)[:width] for row in map(rows.__getitem__, kept))
-    cells = np.fromiter(chain.from_iterable(even), object, len(kept) * width).reshape(-1, width)
-    ragged = [lines[kept[position]] for position in _ragged([rows[index] for index in kept], width)]
+    header, below = rows[top], filled[filled > top]
+    is_aside = np.isin(below, _asides(rows, below, header))
+    kept, width = below[~is_aside], len(header)
+    ragged = rows.lines[_ragged(rows, kept, width)].tolist()
     problem = (
         f"{name}, {line_name} {listed(ragged)}: the cells don't line up with the header's "
         f"{counted(width, 'column')}. Put quotes round values that contain the separator, and keep "
@@ -79,11 +95,11 @@ def lay_out(
     return Sheet(
         name=name,
         headers=tuple(map(as_text, header)),
-        columns=tuple(cells.T),
-        lines=np.array([lines[index] for index in kept], dtype=int),
+        columns=tuple(rows.cells[kept, column] for column in range(width)),
+        lines=rows.lines[kept],
         line_name=line_name,
         is_comma_separated=is_comma_separated,
-        skipped=tuple(lines[below[position]] for position in sorted(asides)),
+        skipped=tuple(rows.lines[below[is_aside]].tolist()),
         problems=(problem,) if ragged else (),
     )
 
@@ -105,45 +121,49 @@ def check_size(name: str, rows: int, columns: int) -> None:
 
 
 def _is_filled(cell: Any) -> bool:
-    return bool(cell.strip()) if isinstance(cell, str) else cell is not None
+    return bool(cell.strip()) if isinstance(cell, str) else cell is not None and cell == cell
 
 
-def _asides(rows: list[Row], header: Row) -> set[int]:
+def _filled(rows: Rows, among: Ints, first_column: int) -> Ints:
+    """Those of the rows that have anything from this column on."""
+    empty = among
+    for column in range(first_column, rows.cells.shape[1]):
+        empty = empty[~rows.where(_is_filled, column, empty)]
+    return among[~np.isin(among, empty)]
+
+
+def _asides(rows: Rows, below: Ints, header: Row) -> list[int]:
     """The rows of totals, units or notes. A row that has a date is never one."""
-    dated = next((column for row in rows[:3] for column, cell in enumerate(row) if is_date(cell)), None)
+    dated = next(
+        (column for index in below[:3] for column, cell in enumerate(rows[index]) if is_date(cell)), None
+    )
     if dated is None:
-        edges = {0, len(rows) - 1} if rows else set()
-        return {index for index in edges if _is_total(rows[index][:1])}
+        return [index for index in (*below[:1], *below[-1:]) if _is_total(rows[index][:1])]
 
-    def lacks_date(row: Row) -> bool:
-        cell = row[dated] if dated < len(row) else None
-        return cell is None or (isinstance(cell, str) and not cell[:1].isdigit() and not is_date(cell))
+    def lacks_date(cell: Any) -> bool:
+        return not _is_filled(cell) or (
+            isinstance(cell, str) and not cell[:1].isdigit() and not is_date(cell)
+        )
 
-    def is_note(row: Row) -> bool:
-        return lacks_date(row) and sum(map(_is_filled, row)) == 1
+    def is_aside(row: Row) -> bool:
+        is_wordy = row == header or _is_total(row) or not _DIGIT.search("".join(map(as_text, row)))
+        return is_wordy and not any(map(is_date, row))
 
-    footnotes = len(list(takewhile(is_note, reversed(rows))))
-    return set(range(len(rows) - footnotes, len(rows))) | {
-        index
-        for index, row in enumerate(rows)
-        if lacks_date(row)
-        and not any(map(is_date, row))
-        and (list(row) == list(header) or _is_total(row) or not _DIGIT.search("".join(map(as_text, row))))
-    }
+    undated = below[rows.where(lacks_date, dated, below)].tolist()
+    notes = {index for index in undated if sum(map(_is_filled, rows[index])) == 1}
+    return [
+        *takewhile(notes.__contains__, below[::-1]),
+        *(index for index in undated if is_aside(rows[index])),
+    ]
 
 
 def _is_total(row: Row) -> bool:
     return any(isinstance(cell, str) and _TOTAL.match(cell) for cell in row)
 
 
-def _ragged(rows: list[Row], width: int) -> list[int]:
+def _ragged(rows: Rows, kept: Ints, width: int) -> Ints:
     """Rows whose cells may have shifted. Short rows are fine where they are the habit."""
-    if not rows:
-        return []
-    usual, count = Counter(map(len, rows)).most_common(1)[0]
-    is_strict = count >= 0.9 * len(rows)
-    return [
-        index
-        for index, row in enumerate(rows)
-        if any(map(_is_filled, row[width:])) or (is_strict and len(row) != usual)
-    ]
+    lengths = rows.lengths[kept]
+    counts = np.bincount(lengths, minlength=1)
+    is_odd = (lengths != counts.argmax()) & (counts.max() >= 0.9 * len(kept))
+    return np.union1d(kept[is_odd], _filled(rows, kept[lengths > width], width))

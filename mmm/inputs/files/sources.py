@@ -14,7 +14,7 @@ import pandas as pd
 from mmm.config.files import MEGABYTE, read_bytes, read_text, user_path
 from mmm.config.reading import ReadingConfig
 from mmm.errors import InputError
-from mmm.inputs.files.layout import HEADER_DEPTH, Row, Sheet, check_size, header_score, lay_out
+from mmm.inputs.files.layout import HEADER_DEPTH, MOST_COLUMNS, Rows, Sheet, check_size, header_score, lay_out
 from mmm.inputs.files.workbook import open_workbook
 from mmm.inputs.parsing.cells import Cells, as_text
 
@@ -26,7 +26,7 @@ PARQUET = (".parquet", ".pq")
 _SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|"}
 _ANY_SEPARATOR = re.compile(r"[\t;,|]")
 _LONGEST_HEADER = 100_000
-_ROWS_SHARING_TEXT = 20_000
+_ROWS_SHARING_TEXT = 4_000
 
 
 def open_sheet(source: TableSource, name: str, expect: frozenset[str], options: ReadingConfig) -> Sheet:
@@ -52,16 +52,18 @@ def _from_text(path: Path, expect: frozenset[str], options: ReadingConfig) -> Sh
     text.seek(0)
     # Unless it is strict, the reader lets an unclosed quote swallow the rest of the file.
     reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
-    rows: list[Row] = []
+    cells: list[str] = []
+    lengths: list[int] = []
     lines = [1]
     # An export repeats its dates and names on every row, so equal cells share one string.
     shared: dict[str, str] = {}
     try:
         for row in reader:
-            rows.append(tuple(map(shared.setdefault, row, row)))
+            cells += map(shared.setdefault, row, row)
+            lengths.append(len(row))
             lines.append(reader.line_num + 1)
-            check_size(path.name, len(rows), len(row))
-            if not len(rows) % _ROWS_SHARING_TEXT:
+            if len(row) > MOST_COLUMNS or not len(lengths) % _ROWS_SHARING_TEXT:
+                check_size(path.name, len(lengths), len(row))
                 shared.clear()
     except csv.Error as error:
         raise InputError(
@@ -69,7 +71,9 @@ def _from_text(path: Path, expect: frozenset[str], options: ReadingConfig) -> Sh
             "export it again."
         ) from None
     text.close()
-    return lay_out(path.name, rows, lines, expect, "line", is_comma_separated=separator == ",")
+    rows = Rows.of(path.name, cells, lengths, lines[:-1])
+    cells.clear()
+    return lay_out(path.name, rows, expect, "line", is_comma_separated=separator == ",")
 
 
 def _sniff(text: TextIO, name: str, expect: frozenset[str]) -> str:

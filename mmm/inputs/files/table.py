@@ -25,6 +25,7 @@ from mmm.inputs.wording import loose
 
 _MOST_CELLS_NAMED = 3
 _LONGEST_LABEL = 200
+_SAMPLE = 200
 _ERROR_CELLS = ("#REF!", "#N/A", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
 _ERROR_REMEDY = "is a spreadsheet error. Mend the formula, or type the value."
 _FORMULA_REMEDY = "is a formula without a result. Open the workbook in a spreadsheet, and save it again."
@@ -63,6 +64,7 @@ class Table:
         self._row_dates: Days | None = None
         self._assumption = ""
         self._notes: list[Finding] = []
+        self._read_numbers: dict[int, ParsedNumbers] = {}
         self._ignored = np.zeros(len(sheet.lines), bool)
 
     def __len__(self) -> int:
@@ -142,7 +144,7 @@ class Table:
         cells = self._cells(column)
         if cells is None:
             return np.full(len(self), np.nan)
-        parsed = self._parsed(cells)
+        parsed = self._numbers_in(self._matches(column)[0])
         if parsed.unreadable.any():
             broken = self._complain_of_broken(column, parsed.unreadable)
             like = "1234,5" if parsed.mark == "comma" else "1234.5"
@@ -156,7 +158,7 @@ class Table:
         if len(parsed.units) > 1:
             units = listed(unit.upper() or "plain numbers" for unit in parsed.units)
             self.reject(column, f"it mixes {units}. Convert it to one unit.")
-        return parsed.values
+        return parsed.values.copy()
 
     def totals(self, column: str) -> Floats:
         """Numbers that are added up over rows, such as sales; NaN where blank."""
@@ -207,12 +209,16 @@ class Table:
     def glimpse(self, column: str) -> Floats:
         """The column's numbers as far as they can be read, without complaint."""
         found = self._matches(column)
-        return self._parsed(self._sheet.columns[found[0]]).values if found else np.full(len(self), np.nan)
+        return self._numbers_in(found[0]).values.copy() if found else np.full(len(self), np.nan)
 
     def rows_saying(self, pattern: re.Pattern[str]) -> Mask:
-        """The rows in which a whole cell matches. A column that matches throughout doesn't count."""
+        """The rows in which a whole label matches. A column that matches throughout doesn't count."""
         rows = np.zeros(len(self), bool)
-        for codes, cells in self._distinct_columns:
+        for index, column in enumerate(self._sheet.columns):
+            sample = column[:: max(len(self) // _SAMPLE, 1)]
+            if index and np.isfinite(parse_numbers(sample, "point").values).mean() > 0.9:
+                continue
+            codes, cells = distinct(column)
             matches = np.array([isinstance(cell, str) and bool(pattern.fullmatch(cell)) for cell in cells])
             if not matches.all():
                 rows |= matches[codes]
@@ -228,10 +234,13 @@ class Table:
 
     def repeated_rows(self) -> Mask:
         """The rows that equal an earlier one in every cell."""
-        key = np.zeros(len(self), np.int64)
-        for codes, cells in self._distinct_columns:
+        rows, key = np.arange(len(self)), np.zeros(len(self), np.int64)
+        for column in self._sheet.columns:
+            codes, cells = distinct(column[rows])
             key = distinct(key * len(cells) + codes)[0]
-        return pd.Index(key).duplicated()
+            has_twin = np.bincount(key)[key] > 1
+            rows, key = rows[has_twin], key[has_twin]
+        return np.isin(np.arange(len(self)), rows[pd.Index(key).duplicated()])
 
     def complain(self, column: str, rows: Mask, message: str) -> None:
         """Record a problem with some of a column's cells. The message follows the cell's value."""
@@ -310,9 +319,10 @@ class Table:
         self.complain(column, formulas, _FORMULA_REMEDY)
         return errors | formulas
 
-    @cached_property
-    def _distinct_columns(self) -> list[tuple[Ints, Cells]]:
-        return [distinct(cells) for cells in self._sheet.columns]
+    def _numbers_in(self, index: int) -> ParsedNumbers:
+        if index not in self._read_numbers:
+            self._read_numbers[index] = self._parsed(self._sheet.columns[index])
+        return self._read_numbers[index]
 
     def _parsed(self, cells: Cells) -> ParsedNumbers:
         parsed = parse_numbers(cells, self._options.decimal)

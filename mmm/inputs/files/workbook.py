@@ -7,7 +7,7 @@ from typing import Any
 
 from mmm.errors import InputError, suggest
 from mmm.formatting import listed
-from mmm.inputs.files.layout import HEADER_DEPTH, Row, Sheet, check_size, header_score, lay_out
+from mmm.inputs.files.layout import HEADER_DEPTH, Row, Rows, Sheet, check_size, header_score, lay_out
 from mmm.inputs.files.xlsx import counts_from_1904, uncalculated_formulas
 from mmm.inputs.wording import loose
 
@@ -53,7 +53,8 @@ def open_workbook(path: Path, content: bytes, expect: frozenset[str], wanted: st
             rows[row][column] = f"={formula}{UNCALCULATED}"
     merged = _unmerge(rows, sheets[title].merged_cell_ranges if has_merges else [])
     width = max(map(len, rows), default=0)
-    sheet = lay_out(name, [row + [""] * (width - len(row)) for row in rows], range(1, len(rows) + 1), expect)
+    cells = [cell for row in rows for cell in row + [""] * (width - len(row))]
+    sheet = lay_out(name, Rows.of(name, cells, [width] * len(rows), range(1, len(rows) + 1)), expect)
     return replace(sheet, merged=merged, serial_offset=_DAYS_TO_1904 * counts_from_1904(content))
 
 

@@ -96,7 +96,7 @@ def _plain(cells: Cells, mark: DecimalMark | None) -> ParsedNumbers | None:
     else:
         try:
             joined = "".join(cells)
-            values = np.array([float(cell or "nan") for cell in cells])
+            values = np.where(cells == "", "nan", cells).astype(float)
         except (TypeError, ValueError):
             return None
         if "." in joined:
