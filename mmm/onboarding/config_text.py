@@ -23,11 +23,8 @@ def config_text(
     """`remarks` stand beside the keys of `data`, and `notes` at the end. Paths are relative to `folder`."""
     lines = ['# Check each line marked "guessed". Then: mmm check FILE, and mmm run FILE --out DIR.', "data:"]
     for key, value in settings["data"].items():
-        if isinstance(value, list) and isinstance(value[0], dict):
-            lines.append(_remarked(f"  {key}:", remarks.get(key, "")))
-            lines.extend(f"    - {_flow(block, folder)}" for block in value)
-        else:
-            lines.append(_remarked(f"  {key}: {_flow(value, folder)}", remarks.get(key, "")))
+        first, *rest = _entry(key, value, "  ", folder)
+        lines += [_remarked(first, remarks.get(key, "")), *rest]
     for section, remark in _SECTIONS.items():
         if settings[section]:
             lines.extend(_section(section, settings[section], remark, folder))
@@ -43,10 +40,32 @@ def config_text(
     return "\n".join(lines) + "\n"
 
 
+def _entry(key: str, value: Any, indent: str, folder: Path) -> Iterator[str]:
+    """On one line if it fits, except for a list of blocks."""
+    head, is_blocks = f"{indent}{_flow(key, folder)}:", isinstance(value, list) and isinstance(value[0], dict)
+    line = f"{head} {_flow(value, folder)}"
+    if not (value and isinstance(value, dict | list)) or (len(line) <= _WIDTH and not is_blocks):
+        yield line
+        return
+    yield head
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from _entry(name, item, f"{indent}  ", folder)
+        return
+    for item in value:
+        line = f"{indent}  - {_flow(item, folder)}"
+        if len(line) <= _WIDTH or not is_blocks:
+            yield line
+            continue
+        first, *rest = (each for pair in item.items() for each in _entry(*pair, f"{indent}    ", folder))
+        yield from (f"{indent}  - {first.lstrip()}", *rest)
+
+
 def _section(name: str, entries: dict[str, Any], remark: str, folder: Path) -> Iterator[str]:
     if len(entries) <= 12 or any(entries.values()):
         yield _remarked(f"{name}:", remark)
-        yield from (f"  {_flow(key, folder)}: {_flow(value, folder)}" for key, value in entries.items())
+        for key, value in entries.items():
+            yield from _entry(key, value, "  ", folder)
         return
     yield _remarked(f"{name}: [", remark)
     line = " "

@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from mmm.arrays import Days, Floats
+from mmm.arrays import Days, Floats, Ints
 from mmm.errors import InputError
-from mmm.inputs.assembly.controls import NO_CATEGORY
 from mmm.inputs.checks.collinearity import LIKE_THE_TARGET
 from mmm.inputs.roles import vocabulary
 from mmm.inputs.roles.doubts import doubts_about_drivers, doubts_about_spend
 from mmm.inputs.roles.headers import Header, Kind
-from mmm.inputs.roles.history import History
+from mmm.inputs.roles.history import History, unit
 from mmm.onboarding.capacity import affordable, grouped, most_channels
 from mmm.onboarding.media_columns import find_exposure, find_spend, is_organic
 from mmm.onboarding.rows import Rows, is_shared, market_numbers
@@ -24,6 +23,7 @@ TAKEN_NAMES = {"date", "actual", "predicted", "market"}
 _YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 _MOST_LABELS = 15
 _ROWS_PER_LABEL = 4
+_DIFFERS = "differs among the rows of a date"
 _COUNTS_TIME = "counts time or rows"
 
 
@@ -169,24 +169,21 @@ class Guesser:
                     self._leave_out(roles.exposure.pop(name), "measures one part of a group of channels")
 
     def _find_drivers(self) -> None:
-        roles, history = self._roles, self._history
-        paid = {name: Header(name) for name in roles.spend}
+        history = self._history
+        paid = {name: Header(name) for name in self._roles.spend}
         for name, doubt in doubts_about_drivers(history, self._target, paid, self._free).items():
             self._leave_out(name, doubt.reason)
-        target = history.within_markets(history.matrix([self._target]))[:, 0]
         controls: dict[str, Floats] = {}
         for name, header in list(self._free.items()):
-            is_own = name in self._main.headers
-            values = self._main.numbers(name) if is_own else history.columns[name]
-            if abs(target @ history.within_markets(history.matrix([name]))[:, 0]) > LIKE_THE_TARGET * (
-                target @ target
-            ):
+            if self._is_like_the_target(name):
                 self._leave_out(name, "looks like the target in disguise")
-            elif is_own and not self._rows.is_long and is_organic(history, name, header):
-                roles.organic.append(name)
-            elif is_own and self._rows.are_summed and not is_shared(self._main, self._rows.market, values):
-                self._leave_out(name, "differs among the rows of a date")
-            elif np.isnan(values).any():
+            elif name not in self._main.headers:
+                controls[name] = history.matrix([name])
+            elif not self._rows.is_long and is_organic(history, name, header):
+                self._roles.organic.append(name)
+            elif self._differs(self._main.numbers(name)):
+                self._leave_out(name, _DIFFERS)
+            elif np.isnan(self._main.numbers(name)).any():
                 self._leave_out(name, "has blank or unreadable cells")
             else:
                 controls[name] = history.matrix([name])
@@ -196,23 +193,32 @@ class Guesser:
             del controls[name]
         self._keep_affordable(controls)
 
+    def _is_like_the_target(self, name: str) -> bool:
+        target, column = unit(self._history.within_markets(self._history.matrix([self._target, name]))).T
+        return bool(abs(target @ column) > LIKE_THE_TARGET)
+
+    def _differs(self, values: Floats | Ints) -> bool:
+        """What belongs to an order or a product, and not to its date, is no control."""
+        return self._rows.are_summed and not is_shared(self._main, self._rows.market, values)
+
     def _text_controls(self) -> dict[str, Floats]:
         main, found = self._main, {}
         for name in main.textual:
-            if name in (self._target, self._rows.market):
+            if name == self._rows.market:
                 continue
-            labels = np.where(main.labels(name) == "", NO_CATEGORY, main.labels(name))
-            distinct = pd.unique(labels)
-            if main.headers[name].kind is Kind.CALENDAR or all(map(_YEAR.search, distinct)):
-                self._leave_out(name, _COUNTS_TIME)
-            elif (pd.Series(labels).groupby(self._market).nunique() == 1).all():
+            codes, labels = main.coded(name)
+            if (pd.Series(codes).groupby(self._market).nunique() == 1).all():
                 self._leave_out(name, "never changes")
-            elif self._rows.are_summed and not is_shared(self._main, self._rows.market, labels):
-                self._leave_out(name, "differs among the rows of a date")
-            elif len(distinct) > min(_MOST_LABELS, main.periods // _ROWS_PER_LABEL):
+            elif self._differs(codes):
+                self._leave_out(name, _DIFFERS)
+            elif main.headers[name].kind is Kind.CALENDAR or all(map(_YEAR.search, labels)):
+                self._leave_out(name, _COUNTS_TIME)
+            elif len(labels) > min(_MOST_LABELS, main.periods // _ROWS_PER_LABEL):
                 self._leave_out(name, "is free text")
             else:
-                flags = self._laid({str(label): (labels == label) * 1.0 for label in distinct[1:]})
+                flags = self._laid(
+                    {str(code): (codes == code).astype(float) for code in range(1, len(labels))}
+                )
                 found[name] = np.minimum(flags.matrix(list(flags.columns)), 1)
         return found
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mmm.arrays import Floats, Ints, Texts
+from mmm.arrays import Floats, Ints
 from mmm.inputs.roles import vocabulary
 from mmm.inputs.roles.headers import Header, Kind
 from mmm.onboarding.survey import Survey
@@ -44,7 +44,7 @@ def market_numbers(survey: Survey, market: str | None) -> Ints:
     return survey.coded(market)[0] if market else np.zeros(len(survey.days), int)
 
 
-def is_shared(survey: Survey, market: str | None, values: Floats | Texts) -> bool:
+def is_shared(survey: Survey, market: str | None, values: Floats | Ints) -> bool:
     """Whether all the rows of each date and market agree."""
     cells = pd.Series(values).groupby([survey.days, market_numbers(survey, market)])
     return bool((cells.nunique() <= 1).all())
@@ -75,7 +75,8 @@ def channel_column(survey: Survey, market: str | None) -> str | None:
         known = float(
             np.mean([Header(label).has(vocabulary.CHANNEL | vocabulary.MESSAGES) for label in labels])
         )
-        is_named = header.has(vocabulary.CHANNEL_COLUMN) and not header.has(vocabulary.MARKET)
+        is_type = header.has(vocabulary.CAMPAIGN_COLUMN) and header.has({"type"})
+        is_named = is_type or (header.has(vocabulary.CHANNEL_COLUMN) and not header.has(vocabulary.MARKET))
         if is_named or known > 0.5:
             scores[name] = (len(labels) > 1, is_named, header.has({"channel"}), known)
     return max(scores, key=scores.__getitem__, default=None)

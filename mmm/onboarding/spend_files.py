@@ -38,7 +38,11 @@ class SpendFile:
 
 
 def holds_spend(file: Survey) -> bool:
-    return bool(file.of_kind(Kind.SPEND, Kind.CHANNEL) or _amounts(file))
+    """An ad export whose spend can't be found counts too: it must be refused, not read as controls."""
+    is_export = campaign_column(file, None) or (file.of_kind(Kind.EXPOSURE) and _named_channel(file))
+    return bool(
+        file.has_media or is_export or (_amounts(file) and not Header(_stem(file)).has(vocabulary.CONTROL))
+    )
 
 
 def propose_spend_file(file: Survey, main: Survey, market: str | None) -> SpendFile:
@@ -124,8 +128,7 @@ def _channel_of_each_row(
     file: Survey, market: str | None, amounts: Floats
 ) -> tuple[Ints, Texts, dict[str, Any]]:
     """Each row's code, each code's channel, and the settings that say so."""
-    stem = Path(str(file.source)).stem
-    named = "_".join(word for word in Header(stem).words if word in vocabulary.CHANNEL)
+    stem, named = _stem(file), _named_channel(file)
     column = channel_column(file, market)
     if column and (not named or loose(column) == "channel"):
         return *file.coded(column), {} if loose(column) == "channel" else {"channel": column}
@@ -141,6 +144,14 @@ def _channel_of_each_row(
     name = named or "_".join(re.findall(r"[^\W_]+", stem.casefold())) or "media"
     is_plain = name == stem and not file.table.find("channel")
     return np.zeros(len(amounts), int), np.array([name]), {} if is_plain else {"name": name}
+
+
+def _stem(file: Survey) -> str:
+    return Path(str(file.source)).stem
+
+
+def _named_channel(file: Survey) -> str:
+    return "_".join(word for word in Header(_stem(file)).words if word in vocabulary.CHANNEL)
 
 
 def _campaign_groups(spend: "pd.Series[float]") -> dict[str, list[str]]:

@@ -52,6 +52,10 @@ class Survey:
     def periods(self) -> int:
         return len(np.unique(self.days[self.dated]))
 
+    @property
+    def has_media(self) -> bool:
+        return bool(self.of_kind(Kind.SPEND, Kind.CHANNEL))
+
     def numbers(self, name: str) -> Floats:
         if name not in self._numbers:
             self._numbers[name] = self.table.numbers(name)

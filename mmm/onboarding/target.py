@@ -9,14 +9,17 @@ from mmm.inputs.roles.headers import Header, Kind
 from mmm.onboarding.survey import Survey
 
 _MONEY_FIRST = (vocabulary.REVENUE, vocabulary.SALES, *((word,) for word in vocabulary.COUNTS))
+_WHOLE = vocabulary.TOTAL | vocabulary.MONEY | {"net"}
 
 
 def likely_targets(survey: Survey) -> list[str]:
     """The likeliest first."""
+    has_media = survey.has_media
     ranks = {
         name: rank
         for name in survey.numeric
-        if (rank := _rank(survey.headers[name])) and len(np.unique(np.nan_to_num(survey.numbers(name)))) > 2
+        if (rank := _rank(survey.headers[name], has_media))
+        and len(np.unique(np.nan_to_num(survey.numbers(name)))) > 2
     }
     return sorted(ranks, key=lambda name: (np.isnan(survey.numbers(name)).mean() > 0.5, ranks[name]))
 
@@ -40,25 +43,16 @@ def is_count(header: Header, values: Floats, spend: float) -> bool:
     return bool((np.nan_to_num(values) % 1 == 0).all() and 2 * np.nansum(values) < spend)
 
 
-def _rank(header: Header) -> tuple[int, ...] | None:
+def _rank(header: Header, has_media: bool) -> tuple[int, ...] | None:
     """Money before counts; then the whole before its parts, which take more words to name."""
-    if header.kind is Kind.OUTCOME and not header.has(vocabulary.DEDUCTIONS):
-        family = next((index for index, words in enumerate(_MONEY_FIRST) if header.has(words)), None)
-        if family is None:
-            return None
-        is_money = not is_count(header, np.zeros(1), 0)
-        extra = [word for word in header.words if word not in vocabulary.TOTAL | vocabulary.MONEY | {"net"}]
-        return (
-            not is_money,
-            len(extra) if is_money else 0,
-            family,
-            len(extra),
-            not header.has({"net"}),
-            len(header.words),
-        )
+    family = next((index for index, words in enumerate(_MONEY_FIRST) if header.has(words)), None)
+    if header.kind is Kind.OUTCOME and family is not None and not header.has(vocabulary.DEDUCTIONS):
+        extra = len([word for word in header.words if word not in _WHOLE])
+        order = (2, family, extra) if is_count(header, np.zeros(1), 0) else (0, extra, family)
+        return *order, not header.has({"net"}), len(header.words)
+    # As in a shop's list of orders. Beside channels, it would be their total.
+    if not has_media and header.has({"total"}) and header.is_only(vocabulary.VALUE | {"total", "price"}):
+        return (1,)
     if header.kind is Kind.UNKNOWN and header.has(vocabulary.ANY_TARGET):
-        return 2, len(header.words)
-    # A shop's list of orders.
-    if header.kind is Kind.UNKNOWN and header.has({"total"}) and header.is_only(vocabulary.VALUE | {"total"}):
-        return (3,)
+        return 3, len(header.words)
     return None

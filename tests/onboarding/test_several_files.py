@@ -193,3 +193,28 @@ def test_the_known_faults(shared, tmp_path, folder, files, right):
     copies = [shutil.copy(shared / "faults" / folder / f"{name}.csv", tmp_path) for name in files.split()]
     found = totals(copies, tmp_path)
     assert {name: found[name] for name in right} == pytest.approx(right, rel=0.01)
+
+
+def test_a_list_of_orders_and_exports_in_other_languages_are_read(tmp_path):
+    rng = np.random.default_rng(7)
+    times = DAYS.repeat(12) + pd.to_timedelta(rng.integers(0, 86_400, 12 * len(DAYS)), unit="s")
+    orders = pd.DataFrame({"Name": range(len(times)), "Created at": times, "Source": "web"})
+    orders = orders.assign(
+        Total=rng.uniform(9, 99, len(times)).round(2), Quantity=rng.integers(1, 4, len(times))
+    )
+    german = rows("Kampagnenname", ["a", "b"], 8)
+    export = german.rename(columns={"Day": "Tag", "amount": "Ausgegebener Betrag (EUR)"})
+    bookings = pd.DataFrame({"Start date": ["2024-01-08"], "End date": ["2024-02-04"], "Net cost": [9000]})
+    files = save(
+        tmp_path, orders=orders, facebook=export, **{"TV bookings with a long name for the file": bookings}
+    )
+    right = {"target": orders.Total.sum(), "facebook": german.amount.sum(), "tv": 9000}
+    assert totals(files, tmp_path) == pytest.approx(right)
+
+
+def test_an_export_without_its_spend_is_not_taken_for_controls(tmp_path):
+    files = save(
+        tmp_path, shop=shop(), google=google(), meta=meta()[["Reporting starts", "Campaign name", "Reach"]]
+    )
+    with pytest.raises(mmm.InputError, match=r"meta\.csv: no column looks like spend"):
+        mmm.init(files)

@@ -19,7 +19,7 @@ _KNOWN = frozenset().union(
     *(words for name, words in vars(vocabulary).items() if name.isupper()), {"brand", "net", "gross", "new"}
 )
 _HEADS = _KNOWN - vocabulary.CALENDAR - {"ca"}
-_UNITS = _MEASURES | vocabulary.MONEY | {"amount"}
+_UNITS = _MEASURES | vocabulary.MONEY | vocabulary.AMOUNT
 _LINKS = frozenset({"in", "on", "of", "de", "en", "em"})
 _ANY_ADVERTISING = frozenset({"media", "ad", "advertising", "advertisement", "marketing", "paid"})
 _SHORT_WORD = 6

@@ -70,14 +70,15 @@ OUTCOME = (
 """)
 )
 MONEY = _words("usd eur gbp chf brl mxn inr rub pln sek dkk nok aud cad jpy dollar euro")
-VALUE = MONEY | _words("value amount wert valeur valor valore")
+AMOUNT = _words("amount betrag wert montant valeur importe valor importo valore bedrag")
+VALUE = MONEY | AMOUNT | {"value"}
 UNITS = _words("volume vol count number num")
 
 SPEND = _words("""
     spend spending spent cost investment invest inv budget mdsp adspend expense expenditure kosten ausgaben
-    investition cout depense investissement inversion inversiones gasto costo coste presupuesto investimento
-    custo verba spesa spese costi investimenti uitgaven investering kostnad kostnader udgifter wydatki koszt
-    koszty naklady расход расходы затраты бюджет
+    ausgegebener gastado usado speso besteed investition cout depense investissement inversion inversiones
+    gasto costo coste presupuesto investimento custo verba spesa spese costi investimenti uitgaven
+    investering kostnad kostnader udgifter wydatki koszt koszty naklady расход расходы затраты бюджет
 """)
 PLANNED = _words("budget budgeted plan planned presupuesto бюджет")
 NOT_MEDIA = _words("""
