@@ -6,36 +6,41 @@ Names load on first use, so that `mmm --help` doesn't wait for pandas and numba.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+from mmm.version import __version__ as __version__
 
 _HOMES = {
     "Config": "mmm.config",
     "InputError": "mmm.errors",
     "MMMError": "mmm.errors",
     "Model": "mmm.model",
-    "Run": "mmm.results",
+    "Run": "mmm.api",
     "compute": "mmm.parallel",
     "allocate": "mmm.planning.allocation.allocating",
     "compare": "mmm.planning.allocation.comparison",
     "curves": "mmm.planning.returns",
     "forecast": "mmm.planning.forecast.forecasting",
-    "refresh": "mmm.planning.refresh.refreshing",
+    "refresh": "mmm.api",
     "roi": "mmm.planning.returns",
     "diagnose": "mmm.diagnostics",
     "suggest_test": "mmm.experiments.suggest.suggestions",
     "validate": "mmm.diagnostics",
     "check": "mmm.onboarding",
-    "import_robyn": "mmm.onboarding.robyn",
+    "import_robyn": "mmm.api",
     "init": "mmm.onboarding",
-    "load": "mmm.results",
+    "load": "mmm.api",
     "report": "mmm.reporting.run_report",
-    "run": "mmm.pipeline",
+    "run": "mmm.api",
     "run_batch": "mmm.batch",
     "simulate": "mmm.simulation",
 }
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
+    from mmm.api import Run as Run
+    from mmm.api import import_robyn as import_robyn
+    from mmm.api import load as load
+    from mmm.api import refresh as refresh
+    from mmm.api import run as run
     from mmm.batch import run_batch as run_batch
     from mmm.config import Config as Config
     from mmm.diagnostics import diagnose as diagnose
@@ -46,18 +51,13 @@ if TYPE_CHECKING:
     from mmm.model import Model as Model
     from mmm.onboarding import check as check
     from mmm.onboarding import init as init
-    from mmm.onboarding.robyn import import_robyn as import_robyn
     from mmm.parallel import compute as compute
-    from mmm.pipeline import run as run
     from mmm.planning.allocation.allocating import allocate as allocate
     from mmm.planning.allocation.comparison import compare as compare
     from mmm.planning.forecast.forecasting import forecast as forecast
-    from mmm.planning.refresh.refreshing import refresh as refresh
     from mmm.planning.returns import curves as curves
     from mmm.planning.returns import roi as roi
     from mmm.reporting.run_report import report as report
-    from mmm.results import Run as Run
-    from mmm.results import load as load
     from mmm.simulation import simulate as simulate
 
 

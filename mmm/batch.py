@@ -9,7 +9,6 @@ from pathlib import Path
 from traceback import format_exception
 from typing import Literal
 
-from mmm import __version__
 from mmm.config import Config, load_config
 from mmm.dataset import Dataset, Finding
 from mmm.errors import InputError, MMMError
@@ -21,6 +20,7 @@ from mmm.pipeline import fit
 from mmm.progress import Progress, silent
 from mmm.results import PARETO, Run
 from mmm.saving import run_files, save_run
+from mmm.version import __version__
 
 _RECORD = "batch.json"
 _STAGE = "Running the batch"

@@ -8,8 +8,8 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
-from mmm import __version__
 from mmm.errors import InputError, MMMError
+from mmm.version import __version__
 
 _CONNECT_SECONDS = 10
 _FIRST_WORKER_SECONDS = 30
@@ -82,10 +82,10 @@ def map_on(client: Any, function: Callable[[Any], Any], jobs: Sequence[Any], ord
 def _check_workers(client: Any, address: str) -> None:
     def installed_version() -> str | None:
         try:
-            import mmm
+            import mmm.version
         except ImportError:
             return None
-        return mmm.__version__
+        return mmm.version.__version__
 
     try:
         client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)

@@ -1,11 +1,10 @@
 """One of Nevergrad's optimisers as a generator. Outside `search`, so that a side process loads it quickly."""
 
 import random
+import threading
 from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -67,7 +66,15 @@ def proposals(setup: TrialSetup) -> Proposals:
 
 def proposals_alone(setup: TrialSetup) -> Proposals:
     """Only for a side process: it seeds the global generators, which many optimisers draw from."""
-    _mend_nevergrad()
+    from nevergrad.optimization import metamodel
+
+    # Nevergrad 1.0.12's surrogate models call float() on an array of one value, which numpy 2.4 refuses.
+    metamodel.float = lambda value: float(np.asarray(value).item())
+    # A scipy optimiser of an earlier trial waits in its thread, and may hold a lock that the next one needs.
+    for thread in threading.enumerate():
+        if type(thread).__module__.startswith("nevergrad."):
+            thread.stop()  # type: ignore[attr-defined]
+            thread.join(timeout=1)
     np.random.seed(setup.seeds[1])
     random.seed(setup.seeds[1])
     return proposals(setup)
@@ -77,25 +84,3 @@ def _folded(values: Floats) -> Floats:
     """A value past an edge of the cube bounces back from it."""
     unbounded = 0.5 + _SPREAD * values
     return np.abs(unbounded - 2 * np.round(unbounded / 2))
-
-
-@cache
-def _mend_nevergrad() -> None:
-    """Two faults of Nevergrad 1.0.12."""
-    from nevergrad.optimization import metamodel, recaster
-
-    # Its surrogate models call float() on an array of one value, which numpy 2.4 refuses.
-    metamodel.float = lambda value: float(np.asarray(value).item())
-
-    # A scipy optimiser's thread says None when it is done. Asked again before it exits, it never answers.
-    class Thread(recaster._MessagingThread):  # type: ignore[misc]
-        def start(self) -> None:
-            self._next_point, self.messages_ask.get = self.messages_ask.get, self._get
-            super().start()
-
-        def _get(self) -> Any:
-            if (point := self._next_point()) is None:
-                self.join()
-            return point
-
-    recaster._MessagingThread = Thread

@@ -19,8 +19,8 @@ def _loaded_by(code: str) -> set[str]:
     return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
 
 
-def test_the_upward_imports_that_the_contract_allows_are_lazy():
-    assert not _loaded_by("import mmm.pipeline") & {"mmm.saving", "mmm.reporting", "mmm.cli"}
+def test_the_contract_has_no_exemption():
+    assert "ignored_imports" not in (PROJECT / "pyproject.toml").read_text()
 
 
 def test_the_list_of_commands_loads_nothing_heavy():

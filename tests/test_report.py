@@ -161,7 +161,7 @@ def test_one_channel_without_a_consensus_claims_no_ranges(open_page):
     search = TINY["search"] | {"train_size": 0.7}
     run = fitted(mmm.simulate(seed=3, channels=1), consensus=False, search=search)
     seen = open_page(mmm.report(run).html())
-    assert "90% range" not in seen.text and "-funded" not in seen.text
+    assert "90% interval" not in seen.text and "-funded" not in seen.text
     assert "DECOMP.RSSD" not in seen.tables["Cluster winners"][0]
     assert "NRMSE on test rows" in seen.tables["Cluster winners"][0]
 

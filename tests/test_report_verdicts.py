@@ -114,7 +114,7 @@ def test_the_drawn_curves_are_the_models(small_run):
 
 
 def test_a_plan_that_is_a_toss_up_is_not_given_as_an_order(small_run):
-    page = mmm.report(planted(small_run, noisy([2] * 6, 1.5), data_weight=0.0)).brief().html()
+    page = mmm.report(planted(small_run, noisy([2] * 6, 1.5), data_weight=0.0)).answer().html()
     assert "The best guess: add to" in page
     assert "whether any channel should" in page
 
@@ -128,6 +128,6 @@ def test_the_waterfall_ends_at_the_total_that_the_headline_divides_by(small_run)
 
 def test_a_lone_ridge_model_is_not_sent_to_cluster_winners(small_run, monkeypatch):
     lone = replace(small_run.using("pareto"), consensus=None)
-    assert "Compare the cluster winners" in mmm.report(lone).brief().html()
+    assert "Compare the cluster winners" in mmm.report(lone).answer().html()
     monkeypatch.setattr(type(lone.search), "winners", lone.search.winners[:1])
-    assert "cluster winners" not in mmm.report(lone).brief().html()
+    assert "cluster winners" not in mmm.report(lone).answer().html()

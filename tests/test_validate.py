@@ -180,9 +180,9 @@ def test_a_move_is_unstable_only_if_large_and_past_both_intervals():
 def test_each_refit_changes_what_it_says(small_run, monkeypatch):
     seen = []
 
-    def record(config, dataset, headline):
-        seen.append((config, dataset, headline))
-        return small_run.using(headline)
+    def record(run, config, dataset):
+        seen.append((config, dataset, run.headline))
+        return run
 
     monkeypatch.setattr(sensitivity, "refit", record)
     mmm.validate(small_run, checks=["noise", "baseline", "rssd", "seed"])

@@ -10,7 +10,7 @@ from mmm.planning.allocation.comparison import Comparison
 from mmm.planning.allocation.verdict import headline_chance
 from mmm.planning.display import chance, change, signed
 from mmm.reporting.allocation import CHANCES, goal_of
-from mmm.reporting.terms import Terms
+from mmm.results.terms import Terms
 
 
 def print_allocation(allocation: Allocation) -> None:

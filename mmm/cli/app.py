@@ -9,9 +9,9 @@ from typing import Annotated
 
 import typer
 
-from mmm import __version__
 from mmm.errors import MMMError
 from mmm.side_process import OBJECTS_BETWEEN_COLLECTIONS
+from mmm.version import __version__
 
 # In the order of a project's life. Each is the function `command` in the module of that name.
 _COMMANDS = (

@@ -25,8 +25,8 @@ def command(
     from mmm.cli.terminal import print_table, say
     from mmm.formatting import amount, ratio
     from mmm.planning.returns import curves
-    from mmm.reporting.terms import Terms
     from mmm.results import load
+    from mmm.results.terms import Terms
 
     run = load(folder, model)
     table, terms = curves(run, dates, multipliers=at), Terms.of(run.structure)

@@ -65,7 +65,7 @@ def print_periods(periods: "pd.DataFrame", title: str) -> None:
     columns = {
         "Date": [f"{day:%Y-%m-%d}" for day in shown["date"]],
         "Predicted": [amount(value) for value in shown["predicted"]],
-        "90% range": [span(amount(low), amount(high)) for low, high in ends],
+        "90% interval": [span(amount(low), amount(high)) for low, high in ends],
     }
     if shown["actual"].notna().any():
         columns["Actual"] = [amount(value) for value in shown["actual"]]

@@ -45,20 +45,13 @@ def command(
 
 
 def _print_channels(imported: "RobynImport") -> None:
-    from mmm.cli.terminal import print_table, say
-    from mmm.formatting import amount, percent, ratio
+    from mmm.cli.terminal import print_columns, say
+    from mmm.results.run_brief import channel_columns
+    from mmm.results.terms import Terms
 
-    run, table = imported.run, imported.run.channels
-    measure = "cpa" if "cpa" in table else "roi"
-    columns = {
-        "Channel": list(table["channel"]),
-        "Spend": [amount(value) for value in table["spend"]],
-        "Contribution": [amount(value) for value in table["contribution"]],
-        "Spend\nshare": [percent(value) for value in table["spend_share"]],
-        "Effect\nshare": [percent(value) for value in table["effect_share"]],
-        measure.upper(): [ratio(value) for value in table[measure]],
-    }
-    print_table(columns, f"Robyn model {run.model.id}")
+    run, terms = imported.run, Terms.of(imported.run.structure)
+    names = ["spend", "contribution", "spend_share", "effect_share", "roi"]
+    print_columns(channel_columns(run.channels, terms, *names), f"Robyn model {run.model.id}")
     difference = imported.agreement["difference"].max()
     say(f"Every contribution matches the export's, to a relative difference of {difference:.0e} or less.")
-    say(f"{measure.upper()} here uses the window's spend; the export's uses all rows' spend.\n")
+    say(f"{terms.measure} here uses the window's spend; the export's uses all rows' spend.\n")

@@ -70,7 +70,7 @@ def _print_refresh(result: "Refresh") -> None:
     from mmm.cli.terminal import print_findings, print_table, say
     from mmm.formatting import amount, ratio
     from mmm.planning.display import change
-    from mmm.reporting.terms import Terms
+    from mmm.results.terms import Terms
 
     table, terms = result.restated, Terms.of(result.run.structure)
     say()

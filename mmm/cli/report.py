@@ -23,13 +23,14 @@ def command(
 
     Without --model, each cluster's winner gets a one-pager too.
     """
+    from mmm.cli.planning_output import folder_of
     from mmm.cli.terminal import print_written, progress_bar, say
     from mmm.output import check_folder, write_files
     from mmm.reporting.run_report import report
     from mmm.results import MODEL_FILE
 
     main = report(folder, model)
-    out = out or (folder if folder.is_dir() else folder.parent)
+    out = out or folder_of(folder)
     # Beside a run, report.html is the run's own.
     stem = f"report_{main.run.model.id}" if (out / MODEL_FILE).exists() else "report"
     winners = [] if model else main.run.search.winners

@@ -1,5 +1,6 @@
 """`mmm roi`."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -23,25 +24,21 @@ def command(
 ) -> None:
     """Show each channel's contribution and return for any dates, or by quarter or year."""
     from mmm.cli.planning_output import write_result
-    from mmm.cli.terminal import print_table, say
-    from mmm.formatting import amount, ratio, span
+    from mmm.cli.terminal import print_columns, say
     from mmm.planning.returns import roi
-    from mmm.reporting.terms import Terms
     from mmm.results import load
+    from mmm.results.brief import Column
+    from mmm.results.run_brief import channel_columns
+    from mmm.results.terms import Terms
 
     run = load(folder, model)
     table, terms = roi(run, dates, by=by), Terms.of(run.structure)
-    measure, lows, highs = terms.columns(table)
-    columns = {
-        **{key.title(): list(table[key]) for key in ("period", "market", "channel") if key in table},
-        "Spend": [amount(value) for value in table["spend"]],
-        "Contribution": [amount(value) for value in table["contribution"]],
-        terms.measure: [ratio(value) for value in measure],
-        "90% interval": [span(ratio(low), ratio(high)) for low, high in zip(lows, highs, strict=True)],
-        "Marginal": [ratio(value) for value in terms.shown(table["marginal_roi"])],
-    }
+    keys = [Column(key.title(), table[key]) for key in ("period", "market") if key in table]
+    figures = channel_columns(table, terms, "spend", "contribution", "roi", "marginal_roi")
+    # A terminal has room for one interval.
+    columns = [each if each.heading == terms.measure else replace(each, low=None) for each in figures]
     say()
     title = f"{table['start'].min():%Y-%m-%d} to {table['end'].max():%Y-%m-%d}: {run.model.id} model"
-    print_table(columns, title, labels=list(columns).index("Spend"))
+    print_columns(keys + columns, title)
     say("A contribution includes what carries over from spend before its dates.")
     write_result(folder, out, "roi", {"roi": table})

@@ -1,6 +1,5 @@
 """`mmm run`."""
 
-from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import TYPE_CHECKING, Annotated
@@ -64,7 +63,7 @@ def _run_one(path: Path, out: Path, model: str | None) -> "tuple[Finding, ...]":
             unknown = error
         progress("Writing", 0)
         archive = _save(run, out)
-    print_run(replace(run, findings=()))  # those about the data are just above
+    print_run(run)
     print_written(out, "report.html", archive)
     if unknown:
         raise InputError(

@@ -4,10 +4,11 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, JustifyMethod
 from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as ProgressBar
 from rich.table import Table
@@ -17,10 +18,11 @@ from mmm.progress import Progress
 
 if TYPE_CHECKING:
     from mmm.dataset import Finding
+    from mmm.results.brief import Brief, Column
 
 _STATUS_STYLES = {"pass": "green", "note": "dim", "review": "yellow", "fail": "bold red"}
 _FAILED_CHECK = 3
-_STATUS_WIDTH = 7
+_STATUS_WIDTH, _HEADING_WIDTH = 7, 8
 _PADDINGS = ((0, 1, 0, 1), (0, 0, 0, 1), (0, 0, 0, 0))
 
 
@@ -55,11 +57,35 @@ def progress_bar() -> Iterator[Progress]:
         yield report
 
 
+def print_brief(
+    brief: "Brief", more: "Mapping[str, Sequence[Column]] | None" = None, *, passes: bool = False
+) -> None:
+    """With any `more` tables, by title, after its own."""
+    say()
+    for title, columns in {brief.title: brief.columns, **(more or {})}.items():
+        print_columns(columns, title)
+    say(brief.verdict, "bold")
+    for note in brief.notes:
+        say(note)
+    say()
+    print_findings(brief.findings, passes=passes)
+
+
+def print_columns(columns: "Sequence[Column]", title: str | None = None) -> None:
+    from mmm.results.brief import as_cells
+
+    labels = next((index for index, column in enumerate(columns) if column.format), 1)
+    print_table(as_cells(columns), title, labels=labels)
+
+
 def print_table(columns: Mapping[str, Sequence[str]], title: str | None = None, *, labels: int = 1) -> None:
     """Columns of formatted cells by heading: the first `labels` to the left, the others to the right."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for index, heading in enumerate(columns):
-        table.add_column(Text(heading), justify="left" if index < labels else "right", overflow="fold")
+        width = max([_HEADING_WIDTH, *map(len, columns[heading])])
+        lines = (fill(line, width, break_long_words=False) for line in heading.split("\n"))
+        justify: JustifyMethod = "left" if index < labels else "right"
+        table.add_column(Text("\n".join(lines)), justify=justify, overflow="fold")
     for row in zip(*columns.values(), strict=True):
         table.add_row(*map(Text, row))
     out = console()

@@ -31,22 +31,19 @@ def command(
     scheduler: Scheduler = None,
 ) -> None:
     """Should I trust this model? Refit it on less data, disturbed data and planted effects."""
-    from mmm.cli.terminal import print_written, progress_bar
-    from mmm.cli.validate_summary import print_validation
+    from mmm.cli.planning_output import folder_of, write_result
+    from mmm.cli.terminal import print_brief, progress_bar
     from mmm.diagnostics.validation.validation import CHECKS, TABLES, validate
-    from mmm.output import check_folder, csv_text, write_files
+    from mmm.output import check_folder
     from mmm.parallel import compute
     from mmm.reporting.validation import validation_page
     from mmm.results import load
 
     run = load(folder, model)
-    out = out or (folder.parent if folder.is_file() else folder)
-    check_folder(out, "validate", [_PAGE, *(f"{name}.csv" for name in TABLES)])
+    check_folder(out or folder_of(folder), "validate", [_PAGE, *(f"{name}.csv" for name in TABLES)])
     with progress_bar() as progress, compute(workers, scheduler):
         result = validate(
             run, checks=check or CHECKS, folds=folds, horizon=horizon, plantings=plantings, progress=progress
         )
-    files = {f"{name}.csv": csv_text(table) for name, table in result.tables().items()}
-    archive = write_files(out, "validate", files | {_PAGE: validation_page(result).html()})
-    print_validation(result)
-    print_written(out, _PAGE, archive)
+    print_brief(result.brief, passes=True)
+    write_result(folder, out, "validate", result.tables(), {_PAGE: validation_page(result).html()})

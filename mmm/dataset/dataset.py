@@ -24,6 +24,8 @@ class Finding:
     topic: str
     message: str
     """What was seen and, unless it passed, what to do."""
+    undermines_headline: bool = False
+    """Whether, short of failing, it goes with the answer and every plan as a warning."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,14 +1,14 @@
-"""How a result shows itself: its verdict, its main table and its findings."""
+"""For a result whose brief shows one of its tables as it is."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 
 import pandas as pd
 
 from mmm.dataset import Finding
-from mmm.planning.display import brief_html, brief_text
+from mmm.results.brief import Brief, Briefed
 
 
-class Shown(ABC):
+class Shown(Briefed):
     @property
     @abstractmethod
     def verdict(self) -> str:
@@ -18,8 +18,6 @@ class Shown(ABC):
     def _brief(self) -> tuple[pd.DataFrame, tuple[Finding, ...]]:
         """The main table, and the findings."""
 
-    def __repr__(self) -> str:
-        return brief_text(self.verdict, self._brief()[0])
-
-    def _repr_html_(self) -> str:
-        return brief_html(self.verdict, *self._brief())
+    @property
+    def brief(self) -> Brief:
+        return Brief.of_table(self.verdict, *self._brief())

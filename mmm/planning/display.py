@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable
-from html import escape
 
 import pandas as pd
 
 from mmm.dataset import Finding
 from mmm.formatting import MISSING, amount, percent
-from mmm.planning.estimates import Estimate
+from mmm.results.brief import Brief
+from mmm.results.estimate import Estimate
 
 
 def with_range(estimate: Estimate) -> str:
@@ -34,10 +34,8 @@ def change(value: float) -> str:
 
 
 def brief_html(text: str, table: pd.DataFrame, findings: Iterable[Finding] = ()) -> str:
-    notes = "".join(f"<li><b>{escape(each.topic)}:</b> {escape(each.message)}</li>" for each in findings)
-    shown = table.to_html(index=False, max_rows=40, float_format=amount, na_rep=MISSING, border=0)
-    return f"<p><b>{escape(text)}</b></p>{shown}<ul>{notes}</ul>"
+    return Brief.of_table(text, table, findings).html()
 
 
 def brief_text(text: str, table: pd.DataFrame) -> str:
-    return f"{text}\n{table.to_string(index=False, max_rows=40, float_format=amount, na_rep=MISSING)}"
+    return Brief.of_table(text, table).text()

@@ -35,7 +35,7 @@ def roi(
             )
         return period_table(run.model, "year" if by == "year" else "quarter", interval_model_of(run))
     rows = _rows(run, dates)
-    table = channel_table(run.model, rows, by_market=by == "market", doubt=interval_model_of(run))
+    table = channel_table(run.model, rows, by_market=by == "market", intervals_from=interval_model_of(run))
     start, end = pd.to_datetime(run.dataset.calendar.dates[rows][[0, -1]])
     table.insert(0, "start", start)
     table.insert(1, "end", end)

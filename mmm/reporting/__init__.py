@@ -5,7 +5,7 @@
         "revenue, 2022 to 2025",
         [
             Lead("Moving ", strong("1.2M"), " should add 3%."),
-            KeyFigures([KeyFigure("Gain", "+3.0%", "90% range: 1% to 5%")]),
+            KeyFigures([KeyFigure("Gain", "+3.0%", "90% interval: 1% to 5%")]),
             Section(
                 "The plan",
                 [
@@ -52,7 +52,8 @@ from mmm.reporting.blocks import (
 )
 from mmm.reporting.charts import Chart, Rule, Series, bars, intervals, lines, multiples, waterfall
 from mmm.reporting.page import Page, Section
-from mmm.reporting.table import Column, Table
+from mmm.reporting.table import Table
+from mmm.results.brief import Column
 
 __all__ = [
     "Block", "Bullets", "Chart", "Column", "Details", "Findings", "KeyFigure", "KeyFigures", "Lead", "Note",

@@ -31,7 +31,7 @@ from mmm.reporting import (
     multiples,
 )
 from mmm.reporting.palette import BLUE, GREY, INK, ORANGE
-from mmm.reporting.terms import Terms
+from mmm.results.terms import Terms
 
 CHANCES = (
     "The chance is that of meeting a target, of more profit at a margin, or else of beating today's mix."

@@ -1,7 +1,7 @@
 """What a page is made of, apart from tables and charts."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeAlias
 
@@ -9,6 +9,7 @@ from markupsafe import Markup, escape
 
 from mmm.dataset import Finding
 from mmm.reporting.markup import joined, tag
+from mmm.results.estimate import Estimate
 
 _WORST_FIRST = ("fail", "review", "note", "pass")
 _COMMAND = re.compile(r"`(mmm [^`]+)`")
@@ -84,6 +85,10 @@ class KeyFigure:
     label: str
     value: str
     note: str = ""
+
+    @classmethod
+    def of(cls, label: str, estimate: Estimate, show: Callable[[float], str]) -> "KeyFigure":
+        return cls(label, show(estimate.value), estimate.interval_text(show))
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,9 @@ from mmm.reporting.blocks import Block, Details, Findings, KeyFigure, KeyFigures
 from mmm.reporting.charts import Chart, Rule, Series, lines, multiples
 from mmm.reporting.page import Page, Section
 from mmm.reporting.palette import BLUE, GREEN, GREY, INK, ORANGE
-from mmm.reporting.table import Column, Table
-from mmm.reporting.terms import Terms
+from mmm.reporting.table import Table
+from mmm.results.brief import Brief, Column
+from mmm.results.terms import Terms
 
 _MOST_LINES = 8
 _HEADROOM = 4
@@ -45,6 +46,7 @@ def diagnosis_page(diagnosis: Diagnosis) -> Page:
         f"{run.config.data.target}: ridge model {run.model.id}, with its adstock and saturation held fixed",
         [
             Lead(diagnosis.verdict),
+            *map(Note, diagnosis_brief(diagnosis).notes),
             KeyFigures(figures),
             Findings(diagnosis.findings),
             Section("How the penalty shrinks the fit", _shrinkage(diagnosis), "Shrinkage"),
@@ -213,23 +215,31 @@ def _collinearity(diagnosis: Diagnosis) -> list[Block]:
     return [inflation, shown, condition]
 
 
-def _estimators(diagnosis: Diagnosis) -> list[Block]:
-    table, terms = diagnosis.estimators, Terms.of(diagnosis.run.structure)
+def diagnosis_brief(diagnosis: Diagnosis) -> Brief:
+    run, table, terms = diagnosis.run, diagnosis.estimators, Terms.of(diagnosis.run.structure)
     headings = ESTIMATORS | ({CONSENSUS: "Consensus"} if CONSENSUS in table else {})
     floor = 0.0 if terms.is_cost else None
-    columns = [
-        Column(heading, terms.shown(table[name].clip(lower=floor)), ratio)
-        for name, heading in headings.items()
-    ]
     ranks = table[[f"{name}_rank" for name in ESTIMATORS]].astype(float)
-    places = map(_places, ranks.min(axis=1), ranks.max(axis=1))
-    flags = table["rank_changes"].astype(float)
+    places = list(map(_places, ranks.min(axis=1), ranks.max(axis=1)))
+    columns = [
+        Column("Channel", table["channel"]),
+        *(Column(text, terms.shown(table[name].clip(lower=floor)), ratio) for name, text in headings.items()),
+        Column("Rank", places, shade=-table["rank_changes"].astype(float)),
+        Column("VIF", diagnosis.collinearity.channels["vif"][: len(table)], bounded),
+    ]
+    title = f"{terms.measure} at the transforms of ridge model {run.model.id}"
+    scope = "This is about the ridge model. `mmm validate` tests the consensus, which has no such penalty."
+    return Brief(diagnosis.verdict, columns, diagnosis.findings, title, [scope] * bool(run.consensus))
+
+
+def _estimators(diagnosis: Diagnosis) -> list[Block]:
+    terms = Terms.of(diagnosis.run.structure)
     lambdas = ", ".join(
         f"{ESTIMATORS[name].lower()} {amount(at)}" for name, at in diagnosis.estimator_lambdas.items() if at
     )
     return [
         Table(
-            [Column("Channel", table["channel"]), *columns, Column("Rank", places, shade=-flags)],
+            diagnosis_brief(diagnosis).columns,
             f"{terms.measure} under each estimator",
             f"{terms.meaning} A tinted rank marks a channel that clearly changes places.",
         ),

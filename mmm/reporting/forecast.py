@@ -24,8 +24,8 @@ from mmm.reporting import (
     waterfall,
 )
 from mmm.reporting.palette import BLUE, GREY, INK
-from mmm.reporting.terms import Terms
 from mmm.results import Run
+from mmm.results.terms import Terms
 
 _MOST_PARTS = 12
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from mmm import __version__
 from mmm.reporting.blocks import Block, render
 from mmm.reporting.markup import joined, printable, tag
+from mmm.version import __version__
 
 _HEAD = Markup(
     '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'

@@ -19,7 +19,7 @@ from mmm.reporting import (
 )
 from mmm.reporting.forecast import prediction_table, predictions
 from mmm.reporting.palette import BLUE, GREY
-from mmm.reporting.terms import Terms
+from mmm.results.terms import Terms
 
 _MOST_CHANGES, _MOST_GENERATIONS = 100, 8
 
@@ -66,7 +66,7 @@ def _restated(refresh: Refresh, terms: Terms) -> list[Block]:
         f"{terms.measure} before and after",
         table["channel"],
         [Series("New model", *new, color=BLUE), Series("Old model", *old, color=GREY)],
-        note="Over the dates that both models cover, with 90% ranges.",
+        note="Over the dates that both models cover, with 90% intervals.",
     )
     columns = [
         Column("Channel", table["channel"]),

@@ -8,8 +8,9 @@ from mmm.reporting.blocks import Block, Bullets, Details, Findings, KeyFigure, K
 from mmm.reporting.charts import Series, bars
 from mmm.reporting.page import Page, Section
 from mmm.reporting.palette import GREY
-from mmm.reporting.table import Column, Table
-from mmm.reporting.terms import Terms
+from mmm.reporting.table import Table
+from mmm.results.brief import Column
+from mmm.results.terms import Terms
 
 
 def suggestions_page(suggestions: Suggestions) -> Page:

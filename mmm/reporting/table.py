@@ -1,32 +1,17 @@
 """Tables on a page."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from markupsafe import Markup, escape
 
-from mmm.formatting import MISSING, span
+from mmm.formatting import MISSING
 from mmm.reporting.markup import tag
 from mmm.reporting.palette import BLUE, ORANGE
+from mmm.results.brief import Column
 
 _DARKEST_SHADE = 0.4
-
-
-@dataclass(frozen=True)
-class Column:
-    heading: str
-    values: Iterable[Any]
-    format: Callable[[float], str] | None = None
-    """Given one, the values are numbers and align right; otherwise they are text."""
-    low: Iterable[float] | None = None
-    """With `high`: a range, in small type under each value."""
-    high: Iterable[float] | None = None
-    shade: Iterable[float] | None = None
-    """Tints each cell: blue up to 1, orange down to -1."""
-    dots: Iterable[str] | None = None
-    """A colour for a dot before each value."""
 
 
 @dataclass(frozen=True)
@@ -62,13 +47,11 @@ def caption(title: str, note: str) -> Markup | None:
 
 
 def _cells(column: Column, element: str) -> list[str]:
-    show = column.format or str
-    texts = [str(escape(show(value))) for value in column.values]
-    if column.low is not None and column.high is not None:
-        ranges = (span(show(low), show(high)) for low, high in zip(column.low, column.high, strict=True))
+    texts = [str(escape(text)) for text in column.texts()]
+    if intervals := column.intervals():
         texts = [
             text if ends == MISSING else f"{text}<small>{escape(ends)}</small>"
-            for text, ends in zip(texts, ranges, strict=True)
+            for text, ends in zip(texts, intervals, strict=True)
         ]
     if column.dots is not None:
         dots = (tag("i", style=f"background:{color}") for color in column.dots)

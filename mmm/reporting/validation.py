@@ -5,25 +5,29 @@ import pandas as pd
 
 from mmm.diagnostics import Validation
 from mmm.diagnostics.validation.backtest import backtest_scores
-from mmm.formatting import MISSING, percent, ratio
+from mmm.formatting import percent, ratio
 from mmm.model import CONSENSUS
 from mmm.reporting.blocks import Block, Findings, KeyFigure, KeyFigures, Lead, Note
 from mmm.reporting.charts import Chart, Rule, Series, intervals, lines, multiples
 from mmm.reporting.page import Page, Section
 from mmm.reporting.palette import BLUE, GREY, INK
-from mmm.reporting.table import Column, Table
-from mmm.reporting.terms import Terms
+from mmm.reporting.table import Table
+from mmm.results.brief import Column
+from mmm.results.terms import Terms
 
-_TRUST_SHADES = {"high": 0.6, "medium": 0.0, "low": -0.8}
+_TRUST = (
+    "Trust follows how well planted effects came back. A wide interval, or a refit that moved the figure, "
+    "lowers it."
+)
 
 
 def validation_page(validation: Validation) -> Page:
-    run, terms = validation.run, Terms.of(validation.run.structure)
+    run, brief, terms = validation.run, validation.brief, Terms.of(validation.run.structure)
     blocks: list[Block] = [
-        Lead(validation.verdict),
+        Lead(brief.verdict),
         KeyFigures(_key_figures(validation)),
-        _trust_table(validation.channels, terms),
-        Section("The checks", [Findings(validation.findings), _LIMITS], "Checks"),
+        Table(brief.columns, "Channel by channel", _TRUST),
+        Section("The checks", [Findings(brief.findings), _LIMITS], "Checks"),
     ]
     if validation.recovery is not None:
         recovery = _recovery(validation.recovery, validation.channels, terms)
@@ -71,24 +75,6 @@ def _key_figures(validation: Validation) -> list[KeyFigure]:
         if not np.isnan(scores["coverage"]):
             figures.append(KeyFigure("Inside the interval", percent(scores["coverage"]), "90% is right"))
     return figures
-
-
-def _trust_table(channels: pd.DataFrame, terms: Terms) -> Table:
-    value, low, high = terms.columns(channels)
-    columns = [Column("Channel", channels["channel"]), Column(terms.measure, value, ratio, low, high)]
-    if "measurable" in channels:
-        columns.append(Column("Error on planted effects", channels["recovery_error"], percent))
-        columns.append(Column("Measured", channels["measurable"].fillna(MISSING)))
-    if "moved_by" in channels:
-        columns.append(Column("Moved by", channels["moved_by"].replace("", MISSING)))
-    if "measurable" in channels:
-        trust = channels["trust"]
-        columns.append(Column("Trust", trust.fillna(MISSING), shade=trust.map(_TRUST_SHADES).astype(float)))
-    note = (
-        "Trust follows how well planted effects came back. A wide interval, "
-        "or a refit that moved the figure, lowers it."
-    )
-    return Table(columns, "Channel by channel", note)
 
 
 def _recovery(recovery: pd.DataFrame, channels: pd.DataFrame, terms: Terms) -> Chart:

@@ -8,8 +8,9 @@ import pandas as pd
 
 from mmm.arrays import Floats
 from mmm.errors import InputError
-from mmm.model import Model, interval
-from mmm.results.tables import channel_table, marginal_totals, per
+from mmm.model import Model
+from mmm.results.estimate import Estimate
+from mmm.results.tables import channel_table, marginal_totals
 
 _MULTIPLIERS = tuple(step / 8 for step in range(17))
 _PERIOD_CODES = {"quarter": "Q", "year": "Y"}
@@ -36,14 +37,8 @@ def response_curves(
     spend = dataset.spend[:, :, dataset.window if rows is None else rows].sum(axis=(0, 2))
 
     def summary(name: str, draws: Floats, divisor: Floats) -> dict[str, Floats]:
-        point = model.headline(draws).sum(axis=0)
-        low, high = interval(draws.sum(axis=1))
-        figures = {
-            name: point,
-            f"{name}_low": np.minimum(low, point),
-            f"{name}_high": np.maximum(high, point),
-        }
-        return {key: per(values[: len(spend)], divisor) for key, values in figures.items()}
+        estimate = Estimate.of(model.headline(draws).sum(axis=0), draws.sum(axis=1))
+        return estimate.map(lambda values: values[: len(spend)]).per(divisor).columns(name)
 
     points = []
     for multiplier in multipliers:
@@ -56,7 +51,7 @@ def response_curves(
 
 
 def period_table(
-    model: Model, period: Literal["quarter", "year"], doubt: Model | None = None
+    model: Model, period: Literal["quarter", "year"], intervals_from: Model | None = None
 ) -> pd.DataFrame:
     """A `channel_table` for each calendar quarter or year of the window, with its first and last date."""
     if period not in _PERIOD_CODES:
@@ -67,7 +62,9 @@ def period_table(
     tables = []
     for label in labels.unique():
         first, last = np.flatnonzero(labels == label)[[0, -1]]
-        table = channel_table(model, slice(window.start + first, window.start + last + 1), doubt=doubt)
+        table = channel_table(
+            model, slice(window.start + first, window.start + last + 1), intervals_from=intervals_from
+        )
         for place, (name, value) in enumerate(
             {"period": str(label), "start": dates[first], "end": dates[last]}.items()
         ):

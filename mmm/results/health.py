@@ -11,6 +11,7 @@ from mmm.results.tables import media_share, r_squared
 from mmm.search import SearchResult
 from mmm.search.objectives import ERROR_NAMES
 
+EVIDENCE = "Evidence"
 LEAST_DATA_WEIGHT = 0.4
 """Below this, a figure owes more to the prior than a reader would assume."""
 _SPIKE = 6.0  # times the median error: four standard deviations of normal noise
@@ -83,6 +84,7 @@ def _share(model: Model, consensus: Consensus | None) -> Finding:
             f"{message} That is unusually high, and this data can't confirm it: spend that rises with demand "
             "looks the same as spend that creates it. Don't rely on the level until a lift test backs it, or "
             "add controls for sales events.",
+            undermines_headline=True,
         )
     expected = model.structure.config.consensus.media_share[0]
     if share < expected and low < _INDISTINCT_FROM_ZERO * high:
@@ -91,6 +93,7 @@ def _share(model: Model, consensus: Consensus | None) -> Finding:
             "Media share",
             f"{message} The data doesn't show that media has any effect: the model assumes that some channel "
             "has, and this is about the least that it can give. Don't move budget on it without a lift test.",
+            undermines_headline=True,
         )
     if consensus and consensus.share_data_weight < LEAST_DATA_WEIGHT:
         return Finding(
@@ -98,6 +101,7 @@ def _share(model: Model, consensus: Consensus | None) -> Finding:
             "Media share",
             f"{message} The data can't fix this level; it rests mostly on the prior (consensus.media_share). "
             "A lift test on a large channel would settle it.",
+            undermines_headline=True,
         )
     return Finding("pass", "Media share", message)
 
@@ -182,12 +186,12 @@ def _evidence(consensus: Consensus) -> Finding:
         name for name, weight in zip(paid, consensus.data_weight, strict=False) if weight < LEAST_DATA_WEIGHT
     ]
     if not weak:
-        return Finding("pass", "Evidence", "The data clearly narrows every channel's figure.")
+        return Finding("pass", EVIDENCE, "The data clearly narrows every channel's figure.")
     figures, spend = ("its figure leans", "its") if len(weak) == 1 else ("their figures lean", "their")
     names = "any of the channels" if len(weak) == len(paid) > 2 else listed(weak, 8)
     return Finding(
         "review",
-        "Evidence",
+        EVIDENCE,
         f"The data says little about {names}: {figures} on the prior. "
         f"Vary {spend} spend, or run a lift test (`mmm suggest-test` picks one).",
     )

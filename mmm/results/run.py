@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -12,16 +11,21 @@ from mmm.config import Config
 from mmm.consensus import Consensus
 from mmm.dataset import Dataset, Finding
 from mmm.errors import InputError
+from mmm.formatting import percent
 from mmm.model import CONSENSUS, Model, Structure
+from mmm.results.brief import Brief, Briefed
+from mmm.results.estimate import per
 from mmm.results.health import model_health
-from mmm.results.tables import channel_table, contribution_table, lift_table, per
+from mmm.results.run_brief import channel_columns, run_title, run_verdict
+from mmm.results.tables import channel_table, contribution_table, lift_table, media_share
+from mmm.results.terms import Terms
 from mmm.search import SearchResult
 
 PARETO = "pareto"
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
+@dataclass(frozen=True, eq=False, repr=False)
+class Run(Briefed):
     """The tables describe the headline model; `using` gives the same run under another."""
 
     structure: Structure
@@ -42,7 +46,7 @@ class Run:
     def dataset(self) -> Dataset:
         return self.structure.dataset
 
-    def using(self, model: str | None) -> "Run":
+    def using(self, model: str | None) -> Self:
         """This run with another headline: `consensus`, `pareto` or the id of a candidate on the fronts."""
         if model is None:
             return self
@@ -54,10 +58,15 @@ class Run:
         """The headline model."""
         return self._find(self.headline)
 
+    @property
+    def interval_model(self) -> Model:
+        """The model whose draws give intervals. A ridge model has one draw, so it borrows the consensus's."""
+        return self.consensus.model if self.consensus else self.model
+
     @cached_property
     def channels(self) -> pd.DataFrame:
         """channels.csv, with the consensus's and the selected ridge model's ROI side by side."""
-        table = channel_table(self.model, doubt=self._doubt)
+        table = channel_table(self.model, intervals_from=self.interval_model)
         paid, spend = len(table), table["spend"].to_numpy()
         for name in (CONSENSUS, PARETO) if self.consensus else (PARETO,):
             model = self._find(name)
@@ -68,7 +77,7 @@ class Run:
     @cached_property
     def markets(self) -> pd.DataFrame:
         """markets.csv: each market and paid channel."""
-        return channel_table(self.model, by_market=True, doubt=self._doubt)
+        return channel_table(self.model, by_market=True, intervals_from=self.interval_model)
 
     @cached_property
     def contributions(self) -> pd.DataFrame:
@@ -96,7 +105,24 @@ class Run:
         return tuple(
             finding
             for finding in self.health + self.findings
-            if finding.status == "fail" or (finding.status == "review" and finding.topic == "Media share")
+            if finding.status == "fail" or finding.undermines_headline
+        )
+
+    @property
+    def brief(self) -> Brief:
+        terms, share = Terms.of(self.structure), media_share(self.model, self.interval_model)
+        other = PARETO if self.headline == CONSENSUS else CONSENSUS
+        names = ["spend", "spend_share", "effect_share", "roi", "data_weight", f"{other}_roi"]
+        ends = share.interval_text(percent)
+        notes = [f"That share's {ends}."] * bool(ends)
+        if self.consensus and self.headline != CONSENSUS:
+            notes.append("The intervals are the consensus's, stretched to hold this model's figures.")
+        return Brief(
+            run_verdict(self.channels, share.value, terms.target),
+            channel_columns(self.channels, terms, *names),
+            self.findings + self.health,
+            run_title(self.model),
+            notes,
         )
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -112,28 +138,6 @@ class Run:
             tables["markets"] = self.markets
             tables["market_contributions"] = contribution_table(self.model, by_market=True)
         return tables
-
-    def save(self, folder: str | Path) -> None:
-        """Write what `mmm run` writes."""
-        from mmm.saving import save_run
-
-        save_run(self, folder)
-
-    def __repr__(self) -> str:
-        measure = "cpa" if "cpa" in self.channels else "roi"
-        shown = self.channels[
-            ["channel", "spend_share", "effect_share", measure, f"{measure}_low", f"{measure}_high"]
-        ]
-        return f"Run, {self.model.id} model\n{shown.to_string(index=False, float_format='{:.3g}'.format)}"
-
-    def _repr_html_(self) -> str:
-        from mmm.reporting.notebook import run_html
-
-        return run_html(self)
-
-    @property
-    def _doubt(self) -> Model | None:
-        return self.consensus.model if self.consensus else None
 
     def _find(self, name: str) -> Model:
         if name != CONSENSUS:

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 
-from mmm import __version__
 from mmm.config import Config
 from mmm.consensus import Consensus
 from mmm.dataset import Calendar, Dataset, Finding, LiftTest
@@ -26,6 +25,7 @@ from mmm.results.migration import from_version_1
 from mmm.results.run import Run
 from mmm.search import SearchResult
 from mmm.search.convergence import Convergence
+from mmm.version import __version__
 
 FORMAT_VERSION = 2
 _FORMAT = "mmm model"

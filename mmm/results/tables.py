@@ -6,18 +6,18 @@ import numpy as np
 import pandas as pd
 
 from mmm.arrays import Floats
-from mmm.model import Model, interval
+from mmm.model import Model
+from mmm.results.estimate import Estimate, per, ranged
 
 _MARGINAL_STEP = 1e-3
 
 
 def channel_table(
-    model: Model, rows: slice | None = None, *, by_market: bool = False, doubt: Model | None = None
+    model: Model, rows: slice | None = None, *, by_market: bool = False, intervals_from: Model | None = None
 ) -> pd.DataFrame:
     """Spend, effect and return of each paid channel over `rows`, by default the window.
 
-    A single ridge model has no intervals of its own. It takes those of `doubt`, the consensus, stretched to
-    hold its own figure.
+    A single ridge model has no intervals of its own, so it takes them from the consensus.
     """
     dataset = model.dataset
     paid, span = len(dataset.paid), dataset.window if rows is None else rows
@@ -26,36 +26,33 @@ def channel_table(
         """(..., markets, channels) as (..., groups, paid channels)."""
         return values[..., :paid] if by_market else values[..., :paid].sum(axis=-2, keepdims=True)
 
-    def estimates(source: Model) -> tuple[Floats, Floats]:
-        totals = source.window_totals if rows is None else source.totals(rows)
-        return totals, marginal_totals(source, span)
+    def draws_of(source: Model) -> tuple[Floats, Floats]:
+        return source.window_totals if rows is None else source.totals(rows), marginal_totals(source, span)
 
-    def with_interval(own: Floats, spread: Floats) -> Floats:
-        point = shown(model.headline(own))
-        low, high = interval(shown(spread))
-        return np.stack([point, np.minimum(low, point), np.maximum(high, point)])
-
-    own = estimates(model)
-    spreads = own if doubt is None or doubt is model else estimates(doubt)
-    contribution, marginal = with_interval(own[0], spreads[0]), with_interval(own[1], spreads[1])
+    own = draws_of(model)
+    others = own if intervals_from is None or intervals_from is model else draws_of(intervals_from)
+    contribution, marginal = (
+        Estimate.of(shown(model.headline(ours)), shown(theirs))
+        for ours, theirs in zip(own, others, strict=True)
+    )
     spend = shown(dataset.spend[:, :, span].sum(axis=2))
-    roi = per(contribution, spend)
+    roi = contribution.per(spend)
     carryover = shown(model.headline(model.totals(span, carryover_only=True)))
     columns: dict[str, Any] = {
         "channel": np.broadcast_to(dataset.paid, spend.shape),
         "spend": spend,
         "spend_share": per(spend, spend.sum(axis=1, keepdims=True)),
-        "contribution": contribution[0],
-        "effect_share": per(contribution[0], contribution[0].sum(axis=1, keepdims=True)),
-        **_ranged("roi", roi),
-        **_ranged("marginal_roi", per(marginal, spend)),
-        "contribution_low": contribution[1],
-        "contribution_high": contribution[2],
-        "immediate": contribution[0] - carryover,
+        "contribution": contribution.value,
+        "effect_share": per(contribution.value, contribution.value.sum(axis=1, keepdims=True)),
+        **roi.columns("roi"),
+        **marginal.per(spend).columns("marginal_roi"),
+        "contribution_low": contribution.low,
+        "contribution_high": contribution.high,
+        "immediate": contribution.value - carryover,
         "carryover": carryover,
     }
     if model.structure.config.data.target_type == "conversions":
-        columns |= _ranged("cpa", cost_per(roi[[0, 2, 1]]))
+        columns |= roi.as_cost().columns("cpa")
     if by_market:
         columns = {"market": np.repeat(dataset.markets, paid)} | columns
     return pd.DataFrame({name: np.ravel(values) for name, values in columns.items()})
@@ -89,7 +86,6 @@ def contribution_table(model: Model, *, by_market: bool = False) -> pd.DataFrame
 def lift_table(model: Model) -> pd.DataFrame:
     """Each lift test's measured effect beside the modelled one."""
     tests = model.dataset.lift_tests
-    low, high = interval(model.lifts())
     scaled = model.coefficients * model.headline_scale
     return pd.DataFrame(
         {
@@ -99,27 +95,25 @@ def lift_table(model: Model) -> pd.DataFrame:
             "scope": [test.scope for test in tests],
             "measured": [test.lift for test in tests],
             "standard_error": [test.error for test in tests],
-            "modelled": model.structure.lifts(model.shapes, scaled).mean(axis=0),
-            "modelled_low": low,
-            "modelled_high": high,
+            **ranged("modelled", model.structure.lifts(model.shapes, scaled).mean(axis=0), model.lifts()),
         }
     )
 
 
-def media_share(model: Model) -> tuple[float, float, float]:
-    """Paid media's share of the modelled target over the window, and its 90% interval.
+def paid_total(model: Model, intervals_from: Model | None = None) -> Estimate:
+    """What all paid media drove over the window."""
+    paid = len(model.dataset.paid)
+    draws = (intervals_from or model).window_totals[:, :, :paid].sum(axis=(1, 2))
+    return Estimate.of(model.headline(model.window_totals)[:, :paid].sum(), draws)
 
-    A net target has none.
-    """
-    dataset, paid = model.dataset, len(model.dataset.paid)
-    if dataset.is_net.any():
-        return np.nan, np.nan, np.nan
+
+def media_share(model: Model, intervals_from: Model | None = None) -> Estimate:
+    """Paid media's share of the modelled target over the window. A net target has none."""
+    dataset = model.dataset
     # Where the target is blank, the mean of the market's other rows stands in.
     known = np.where(dataset.in_window, dataset.target, np.nan)
-    target = np.nanmean(known, axis=1) @ dataset.in_window.sum(axis=1)
-    low, high = interval(model.window_totals[:, :, :paid].sum(axis=(1, 2))) / target
-    point = float(model.headline(model.window_totals)[:, :paid].sum() / target)
-    return point, float(np.minimum(low, point)), float(np.maximum(high, point))
+    target = np.nan if dataset.is_net.any() else np.nanmean(known, axis=1) @ dataset.in_window.sum(axis=1)
+    return paid_total(model, intervals_from).per(target).map(float)
 
 
 def r_squared(contributions: pd.DataFrame, model: Model) -> float:
@@ -128,18 +122,3 @@ def r_squared(contributions: pd.DataFrame, model: Model) -> float:
     rows = contributions[(dataset.fitted == dataset.in_window).all(axis=0)[dataset.window]]
     errors = ((rows["actual"] - rows["predicted"]) ** 2).mean()
     return float(1 - errors / rows["actual"].var(ddof=0))
-
-
-def per(top: Floats, bottom: Floats) -> Floats:
-    """A ratio that is NaN, not infinite, where there is nothing to divide by."""
-    return top / np.where(bottom > 0, bottom, np.nan)
-
-
-def cost_per(roi: Floats) -> Floats:
-    """CPA from conversions per unit of spend: unbounded where there are none."""
-    with np.errstate(divide="ignore"):
-        return 1 / roi
-
-
-def _ranged(name: str, values: Floats) -> dict[str, Floats]:
-    return {name: values[0], f"{name}_low": values[1], f"{name}_high": values[2]}

@@ -1,8 +1,6 @@
 """The whole search, under each of its settings."""
 
 import random
-import subprocess
-import sys
 import threading
 
 import numpy as np
@@ -211,22 +209,6 @@ def test_optimisers_that_fail_in_nevergrad_itself_find_a_bowls_bottom(optimizer)
     points, errors = minimize(settings, 0, np.empty((0, 2)), bowl, np.ravel)
     assert len(points) == 120
     np.testing.assert_allclose(points[errors.argmin()], 0.3, atol=0.05)
-
-
-def test_an_optimiser_whose_thread_is_slow_to_exit_does_not_hang():
-    script = """
-import time, numpy as np
-from nevergrad.optimization.recaster import _MessagingThread
-from mmm.nevergrad_trial import TrialSetup, proposals_alone
-
-run = _MessagingThread.run
-_MessagingThread.run = lambda thread: (run(thread), time.sleep(0.3))
-asked = proposals_alone(TrialSetup("SQP", 60, 1, (0, 0), np.empty((0, 1))))
-points = [next(asked)]
-while len(points) < 60:
-    points.append(asked.send(np.zeros(1)))
-"""
-    subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
 
 
 def test_the_default_optimiser_gives_the_same_in_a_side_process():

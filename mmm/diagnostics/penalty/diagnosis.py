@@ -18,7 +18,7 @@ from mmm.diagnostics.penalty.shrinkage import degrees_of_freedom, shrinkage_tabl
 from mmm.diagnostics.penalty.tradeoff import bias_and_variance
 from mmm.model import CONSENSUS
 from mmm.results import PARETO, Run, RunSource, load
-from mmm.results.tables import per
+from mmm.results.estimate import per
 
 
 def diagnose(run: RunSource, model: str | None = None) -> "Diagnosis":

@@ -6,7 +6,7 @@ import pandas as pd
 from mmm.arrays import Floats
 from mmm.diagnostics.penalty.cross_validation import cross_validate
 from mmm.diagnostics.penalty.problem import Problem
-from mmm.results.tables import per
+from mmm.results.estimate import per
 
 ESTIMATORS = {
     "ols": "OLS",

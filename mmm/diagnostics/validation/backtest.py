@@ -10,10 +10,10 @@ from mmm.arrays import Floats, Mask
 from mmm.dataset import Dataset
 from mmm.diagnostics.validation.folds import as_of, fold_rows, markets_known_by
 from mmm.diagnostics.validation.refits import Refit, Tables, compared, refit, returns
-from mmm.model import interval
 from mmm.planning.forecast.prediction import predict
 from mmm.planning.schedule import Schedule
 from mmm.results import Run
+from mmm.results.estimate import ranged
 
 NAIVE_RULES = {"recent_mean": "the last quarter's mean", "year_before": "repeating the year before"}
 _QUARTER_DAYS = 91
@@ -44,24 +44,21 @@ def backtest_scores(periods: pd.DataFrame) -> dict[str, float]:
 def _fold(run: Run, rows: slice) -> Tables:
     dataset = run.dataset
     markets = markets_known_by(dataset, run.config, rows.start)
-    earlier = refit(run.config, as_of(dataset, rows.start, markets), run.headline)
+    earlier = refit(run, run.config, as_of(dataset, rows.start, markets))
     model, prediction = earlier.model, predict(earlier, _what_happened(dataset, markets, rows), rows)
     scored = dataset.fitted[markets, rows]
-    # One ridge model knows its noise but not its own doubt, so it gets no interval.
+    # One ridge model knows its noise but not how unsure it is, so it gets no interval.
     point, paths = prediction.point, prediction.paths if model.draws > 1 else prediction.paths[:1]
     actual = dataset.target[markets, rows]
 
     def total(values: Floats) -> Floats:
         return np.where(scored, values, 0.0).sum(axis=-2)
 
-    low, high = interval(total(paths))
     periods = pd.DataFrame(
         {
             "date": pd.to_datetime(dataset.calendar.dates[rows]),
             "actual": total(actual),
-            "predicted": total(point),
-            "predicted_low": low,
-            "predicted_high": high,
+            **ranged("predicted", total(point), total(paths)),
             **{rule: total(values) for rule, values in _naive(dataset, markets, rows).items()},
         }
     ).iloc[np.flatnonzero(scored.any(axis=0))]

@@ -12,7 +12,7 @@ from mmm.diagnostics.validation.sensitivity import SPEND_NOISE
 from mmm.formatting import counted, listed, percent, ratio
 from mmm.model import CONSENSUS
 from mmm.results import Run
-from mmm.results.tables import cost_per
+from mmm.results.terms import Terms
 
 TOPICS = {
     "backtest": "Backtest",
@@ -164,9 +164,8 @@ def _sensitivity(run: Run, check: str, rows: pd.DataFrame) -> Finding:
 
 
 def _moves(run: Run, rows: pd.DataFrame) -> str:
-    measure, ends = "ROI", rows[["reference_roi", "roi"]].to_numpy()
-    if run.config.data.target_type == "conversions":
-        measure, ends = "CPA", cost_per(ends)
+    terms = Terms.of(run.structure)
+    measure, ends = terms.measure, terms.shown(rows[["reference_roi", "roi"]])
     return _named(rows["channel"], (f"{measure} from {ratio(old)} to {ratio(new)}" for old, new in ends))
 
 

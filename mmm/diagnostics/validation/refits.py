@@ -1,26 +1,25 @@
 """Fitting a run's model again from nothing, and comparing the answers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from mmm.arrays import Mask
 from mmm.config import Config
+from mmm.consensus import sample_consensus
 from mmm.dataset import Dataset
-from mmm.model import CONSENSUS, Model, interval
+from mmm.model import CONSENSUS, Model, Structure
 from mmm.pipeline import fit
 from mmm.results import PARETO, Run
-from mmm.results.tables import per
+from mmm.results.estimate import Estimate
 
 Tables = dict[str, pd.DataFrame]
 
 MATERIAL_CHANGE = 0.25
 # Near zero a ratio exaggerates, so a change is measured against at least this share of the overall ROI.
 _SMALLEST_BASE = 0.5
-# The consensus takes only its chains' starting points from the search.
-_SEARCH_FOR_STARTS = {"iterations": 120, "trials": 1, "polish": False, "train_size": 1.0}
 _ROUGH_SWEEPS = 1500
 
 
@@ -33,16 +32,19 @@ class Refit:
     work: Callable[[], Tables]
 
 
-def refit(config: Config, dataset: Dataset, headline: str, *, rough: bool = False) -> Run:
-    """Of the consensus, or else of the search's selected model. Nothing is carried over from the run.
+def refit(run: Run, config: Config, dataset: Dataset, *, rough: bool = False) -> Run:
+    """The run's headline model, fitted from nothing: the consensus, or else the search's selected model.
 
-    A `rough` fit samples less. It suits checks whose own errors dwarf the sampler's few percent.
+    The consensus needs no search, so only the result's `model` describes the new data. A `rough` fit samples
+    less. It suits checks whose own errors dwarf the sampler's few percent.
     """
-    if headline != CONSENSUS:
-        return fit(config.changed(consensus={"enabled": False}, select=PARETO), dataset)
-    sweeps = config.consensus.sweeps or (_ROUGH_SWEEPS if rough else None)
-    quick = config.changed(search=_SEARCH_FOR_STARTS, consensus={"sweeps": sweeps}, select=CONSENSUS)
-    return fit(quick, dataset)
+    if run.headline != CONSENSUS:
+        return fit(config.changed(consensus={"enabled": False}, select=PARETO), dataset, findings=())
+    if rough and not config.consensus.sweeps:
+        config = config.changed(consensus={"sweeps": _ROUGH_SWEEPS})
+    with threadpool_limits(1):
+        structure = Structure.build(config, dataset)
+        return replace(run, structure=structure, consensus=sample_consensus(structure))
 
 
 def returns(model: Model, rows: slice | None = None, markets: Mask | slice = slice(None)) -> pd.DataFrame:
@@ -50,12 +52,9 @@ def returns(model: Model, rows: slice | None = None, markets: Mask | slice = sli
     dataset = model.dataset
     totals = model.window_totals if rows is None else model.totals(rows)
     spend = dataset.spend[markets, :, dataset.window if rows is None else rows].sum(axis=(0, 2))
-    point = model.headline(totals)[markets].sum(axis=0)
-    low, high = interval(totals[:, markets].sum(axis=1))
-    roi = per(np.array([point, np.minimum(low, point), np.maximum(high, point)])[:, : len(spend)], spend)
-    return pd.DataFrame(
-        {"channel": dataset.paid, "spend": spend, "roi": roi[0], "roi_low": roi[1], "roi_high": roi[2]}
-    )
+    driven = Estimate.of(model.headline(totals)[markets].sum(axis=0), totals[:, markets].sum(axis=1))
+    roi = driven.map(lambda values: values[: len(spend)]).per(spend)
+    return pd.DataFrame({"channel": dataset.paid, "spend": spend, **roi.columns("roi")})
 
 
 def overall_roi(table: pd.DataFrame) -> float:

@@ -56,7 +56,7 @@ def rssd_refits(run: Run) -> list[Refit]:
 
 
 def _under(run: Run, config: Config) -> Tables:
-    return {"refits": compared(returns(refit(config, run.dataset, run.headline).model), returns(run.model))}
+    return {"refits": compared(returns(refit(run, config, run.dataset).model), returns(run.model))}
 
 
 def _with_noisy_spend(run: Run, copy: int) -> Tables:
@@ -67,4 +67,4 @@ def _with_noisy_spend(run: Run, copy: int) -> Tables:
     factors[:, run.structure.channel_order] = rng.lognormal(-(SPEND_NOISE**2) / 2, SPEND_NOISE, factors.shape)
     factors[:, paid:] = 1.0
     noisy = replace(dataset, spend=dataset.spend * factors[:, :paid], activity=dataset.activity * factors)
-    return {"refits": compared(returns(refit(run.config, noisy, run.headline).model), returns(run.model))}
+    return {"refits": compared(returns(refit(run, run.config, noisy).model), returns(run.model))}

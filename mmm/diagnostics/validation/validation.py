@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import pandas as pd
 
 from mmm.dataset import Finding
-from mmm.diagnostics.display import Shown
 from mmm.diagnostics.validation.backtest import backtest_refits
 from mmm.diagnostics.validation.findings import TOPICS, validation_findings, validation_verdict
 from mmm.diagnostics.validation.placebo import placebo_refits
@@ -15,10 +14,15 @@ from mmm.diagnostics.validation.recovery import recovery_refits, recovery_summar
 from mmm.diagnostics.validation.refits import Refit, Tables, returns, yardstick
 from mmm.diagnostics.validation.sensitivity import baseline_refits, noise_refits, rssd_refits, seed_refits
 from mmm.errors import InputError, refuse, suggest
+from mmm.formatting import MISSING, percent
 from mmm.model import CONSENSUS
 from mmm.parallel import parallel_map
 from mmm.progress import Progress, silent
 from mmm.results import PARETO, Run, RunSource, load
+from mmm.results.brief import Brief, Briefed, Column, findings_table
+from mmm.results.health import EVIDENCE
+from mmm.results.run_brief import channel_columns
+from mmm.results.terms import Terms
 
 CHECKS = tuple(TOPICS)
 TABLES = tuple(
@@ -26,7 +30,7 @@ TABLES = tuple(
     for name in ("checks", "channels", "folds", "backtest", "refits", "placebos", "recovery")
 )
 _FOLDS, _PLANTINGS = range(1, 53), range(4, 201)
-_BRIEF_COLUMNS = ("channel", "roi", "roi_low", "roi_high", "moved_by", "recovery_error", "trust")
+_TRUST_SHADES = {"high": 0.6, "medium": 0.0, "low": -0.8}
 _LEAST_SECONDS_A_FIT = 0.7
 _TRUST = {"well": "high", "roughly": "medium", "poorly": "low"}
 _LESS_TRUST = {"high": "medium", "medium": "low", "low": "low"}
@@ -88,14 +92,14 @@ def validate(
             finding
             for finding in loaded.health
             if finding.status in ("review", "fail")
-            and not (finding.topic == "Evidence" and "recovery" in tables)
+            and not (finding.topic == EVIDENCE and "recovery" in tables)
         ),
     )
     return Validation(loaded, findings, **tables)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Validation(Shown):
+class Validation(Briefed):
     """A table is None if no check that fills it was run."""
 
     run: Run
@@ -120,16 +124,27 @@ class Validation(Shown):
     @property
     def checks(self) -> pd.DataFrame:
         """The findings, as a table."""
-        return pd.DataFrame([vars(finding) for finding in self.findings])
+        return findings_table(self.findings)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table that applies, by its file's stem."""
         tables = {stem: getattr(self, stem.removeprefix("validation_")) for stem in TABLES}
         return {stem: table for stem, table in tables.items() if table is not None}
 
-    def _brief(self) -> tuple[pd.DataFrame, tuple[Finding, ...]]:
-        table = self.channels.filter(_BRIEF_COLUMNS)
-        return table, self.findings
+    @property
+    def brief(self) -> Brief:
+        table = self.channels
+        columns = channel_columns(table, Terms.of(self.run.structure), "roi")
+        if "moved_by" in table:
+            columns.append(Column("Moved by", table["moved_by"].replace("", MISSING)))
+        if "measurable" in table:
+            shades = table["trust"].map(_TRUST_SHADES).astype(float)
+            columns += [
+                Column("Error on planted effects", table["recovery_error"], percent),
+                Column("Measured", table["measurable"].fillna(MISSING)),
+                Column("Trust", table["trust"].fillna(MISSING), shade=shades),
+            ]
+        return Brief(self.verdict, columns, self.findings, f"The {self.run.headline} model")
 
 
 def _problems(checks: Sequence[str], folds: int, horizon: int | None, plantings: int) -> Iterator[str]:

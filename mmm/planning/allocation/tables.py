@@ -15,8 +15,7 @@ from mmm.planning.allocation.feasibility import budget_range
 from mmm.planning.allocation.limits import Limits
 from mmm.planning.allocation.optimum import SpendProblem, rough_optimum
 from mmm.planning.allocation.scenario import Scenario
-from mmm.planning.estimates import Estimate, ranged
-from mmm.results.tables import cost_per, per
+from mmm.results.estimate import Estimate, cost_per, per, ranged
 
 _FRONTIER_POINTS = 13
 _FRONTIER_REACH = 2.5  # times the larger of today's budget and the plan's

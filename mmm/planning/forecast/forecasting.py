@@ -16,13 +16,13 @@ from mmm.planning.allocation.allocating import PLAN_TABLE, Allocation
 from mmm.planning.allocation.effects import Effects
 from mmm.planning.dates import PERIODS_A_YEAR, Dates, rows_for, span_of_rows
 from mmm.planning.display import brief_html, brief_text, with_range
-from mmm.planning.estimates import Estimate, interval_model_of, model_findings, ranged
+from mmm.planning.estimates import interval_model_of, model_findings
 from mmm.planning.forecast.plausibility import check_inputs, check_result
 from mmm.planning.forecast.prediction import Prediction, predict
 from mmm.planning.plan_file import StatedPlan, read_plan
 from mmm.planning.schedule import Schedule, known_rows, lengthened, usual_schedule, with_carryover
 from mmm.results import Run, RunSource, load
-from mmm.results.tables import per
+from mmm.results.estimate import Estimate, per, ranged
 
 _SHOWN = ["date", "predicted", "predicted_low", "predicted_high"]
 

@@ -14,7 +14,8 @@ from mmm.planning.forecast.forecasting import period_tables
 from mmm.planning.forecast.prediction import predict
 from mmm.planning.schedule import is_blank, usual_schedule
 from mmm.results import Run
-from mmm.results.tables import channel_table, per
+from mmm.results.estimate import per
+from mmm.results.tables import channel_table
 
 _SAME = 1e-9
 
@@ -72,7 +73,9 @@ def shared_rows(old: Dataset, new: Dataset) -> slice:
 def restated_channels(old: Run, new: Run) -> pd.DataFrame:
     """Each paid channel over the dates that both windows hold, as each model tells it."""
     rows = shared_rows(old.dataset, new.dataset)
-    before, after = (channel_table(run.model, rows, doubt=interval_model_of(run)) for run in (old, new))
+    before, after = (
+        channel_table(run.model, rows, intervals_from=interval_model_of(run)) for run in (old, new)
+    )
     measures = ["spend", "contribution", "roi", "roi_low", "roi_high"]
     measures += ["cpa", "cpa_low", "cpa_high"] * ("cpa" in before)
     table = pd.concat(

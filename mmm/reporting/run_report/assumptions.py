@@ -9,8 +9,8 @@ from mmm.consensus import priors
 from mmm.formatting import amount, listed, percent, ratio, span
 from mmm.model.ranges import ranges_of
 from mmm.reporting.run_report.one_pager import errors_of
-from mmm.reporting.terms import Terms
 from mmm.results import Run
+from mmm.results.terms import Terms
 from mmm.transforms.adstock.geometric import THETA
 from mmm.transforms.saturation.hill import HALF_SATURATION, SLOPE
 from mmm.transforms.transform import Parameter
@@ -106,11 +106,11 @@ def _priors(run: Run) -> dict[str, str]:
     if not terms.is_cost:
         shared += f" It leans gently toward an overall ROI of {_range(priors.ORDINARY_ROI)}."
     returns = [shared] * (len(own) < len(config.media))
-    returns += [f"Your own 90% ranges for {terms.measure}: {listed(own, 12)}."] * bool(own)
+    returns += [f"Your own 90% intervals for {terms.measure}: {listed(own, 12)}."] * bool(own)
     return {
         "Priors on returns": " ".join(returns),
         "Priors on curves": (
-            f"90% ranges, unless the config narrows them: a mean delay of {_spread(THETA)} "
+            f"90% intervals, unless the config narrows them: a mean delay of {_spread(THETA)} "
             f"days for geometric adstock, a Hill slope of {_spread(SLOPE)}, and half of the full "
             f"effect at {_spread(HALF_SATURATION)} times the usual spend."
         ),

@@ -8,11 +8,11 @@ from mmm.model import Model, interval
 from mmm.reporting import Block, Chart, Row, Section, Series, bars, intervals, lines, multiples
 from mmm.reporting.palette import BLUE, INK
 from mmm.reporting.run_report.view import View
+from mmm.results.estimate import Estimate
 from mmm.transforms.response import unit_response
 
 _MULTIPLIERS = np.array([0, 0.04, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 1, 1.2, 1.45, 1.7, 2])
 _ARRIVED = 0.9
-_ENDS = ("", "_low", "_high")
 
 
 def curves_section(view: View) -> Section:
@@ -38,7 +38,7 @@ def response_chart(view: View, most: int | None = None, height: int = 170) -> Ch
         f"Spend (across) and {view.terms.target} (up) in an average {view.terms.period}, with the spend's "
         "timing kept. Where a curve flattens, more spend adds little. Each panel has its own scale."
     )
-    note += " Bands are 90% ranges." if view.model.draws > 1 else ""
+    note += " Bands are 90% intervals." if view.model.draws > 1 else ""
     title = "Response curves" + (f" of the {most} largest channels" if len(table) < len(view.funded) else "")
     return multiples(title, panels, note=note)
 
@@ -60,8 +60,8 @@ def _curves(view: View) -> Floats:
     """
     model, table = view.sample, view.channels.sort_index()
     draws = np.stack([model.totals(multiplier=multiplier) for multiplier in _MULTIPLIERS], axis=-1)
-    responses = np.array([model.headline(draws).sum(axis=0), *interval(draws.sum(axis=1))])[:, : len(table)]
-    exact = np.array([table[f"contribution{end}"] for end in _ENDS])[..., None]
+    responses = np.array(Estimate.of(model.headline(draws).sum(axis=0), draws.sum(axis=1)))[:, : len(table)]
+    exact = np.array(Estimate.from_columns(table, "contribution"))[..., None]
     sampled = responses[..., _MULTIPLIERS == 1]
     return responses * np.divide(exact, sampled, out=np.ones_like(exact), where=sampled > 0)
 

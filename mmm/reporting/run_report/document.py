@@ -6,10 +6,8 @@ from typing import Literal
 
 import pandas as pd
 
-from mmm.dataset import Finding
 from mmm.errors import InputError, suggest
 from mmm.formatting import counted
-from mmm.planning.estimates import interval_model_of
 from mmm.reporting import Block, Bullets, Findings, Page, Row, Section, Table
 from mmm.reporting.charts.sheet import as_png, sheet_svg
 from mmm.reporting.run_report import returns
@@ -24,6 +22,7 @@ from mmm.reporting.run_report.search import search_section
 from mmm.reporting.run_report.summary import Summary
 from mmm.reporting.run_report.view import View
 from mmm.results import Run, RunSource, load
+from mmm.results.brief import findings_table
 from mmm.results.curves import period_table, response_curves
 
 ImageFormat = Literal["png", "svg"]
@@ -56,7 +55,7 @@ class Report:
             curves_section(view),
             drivers_section(view),
             fit_section(view, run.lift_tests),
-            Section("Health checks", [Findings(self._findings)], "Health"),
+            Section("Health checks", [Findings(run.brief.findings)], "Health"),
             search_section(run),
             Section("What the answer assumes", [Bullets(assumptions(run))], "Assumptions"),
         ]
@@ -66,7 +65,7 @@ class Report:
         """report.html."""
         return self.page().html()
 
-    def brief(self) -> Page:
+    def answer(self) -> Page:
         """Just the answer and the table of channels."""
         return Page(self._title, self._subtitle, [*self._answer(), self._table()])
 
@@ -98,12 +97,12 @@ class Report:
             "Summary": pd.DataFrame(words.items(), columns=["topic", "statement"]),
             "Channels": run.channels.join(self.funding[["chance", "verdict"]]),
             "Markets": run.markets if run.dataset.is_panel else pd.DataFrame(),
-            "Quarters": period_table(run.model, "quarter", interval_model_of(run)),
+            "Quarters": period_table(run.model, "quarter", run.interval_model),
             "Contributions": run.contributions,
             "Response curves": response_curves(run.model),
             "Lift tests": run.lift_tests,
             "Pareto fronts": run.search.front,
-            "Health": pd.DataFrame(self._findings),
+            "Health": findings_table(run.brief.findings),
             "Assumptions": pd.DataFrame(assumptions(run).items(), columns=["topic", "statement"]),
         }
         return workbook({name: table for name, table in sheets.items() if not table.empty})
@@ -135,10 +134,6 @@ class Report:
             View.of_run(self.run).name,
         ]
         return " · ".join(facts)
-
-    @property
-    def _findings(self) -> tuple[Finding, ...]:
-        return self.run.health + self.run.findings
 
     def _answer(self) -> list[Block]:
         summary = self._summary

@@ -40,7 +40,7 @@ def lift_chart(lifts: pd.DataFrame) -> Chart | None:
         Series("Measured", measured, measured - margin, measured + margin, INK),
         Series("Modelled", lifts["modelled"], lifts["modelled_low"], lifts["modelled_high"], BLUE),
     ]
-    note = "With 90% ranges. The model was fitted to these tests, so agreement is no independent proof."
+    note = "With 90% intervals. The model was fitted to these tests, so agreement is no independent proof."
     return intervals("Lift tests: measured and modelled", labels, series, format=amount, note=note)
 
 

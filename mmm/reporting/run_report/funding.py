@@ -8,8 +8,8 @@ import pandas as pd
 from mmm.arrays import Floats
 from mmm.errors import MMMError
 from mmm.planning.allocation.allocating import allocate
-from mmm.planning.estimates import Estimate
 from mmm.results import Run
+from mmm.results.estimate import Estimate
 from mmm.results.health import LEAST_DATA_WEIGHT
 
 UNDER, OVER, UNCLEAR = "under-funded", "over-funded", "unclear"

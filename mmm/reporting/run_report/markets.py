@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from mmm.formatting import amount, percent, ratio
-from mmm.planning.estimates import interval_model_of, ranged
 from mmm.reporting import Block, Column, Details, Note, Picker, Row, Section, Series, Table, intervals
 from mmm.reporting.charts import Chart, Rule
 from mmm.reporting.palette import BLUE
@@ -12,7 +11,8 @@ from mmm.reporting.run_report.fit import fit_chart
 from mmm.reporting.run_report.returns import return_chart, return_columns
 from mmm.reporting.run_report.view import View, by_spend
 from mmm.results import Run
-from mmm.results.tables import contribution_table, per
+from mmm.results.estimate import per, ranged
+from mmm.results.tables import contribution_table
 
 _MOST_COLUMNS = 10
 _MOST_UNFOLDED = 12
@@ -57,7 +57,7 @@ def _overview(run: Run, parts: dict[str, pd.DataFrame]) -> pd.DataFrame:
     dataset, paid = run.dataset, len(run.dataset.paid)
     spend = dataset.window_spend.sum(axis=1)
     driven = run.model.headline(run.model.window_totals)[:, :paid].sum(axis=1)
-    draws = interval_model_of(run).window_totals[:, :, :paid].sum(axis=2)
+    draws = run.interval_model.window_totals[:, :, :paid].sum(axis=2)
     rows = []
     for index, name in enumerate(dataset.markets):
         part = parts.get(name, pd.DataFrame({"actual": [], "predicted": []}))
@@ -87,11 +87,10 @@ def _overview_chart(overview: pd.DataFrame, view: View) -> Chart:
 
 
 def _overview_table(overview: pd.DataFrame, view: View) -> Table:
-    value, low, high = view.terms.columns(overview)
     return Table(
         [
             Column("Market", overview["market"]),
-            Column(view.terms.measure, value, ratio, low, high),
+            Column.of(view.terms.measure, view.terms.columns(overview), ratio),
             Column("Spend", overview["spend"], amount),
             Column("Contribution", overview["contribution"], amount),
             Column(view.terms.target, overview["target"], amount),

@@ -47,7 +47,7 @@ def consensus_table(run: Run) -> pd.DataFrame | None:
 def candidate_figures(run: Run, view: View) -> list[KeyFigure]:
     row = run.search.front.set_index("id").loc[view.model.id].to_dict()
     return [
-        KeyFigure("Paid media's share", percent(media_share(view.model)[0]), f"of {view.terms.target}"),
+        KeyFigure("Paid media's share", percent(media_share(view.model).value), f"of {view.terms.target}"),
         *(
             KeyFigure(ERROR_NAMES[name], error_text(row[name]), _ERROR_MEANINGS[name])
             for name in errors_of(run)

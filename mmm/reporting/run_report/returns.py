@@ -2,13 +2,14 @@
 
 import pandas as pd
 
-from mmm.formatting import amount, percent, ratio, whole_percent
-from mmm.reporting import Chart, Column, Series, Table, bars, intervals
+from mmm.formatting import percent, whole_percent
+from mmm.reporting import Chart, Column, Rule, Series, Table, bars, intervals
 from mmm.reporting.charts.chart import Key
 from mmm.reporting.palette import BLUE, GREEN, GREY, MUTED, RED
 from mmm.reporting.run_report.funding import OVER, UNCLEAR, UNDER
-from mmm.reporting.terms import Terms
 from mmm.results.health import LEAST_DATA_WEIGHT
+from mmm.results.run_brief import channel_columns
+from mmm.results.terms import Terms
 
 _MOST_EVIDENCE_BARS = 14
 _SIDES = {
@@ -79,25 +80,12 @@ def evidence_chart(table: pd.DataFrame) -> Chart | None:
 
 
 def return_columns(table: pd.DataFrame, terms: Terms) -> list[Column]:
-    def ranged(heading: str, name: str) -> Column:
-        value, low, high = terms.columns(table, name)
-        return Column(heading, value, ratio, low, high)
-
-    ends = table["contribution_low"], table["contribution_high"]
-    return [
-        Column("Channel", table["channel"]),
-        ranged(terms.measure, "roi"),
-        ranged(f"Marginal {terms.measure}", "marginal_roi"),
-        Column("Spend", table["spend"], amount),
-        Column("Contribution", table["contribution"], amount, *ends),
-    ]
+    return channel_columns(table, terms, "roi", "marginal_roi", "spend", "contribution", "data_weight")
 
 
 def return_table(table: pd.DataFrame, terms: Terms, funding: pd.DataFrame) -> Table:
     columns, rows = return_columns(table, terms), funding.loc[table.index]
-    note = "Small figures are 90% ranges." if table["roi_low"].notna().any() else ""
-    if table["data_weight"].notna().any():
-        columns.append(Column("From the data", table["data_weight"].where(table["spend"] > 0), whole_percent))
+    note = "Small figures are 90% intervals." if table["roi_low"].notna().any() else ""
     if rows["chance"].notna().any():
         columns.append(Column("Beats the rest", rows["chance"], chance))
         note += (
@@ -120,7 +108,8 @@ def chance(probability: float) -> str:
 
 
 def _by_channel(title: str, table: pd.DataFrame, series: list[Series], terms: Terms, note: str) -> Chart:
-    return intervals(title, table["channel"], series, note=note, rule=terms.break_even, log=terms.is_cost)
+    break_even = None if terms.is_cost else Rule(1.0, "1 back for 1 spent")
+    return intervals(title, table["channel"], series, note=note, rule=break_even, log=terms.is_cost)
 
 
 def _leans_on_prior(table: pd.DataFrame) -> "pd.Series[bool]":
@@ -128,4 +117,4 @@ def _leans_on_prior(table: pd.DataFrame) -> "pd.Series[bool]":
 
 
 def _range_note(table: pd.DataFrame) -> str:
-    return " Lines are 90% ranges." if table["roi_low"].notna().any() else ""
+    return " Lines are 90% intervals." if table["roi_low"].notna().any() else ""

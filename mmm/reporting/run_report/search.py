@@ -40,11 +40,7 @@ _BEYOND_THE_FRONT = 0.25
 
 def search_section(run: Run) -> Section:
     search = run.search
-    role = (
-        " The consensus starts from their winners and weighs every model that the data allows."
-        if run.consensus
-        else ""
-    )
+    role = " The consensus instead weighs every model that the data allows." if run.consensus else ""
     blocks = [
         f"The search scored {search.evaluated:,} ridge models. The Pareto fronts, the best trade-offs "
         f"between its errors, hold {len(search.front)} in {counted(len(search.winners), 'cluster')}. Where "

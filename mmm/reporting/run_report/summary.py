@@ -1,24 +1,25 @@
 """The answer in plain words, no surer than the draws allow."""
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from mmm.arrays import Floats
-from mmm.formatting import amount, counted, listed, percent, ratio, span
+from mmm.formatting import amount, counted, listed, percent, ratio
 from mmm.model import CONSENSUS
-from mmm.planning.estimates import Estimate, interval_model_of
+from mmm.planning.display import signed
 from mmm.reporting import KeyFigure, KeyFigures, Lead, strong
 from mmm.reporting.markup import tag
 from mmm.reporting.run_report.funding import LIKELY, OVER, SURE, UNCLEAR, UNDER, Move, funding_table
 from mmm.reporting.run_report.returns import chance
 from mmm.reporting.run_report.view import View
 from mmm.results import Run
+from mmm.results.estimate import Estimate
 from mmm.results.health import LEAST_DATA_WEIGHT
-from mmm.results.tables import marginal_totals, media_share
+from mmm.results.tables import marginal_totals, media_share, paid_total
 
 _MOST_IN_LEAD = 3
 _LEAST_GAIN = 0.005
@@ -34,38 +35,25 @@ class Summary:
 
     @cached_property
     def slopes(self) -> Floats:
-        return marginal_totals(interval_model_of(self.run))
+        return marginal_totals(self.run.interval_model)
 
     @cached_property
     def funding(self) -> pd.DataFrame:
         return funding_table(self.run, self.slopes, self.move)
 
     def lead(self) -> Lead:
-        terms, table = self.view.terms, self.run.channels
-        share = percent(media_share(self.run.model)[0])
-        return Lead(
-            "Paid media drove about ",
-            strong(f"{share} of {terms.target}"),
-            f": {amount(table['contribution'].sum())} from {amount(table['spend'].sum())} of spend. ",
-            *self._sides(),
-            *self._gain(),
-        )
+        share = f"{percent(media_share(self.run.model).value)} of {self.view.terms.target}"
+        before, stressed, after = self.run.brief.verdict.partition(share)
+        return Lead(before, strong(stressed), f"{after} ", *self._sides(), *self._gain())
 
     def figures(self) -> KeyFigures:
-        terms, table = self.view.terms, self.run.channels
-        driven, spend = table["contribution"].sum(), table["spend"].sum()
-        share = media_share(self.run.model)[0]
-        _, low, high = self._with_range(driven, interval_model_of(self.run).window_totals)
-        value, least, most = map(float, terms.ranged(driven / spend, low / spend, high / spend))
-        _, lowest, highest = media_share(interval_model_of(self.run))
-        shares = percent(np.minimum(lowest, share)), percent(np.maximum(highest, share))
-        figures = [
-            KeyFigure("Paid media's share", percent(share), _range(*shares)),
-            KeyFigure(f"{terms.measure} of paid media", ratio(value), _range(ratio(least), ratio(most))),
-        ]
+        run, terms = self.run, self.view.terms
+        share = media_share(run.model, run.interval_model)
+        roi = paid_total(run.model, run.interval_model).per(run.channels["spend"].sum())
+        figures = [] if math.isnan(share.value) else [KeyFigure.of("Paid media's share", share, percent)]
+        figures.append(KeyFigure.of(f"{terms.measure} of paid media", terms.measured(roi), ratio))
         if self.move and self._is_worth_moving(self.move):
-            ends = _range(_signed(self.move.gain.low), _signed(self.move.gain.high))
-            figures.append(KeyFigure("Gain from moving budget", _signed(self.move.gain.value), ends))
+            figures.append(KeyFigure.of("Gain from moving budget", self.move.gain, signed))
         return KeyFigures([*figures, self._health_figure()])
 
     def statements(self) -> dict[str, str]:
@@ -77,7 +65,7 @@ class Summary:
         }
         if self.run.model.id != CONSENSUS and self.run.consensus:
             statements["This model"] = (
-                "The figures are one ridge model's. The ranges are the consensus's, stretched to hold them."
+                "These are one ridge model's figures, with the consensus's intervals stretched to hold them."
             )
         return {topic: text for topic, text in statements.items() if text}
 
@@ -111,14 +99,14 @@ class Summary:
     def _next_unit(self) -> str:
         terms, table = self.view.terms, self.view.funded
         slope = float((table["marginal_roi"] * table["spend"]).sum())
-        slopes = np.array(self._with_range(slope, self.slopes)) / table["spend"].sum()
-        value, low, high = map(float, terms.ranged(*slopes))
-        if terms.is_cost and math.isinf(value):
+        draws = self.slopes[:, :, : len(self.run.dataset.paid)].sum(axis=(1, 2))
+        marginal = terms.measured(Estimate.of(slope, draws).per(table["spend"].sum()))
+        if terms.is_cost and math.isinf(marginal.value):
             return "More spend would bring no more conversions."
-        ends = "" if math.isnan(low) else f" ({_range(ratio(low), ratio(high))})"
+        ends = marginal.interval_text(ratio)
         what = "One more conversion would cost" if terms.is_cost else "One more unit of spend would bring"
         unit = "" if terms.is_cost else f" in {terms.target}"
-        return f"{what} about {ratio(value)}{unit}{ends}."
+        return f"{what} about {ratio(marginal.value)}{unit}" + (f" ({ends})." if ends else ".")
 
     def _gain(self) -> list[str]:
         move = self.move
@@ -167,7 +155,7 @@ class Summary:
         if not self.run.consensus:
             compare = "Compare the cluster winners, or run" if len(self.run.search.winners) > 1 else "Run"
             return (
-                "Unknown: this is one ridge model, with no ranges, and others fit about as well. "
+                "Unknown: this is one ridge model, with no intervals, and others fit about as well. "
                 f"{compare} its config with the consensus on."
             )
         table, tests = self.view.funded, len(self.run.dataset.lift_tests)
@@ -192,21 +180,9 @@ class Summary:
         ]
         return " ".join(filter(None, sentences))
 
-    def _with_range(self, total: float, draws: Floats) -> tuple[float, float, float]:
-        """For a sum over the paid channels of `draws` (draws, markets, channels)."""
-        return astuple(Estimate.of(total, draws[:, :, : len(self.run.dataset.paid)].sum(axis=(1, 2))))
-
     def _health_figure(self) -> KeyFigure:
         statuses: list[str] = [finding.status for finding in self.run.health + self.run.findings]
         passed, reviews, failed = map(statuses.count, ("pass", "review", "fail"))
         counts = [f"{failed} failed"] * bool(failed) + [f"{reviews} to review"] * bool(reviews)
         verdict = "Fail" if failed else "Review" if reviews else "Pass"
         return KeyFigure("Health checks", verdict, ", ".join([*counts, f"{passed} passed"]))
-
-
-def _range(low: str, high: str) -> str:
-    return "" if low == high == "-" else f"90% range: {span(low, high)}"
-
-
-def _signed(value: float) -> str:
-    return f"+{amount(value)}" if value > 0 else amount(value)

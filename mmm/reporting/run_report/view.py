@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from mmm.model import CONSENSUS, Model
-from mmm.reporting.terms import Terms
 from mmm.results import Run
 from mmm.results.tables import channel_table, contribution_table
+from mmm.results.terms import Terms
 
 _MOST_POINTS = 260
 _MOST_DRAWS = 200

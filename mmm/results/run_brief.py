@@ -1,0 +1,62 @@
+"""The words and columns that tell a run's answer, wherever it is shown."""
+
+import math
+
+import pandas as pd
+
+from mmm.formatting import amount, percent, ratio, whole_percent
+from mmm.model import Model
+from mmm.results.brief import Column, date_column
+from mmm.results.estimate import Estimate
+from mmm.results.terms import Terms
+
+
+def run_verdict(channels: pd.DataFrame, share: float, target: str) -> str:
+    """A net target has no share."""
+    sums = f"{amount(channels['contribution'].sum())} from {amount(channels['spend'].sum())} of spend"
+    if math.isnan(share):
+        return f"Paid media added to {target} about {sums}."
+    return f"Paid media drove about {percent(share)} of {target}: {sums}."
+
+
+def run_title(model: Model) -> str:
+    dataset = model.dataset
+    dates = dataset.calendar.dates[dataset.window]
+    markets = f", {len(dataset.markets)} markets" if dataset.is_panel else ""
+    length = f"{len(dates)} {dataset.calendar.period_name}s"
+    return f"{dates[0]} to {dates[-1]}, {length}{markets}: {model.id} model"
+
+
+def channel_columns(table: pd.DataFrame, terms: Terms, *names: str) -> list[Column]:
+    """The channel, and those of the named columns that have figures, from rows like channels.csv's."""
+
+    def column(name: str) -> Column:
+        match name:
+            case "roi" | "marginal_roi":
+                heading = terms.measure if name == "roi" else f"Marginal {terms.measure}"
+                return Column.of(heading, terms.columns(table, name), ratio)
+            case "consensus_roi" | "pareto_roi":
+                return Column(
+                    f"{name.split('_')[0].title()} {terms.measure}", terms.shown(table[name]), ratio
+                )
+            case "contribution":
+                return Column.of("Contribution", Estimate.from_columns(table, name), amount)
+            case "data_weight":
+                return Column("From data", table[name].where(table["spend"] > 0), whole_percent)
+        return Column(
+            name.replace("_", " ").capitalize(), table[name], amount if name == "spend" else percent
+        )
+
+    applying = [name for name in names if name in table and (name != "data_weight" or table[name].count())]
+    return [Column("Channel", table["channel"]), *map(column, applying)]
+
+
+def lift_columns(tests: pd.DataFrame) -> list[Column]:
+    return [
+        Column("Channel", tests["channel"]),
+        date_column("Start", tests["start"]),
+        date_column("End", tests["end"]),
+        Column("Measured", tests["measured"], amount),
+        Column("Standard error", tests["standard_error"], amount),
+        Column.of("Modelled", Estimate.from_columns(tests, "modelled"), amount),
+    ]
