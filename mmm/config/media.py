@@ -43,11 +43,21 @@ class PaidConfig(ChannelConfig):
     """The spend column or a spend file's channel; a list is added up. By default, the channel's key."""
     exposure: Names | None = None
     """A column of impressions or clicks, or a list, to model in place of spend. ROI still uses spend."""
+    unit_cost: Positive | None = None
+    """Where spend wasn't recorded: the price of one unit of `exposure`. The ROI is only as good as it is."""
     repeated_over: Literal["none"] | Repetition | tuple[Repetition, ...] | None = None
     """Its figure is one total, written again on each of a date's rows, in each market, or throughout
     each week or month. With `none`, equal figures each count."""
     roi_prior: Annotated[tuple[Positive, Positive], Ordered] | None = None
     """A range that you are 90% sure holds the ROI, or the CPA when the target is conversions."""
+
+    @model_validator(mode="after")
+    def _cost_stands_for_spend(self) -> Self:
+        if self.unit_cost and (self.spend or not self.exposure):
+            raise ValueError(
+                "unit_cost makes spend from exposure: give it with `exposure`, and without `spend`"
+            )
+        return self
 
     @model_validator(mode="after")
     def _prior_has_width(self) -> Self:

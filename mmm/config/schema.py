@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from mmm.config.data import DataConfig
-from mmm.config.fields import Section
+from mmm.config.fields import Section, as_tuple
 from mmm.config.fitting import BaselineConfig, ConsensusConfig, ObjectivesConfig, RidgeConfig, SearchConfig
 from mmm.config.lift_tests import LiftTestConfig
 from mmm.config.media import ChannelConfig, ControlConfig, OrganicConfig, PaidConfig
@@ -80,6 +80,17 @@ class Config(Section):
             settings[name] = settings[name] | change if is_section else change
         return load_settings(settings, Config)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _something_is_paid(cls, value: Any) -> Any:
+        if isinstance(value, dict) and value.get("organic") and not value.get("media"):
+            raise ValueError(
+                "organic channels get contributions and no ROI, but only beside a paid one under `media`. "
+                "If no spend was recorded, move one there with a rough price for its exposure, as in "
+                "`media: {tv: {exposure: tv_grps, unit_cost: 900}}`"
+            )
+        return value
+
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:
         names = [*self.media, *self.organic, *self.controls]
@@ -88,4 +99,10 @@ class Config(Section):
                 raise ValueError(f'"{name}" is listed twice among media, organic and controls: keep one')
             if name in _RESERVED_NAMES:
                 raise ValueError(f'"{name}" is the name of an output column: give it another')
+        for name, paid in self.media.items():
+            # A plan's column of that name would be read as money.
+            if paid.unit_cost and name.casefold() in map(str.casefold, as_tuple(paid.exposure)):
+                raise ValueError(
+                    f'"{name}" has a unit_cost, so give it a name other than its exposure column'
+                )
         return self

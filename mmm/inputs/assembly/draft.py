@@ -1,6 +1,6 @@
 """Every file's figures on one grid, before any window or check."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from mmm.arrays import Floats
 from mmm.config import Config
 from mmm.dataset import Dataset, Finding
 from mmm.errors import InputError
-from mmm.formatting import counted
+from mmm.formatting import counted, listed
 from mmm.inputs.assembly.columns import activity_role, spend_role
 from mmm.inputs.assembly.controls import bridged, read_control
 from mmm.inputs.assembly.controls_file import lay_controls, read_controls_files
@@ -70,8 +70,9 @@ def draft_dataset(config: Config, tables: list[Table], earlier: Earlier | None, 
     sizes = market_sizes(target, grid.present, population, grid.calendar)
     own = [main.lay_route(route, grid, sizes) for route in own_routes]
     laid = lay_spend(spend_files, routes, config, grid, sizes)
-    feeds = [*(feed for feed, _ in own), *laid.feeds]
+    feeds = [_priced(feed, config) for feed in (*(feed for feed, _ in own), *laid.feeds)]
     findings = [*table.findings, *main.findings, *_gaps(config, grid, laid.feeds), *laid.findings]
+    findings += _estimated_spend(config)
     for file in controls_files:
         added, notes = lay_controls(file, columns, config, grid)
         controls |= added
@@ -115,6 +116,17 @@ def draft_dataset(config: Config, tables: list[Table], earlier: Earlier | None, 
         and all(table.is_sound(route.column) for route in own_routes),
         laid.follows_labels and not controls_files,
     )
+
+
+def _priced(feed: Feed, config: Config) -> Feed:
+    cost = config.media[feed.channel].unit_cost if feed.is_spend else None
+    return replace(feed, values=feed.values * cost) if cost else feed
+
+
+def _estimated_spend(config: Config) -> list[Finding]:
+    names = [name for name, paid in config.media.items() if paid.unit_cost]
+    message = f"{listed(names)}: spend is exposure times `unit_cost`, so the ROI rests on that price."
+    return [Finding("note", "Estimated spend", message)] if names else []
 
 
 def _gaps(config: Config, grid: Grid, from_files: list[Feed]) -> list[Finding]:

@@ -32,7 +32,9 @@ def counted_once(feed: Feed, config: Config, calendar: Calendar, sizes: Floats, 
         if kind == "markets" and _same_in_markets(values).all():
             shared = shared_among_markets(np.nan_to_num(values).max(axis=0), sizes * (values > 0))
             values = np.where(values > 0, shared, values)
-        elif kind in ("week", "month") and (found := _constant_spans(values, calendar, kind)):
+        elif kind in ("week", "month") and (
+            found := _constant_spans(_with_zeros(feed, values), calendar, kind)
+        ):
             values = values / found[1]
         elif kind not in ("rows", "none") and feed.is_spend:
             where = "in every market" if kind == "markets" else f"in all the rows of each {kind}"
@@ -68,7 +70,9 @@ def unexplained_repeats(
         else:
             findings.append(Finding("review", "Repeated total", message))
     for kind in () if {"week", "month"} & set(stated) else ("month", "week"):
-        if (found := _constant_spans(values, calendar, kind)) and _look_like_totals(values, *found):
+        if (found := _constant_spans(_with_zeros(feed, values), calendar, kind)) and _look_like_totals(
+            values, *found
+        ):
             problems.append(
                 f"{feed.place}: it is the same in all the rows of each {kind}, and may be the {kind}'s "
                 f"total. If so, set {setting}: {kind}. If each {calendar.period_name} cost that much, "
@@ -98,12 +102,17 @@ def _constant_spans(values: Floats, calendar: Calendar, kind: str) -> tuple[Ints
     else:
         starts = days - (calendar.dates[0] - calendar.starts[0])
         choices = [each.astype("datetime64[M]").astype(int) for each in (days, starts, starts + step // 2)]
-    changes = (np.abs(np.diff(values, axis=1)) > 0).any(axis=0)
     for spans in choices:
         inside = spans[margin:-margin] - spans[0]
-        if not (changes & (np.diff(inside) == 0)).any():
+        firsts = np.unique(inside, return_index=True)[1]
+        if not (np.fmax.reduceat(values, firsts, axis=1) > np.fmin.reduceat(values, firsts, axis=1)).any():
             return inside, np.bincount(spans - spans[0])[inside]
     return None
+
+
+def _with_zeros(feed: Feed, values: Floats) -> Floats:
+    """A figure in just one of a month's rows isn't repeated, so the empty ones must count."""
+    return np.where(feed.blank if feed.reach is None else feed.blank | (feed.absent & feed.reach), 0, values)
 
 
 def _look_like_totals(values: Floats, spans: Ints, lengths: Ints) -> bool:

@@ -40,6 +40,17 @@ def find_routes(config: Config, main: Table) -> tuple[list[SpendFile], list[Rout
     for name in config.channels:
         role = amount_role(config, name)
         own = [route for label in columns[role] for route in _routes(name, role, label, files, main)]
+        if (
+            name in config.media
+            and config.media[name].exposure
+            and not files
+            and not main.find(*columns[role])
+        ):
+            main.problems.append(
+                f"media.{name} has exposure but no column of spend. Name one with `spend`, price the "
+                "exposure "
+                "with `unit_cost`, or list the column under `organic` for a contribution without an ROI."
+            )
         routes += own + _exposure_routes(name, columns.get(exposure_role(name), ()), own)
     _refuse_shared_labels(routes)
     _refuse_mixed_currencies(files)

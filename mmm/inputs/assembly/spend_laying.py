@@ -68,8 +68,8 @@ def lay_spend(
         reach = grid.calendar.coverage(*extents[file]) > 0
         entries = _entries(file, grid)
         for route in own:
-            feed, dropped = _feed(file, route, placed[route.label], config, grid, sizes)
-            by_source.setdefault((route.role, route.label), []).append((file, replace(feed, reach=reach)))
+            feed, dropped = _feed(file, route, placed[route.label], reach, config, grid, sizes)
+            by_source.setdefault((route.role, route.label), []).append((file, feed))
             laid.follows_labels &= _follows_labels(placed[route.label], grid)
             if not route.is_exposure:
                 entry = entries[route.column]
@@ -119,7 +119,7 @@ def _place(file: SpendFile, label: str, market: Ints, grid: Grid) -> _Rows:
 
 
 def _feed(
-    file: SpendFile, route: Route, placed: _Rows, config: Config, grid: Grid, sizes: Floats
+    file: SpendFile, route: Route, placed: _Rows, reach: Mask, config: Config, grid: Grid, sizes: Floats
 ) -> tuple[Feed, dict[str, float]]:
     """The feed, and what its rows hold beyond it."""
     table, markets = file.table, len(grid.markets)
@@ -133,7 +133,7 @@ def _feed(
     crosses = period_of(placed.first, grid.calendar) != period_of(placed.last, grid.calendar)
     is_spread = bool(crosses.any() or (placed.market == markets).any())
     place = f"{table.name}, {route.label}" + f' ("{route.column}")' * route.is_exposure
-    feed = Feed(route.channel, route.role, place, amounts, has_row & np.isnan(amounts), None, is_spread)
+    feed = Feed(route.channel, route.role, place, amounts, has_row & np.isnan(amounts), reach, is_spread)
     feed = counted_once(feed, config, grid.calendar, sizes, table.problems)
     repeats = np.nansum(values) - np.nansum(sums) + np.nansum(amounts) - np.nansum(feed.values)
     return feed, {REPEATS: repeats, _OUTSIDE: np.nansum(sums) - np.nansum(amounts)}
