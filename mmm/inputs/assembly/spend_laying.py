@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from mmm.arrays import Days, Floats, Ints
+from mmm.arrays import Days, Floats, Ints, Mask
 from mmm.config import Config
 from mmm.config.fields import as_tuple
 from mmm.dataset import Finding
