@@ -119,11 +119,21 @@ def _refuse_two_roles(main: Survey, rows: Rows, target: str, spend: list[str]) -
 
 
 def _refuse_no_media(main: Survey, roles: Roles) -> None:
-    if not roles.groups:
+    if roles.groups:
+        return
+    message = (
+        f"{main.table.name}: no column is clearly money spent on media. Name each one that is with --spend, "
+        "or add the files that hold the spend."
+    )
+    if exposures := main.of_kind(Kind.EXPOSURE):
+        name = Header(exposures[0]).short or "ads"
         raise InputError(
-            f"{main.table.name}: no column is clearly money spent on media. Name each one that is with "
-            f"--spend, or add the files that hold the spend. Its numbers are in {listed(main.numeric, 12)}."
+            f"{message} Exposure isn't money: {listed(exposures)}. If no spend was recorded, write a config "
+            f"that gives one a rough price for each unit, as in `media: {{{name}: {{exposure: "
+            f"{exposures[0]}, unit_cost: PRICE}}}}`, "
+            "and lists the others under `organic`, where they get contributions and no ROI."
         )
+    raise InputError(f"{message} Its numbers are in {listed(main.numeric, 12)}.")
 
 
 def _data(

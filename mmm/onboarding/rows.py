@@ -28,16 +28,22 @@ def guess_rows(main: Survey, market: str | None, spend_files: list[Survey]) -> R
     if not _repeats(main, None):
         return Rows(market)
     channel = channel_column(main, market) or campaign_column(main, market)
-    is_long = bool(channel and amount_column(main) and not spend_files)
+    is_long = bool(channel and len(main.distinct(channel)) > 1 and amount_column(main) and not spend_files)
     if not market:
-        columns = [name for name in _market_columns(main) if not (is_long and name == channel)]
+        columns = _market_columns(main)
+        if is_long and channel:
+            # Labels that mostly have a single channel only name that channel again.
+            channels = pd.Series(main.coded(channel)[0])
+            columns = [
+                name for name in columns if channels.groupby(main.coded(name)[0]).nunique().median() > 1
+            ]
         if spend_files:
             # Products are no markets unless spend is split by them too.
             columns = [name for name in columns if any(same_labels(main, name, file) for file in spend_files)]
         whole = [name for name in columns if not _repeats(main, name)]
         places = [name for name in columns if main.headers[name].has(vocabulary.PLACES)]
         market = next(iter(whole or places), None)
-    return Rows(market, _repeats(main, market), is_long and _repeats(main, market))
+    return Rows(market, is_long or _repeats(main, market), is_long)
 
 
 def market_numbers(survey: Survey, market: str | None) -> Ints:

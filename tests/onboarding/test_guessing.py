@@ -149,3 +149,37 @@ def test_the_known_faults(shared, folder, target, spend, paid):
     assert set(config.organic) <= {"Press_Release_#_of_Coverage"}
     assert spend_of(proposal) == pytest.approx(spend)
     assert paid == 3 or all("may be spend" in reason for reason in proposal.left_out.values())
+
+
+def test_exposure_alone_is_never_called_spend():
+    frame = business().rename(columns=lambda name: name.replace("spend", "impressions"))
+    with pytest.raises(mmm.InputError, match=r"tv: \{exposure: tv_impressions, unit_cost"):
+        mmm.init(frame)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_every_column_of_an_odd_table_is_used_or_accounted_for(seed):
+    rng, frame = np.random.default_rng(seed), business(seed, rows=60)
+    if seed % 3 == 1:
+        frame = pd.concat([frame.assign(geo="a"), business(seed + 1, rows=60).assign(geo="b")])
+    size = len(frame)
+    values = [
+        np.full(size, np.nan), np.zeros(size), rng.normal(0, 1, size), rng.random(size) < 0.3, range(size),
+        rng.choice(["a", "b", ""], size), rng.choice([0, 1e12, np.nan], size), rng.gamma(1, 900, size),
+        rng.choice(["1", "2.5", "#N/A", "7"], size), np.where(np.arange(size) == 5, 40.0, 0), frame.revenue,
+    ]  # fmt: skip
+    headers = "radio_cost Radio tv_clicks market Year week newsletter Total x actual population % ads Spend"
+    for header in rng.choice(headers.split(), 7, replace=False):
+        frame[str(header)] = np.asarray(values[rng.integers(len(values))])
+    proposal = mmm.init(frame.sample(frac=1, random_state=seed))
+    data, media = proposal.config.data, proposal.config.media
+    used = [
+        data.date,
+        data.target,
+        data.market,
+        data.population,
+        *proposal.config.organic,
+        *proposal.config.controls,
+    ]
+    used += [column for name, paid in media.items() for column in (paid.spend or name, paid.exposure)]
+    assert sorted([*filter(None, used), *proposal.left_out]) == sorted(frame.columns)

@@ -218,3 +218,12 @@ def test_an_export_without_its_spend_is_not_taken_for_controls(tmp_path):
     )
     with pytest.raises(mmm.InputError, match=r"meta\.csv: no column looks like spend"):
         mmm.init(files)
+
+
+def test_products_that_each_have_one_channel_are_no_markets(tmp_path):
+    spend = rows("Channel", ["tv", "search"], 6)
+    frame = spend.assign(
+        Product=spend.Channel.map({"tv": "Soap", "search": "Tea"}), Sales=900 * jitter(spend, 0.2)
+    )
+    (file,) = save(tmp_path, all=frame.rename(columns={"amount": "Spend"}))
+    assert totals(file, tmp_path) == pytest.approx({"target": frame.Sales.sum(), **sums(spend, "Channel")})
