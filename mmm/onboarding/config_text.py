@@ -57,7 +57,7 @@ def _entry(key: str, value: Any, indent: str, folder: Path) -> Iterator[str]:
         if len(line) <= _WIDTH or not is_blocks:
             yield line
             continue
-        first, *rest = (each for pair in item.items() for each in _entry(*pair, f"{indent}    ", folder))
+        first, *rest = (each for name in item for each in _entry(name, item[name], f"{indent}    ", folder))
         yield from (f"{indent}  - {first.lstrip()}", *rest)
 
 

@@ -78,7 +78,7 @@ def test_counts_beside_money_get_no_roi():
 
 
 def test_money_for_something_else_does_not_push_out_the_channels():
-    frame = business().round().rename(columns=lambda name: name.removesuffix("_spend"))
+    frame = business().round(dict.fromkeys(SPEND, 0)).rename(columns=lambda name: name.removesuffix("_spend"))
     proposal = mmm.init(frame.assign(InvComA=500 * jitter(frame, 0.4)))
     assert (list(proposal.config.media), list(proposal.left_out)) == (["tv", "search", "social"], ["InvComA"])
 
