@@ -129,11 +129,17 @@ def _tied(
         if ties.noise > max(_WEAK_TIE, _LIKELY * ties.error) and follows_spend:
             reason = f"follows spend and moves with {target}'s noise, as a step in the funnel does"
             yield name, Doubt("Outcome as driver", reason)
-        elif ties.noise > max(_STRONG_TIE, _SURE * ties.error):
+        elif ties.noise > max(_STRONG_TIE, _SURE * ties.error) and not _is_activity(drivers[name]):
             reason = f"moves with {target}'s noise (correlation {ties.noise:.2f}), as an outcome does"
             yield name, Doubt("Outcome as driver", reason)
         elif ties.spend > max(_MOSTLY, _SURE * ties.error):
             yield name, Doubt("Second measure", f"mostly follows spend ({ties.spend:.0%} of its moves)")
+
+
+def _is_activity(header: Header) -> bool:
+    """A channel that works moves the target too. Searches, though, follow demand."""
+    is_channel = header.kind in (Kind.CHANNEL, Kind.EXPOSURE, Kind.VOLUME)
+    return is_channel and header.has(vocabulary.CHANNEL | vocabulary.MESSAGES) and not header.has({"search"})
 
 
 def _is_set_from_outside(history: History, name: str, header: Header) -> bool:

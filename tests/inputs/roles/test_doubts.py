@@ -91,3 +91,11 @@ def test_a_panel_is_judged_within_its_markets():
         markets.append(frame.assign(geo=f"g{seed}", k1=size * jitter(frame, 0.1, seed), k2=lagged))
     (message,) = doubts(pd.concat(markets), controls=["k1", "k2"], market="geo").values()
     assert message.startswith("k2 is a lag of revenue.")
+
+
+def test_an_organic_channel_that_works_is_no_outcome():
+    frame = business()
+    frame["newsletter"] = 2e4 * jitter(frame, 0.5)
+    frame["revenue"] += frame.newsletter
+    assert not doubts(frame, organic=["newsletter"])
+    assert doubts(frame.rename(columns={"newsletter": "k1"}), organic=["k1"])
