@@ -35,9 +35,13 @@ def logistic(stock, half):
 
 
 def noise_covariance(rows, persistence, share, loudness=1.0, outliers=1.0):
-    """An autoregression with `share` of the variance, plus white noise. Leading axes of settings are kept."""
-    persistence, share = (np.asarray(each)[..., None, None] for each in (persistence, share))
-    passing = (outliers**2 - share) * np.eye(len(rows))
-    loudness = loudness * np.ones(len(rows))
-    even = share * persistence ** np.abs(np.subtract.outer(rows, rows)) + passing
-    return even * loudness[..., :, None] * loudness[..., None, :]
+    """An autoregression with `share` of the variance, plus white noise. Leading axes of settings are kept.
+
+    `loudness` scales each row's fresh shocks. An outlier's excess variance is all white.
+    """
+    persistence, share = (np.asarray(each, float)[..., None] for each in (persistence, share))
+    distances = np.subtract.outer(rows, rows)
+    carried = np.tril((persistence ** np.arange(distances.max() + 1))[..., np.abs(distances)])
+    fresh = share * loudness**2 * (1 - persistence ** (2 * np.diff(rows, prepend=rows[0])) * (rows > rows[0]))
+    passing = ((outliers**2 - share) * loudness**2)[..., None] * np.eye(len(rows))
+    return carried * fresh[..., None, :] @ np.swapaxes(carried, -1, -2) + passing

@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+from functools import cache
 from io import StringIO
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import small_markets
 
 import mmm
 from mmm.config.loading import with_paths
@@ -56,6 +58,33 @@ def test_a_panel_with_gaps_and_open_limits_survives(tmp_path):
     assert loaded.config == run.config
     for name in ("markets", "market_contributions", "lift_tests"):
         assert loaded.tables()[name].equals(run.tables()[name])
+
+
+@pytest.mark.parametrize("model", ["consensus", "pareto"])
+def test_events_modifiers_and_a_controls_later_effect_survive(model, tmp_path):
+    run = eventful_run().using(model)
+    terms = run.structure.baseline.terms
+    assert run.structure.profile_logs and any(term.variant for term in terms)
+    assert {"peaks", "episodes"} <= {term.component for term in terms}
+    (tmp_path / "model.json").write_text(model_text(run))
+    loaded = mmm.load(tmp_path)
+    assert loaded.structure.baseline.terms == terms
+    for name, table in run.tables().items():
+        if name != "candidates":  # only those on a front are kept
+            pd.testing.assert_frame_equal(loaded.tables()[name], table, rtol=1e-12)
+    pd.testing.assert_frame_equal(mmm.forecast(loaded).periods, mmm.forecast(run).periods, rtol=1e-12)
+
+
+@cache
+def eventful_run():
+    """A business that trebles, with Black Fridays, a stock-out and a dip after each promotion."""
+    table, weeks = small_markets.market(rows=156), np.arange(156)
+    table["promo"] = 1.0 * (np.random.default_rng(0).random(156) < 0.15)
+    table["revenue"] *= 1 + np.convolve(table["promo"], [0.3, -0.15])[:156]
+    table["revenue"] *= (
+        3 ** (weeks / 156) * np.where(weeks % 52 == 46, 2, 1) * np.where(weeks // 3 == 23, 0.5, 1)
+    )
+    return small_markets.fit(table, controls=["price", "promo"])
 
 
 def rewritten(text, **changes):
