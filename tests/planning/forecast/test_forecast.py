@@ -115,7 +115,9 @@ def test_a_missing_control_follows_the_rule_that_fits_its_past(series, rule, exp
     _, run = fitted()
     controls = run.dataset.controls | {"promo": series(np.arange(130))[None].astype(float)}
     structure = replace(run.structure, dataset=replace(run.dataset, controls=controls))
-    model = replace(run.model, structure=structure)
+    # Without its later effects, a control's part is in proportion to its value.
+    plain = run.model.baseline_coefficients * [not term.variant for term in structure.baseline.terms]
+    model = replace(run.model, structure=structure, baseline_coefficients=plain)
     found = mmm.forecast(replace(run, structure=structure, consensus=replace(run.consensus, model=model)))
     (note,) = (each.message for each in found.findings if each.topic == "Assumed controls")
     assert re.search(f"{rule}: [^:]*promo", note)
