@@ -28,7 +28,7 @@ _HOMES = {
     "import_robyn": "mmm.api",
     "init": "mmm.onboarding",
     "load": "mmm.api",
-    "report": "mmm.reporting.run_report",
+    "report": "mmm.reporting.pages.run",
     "run": "mmm.api",
     "run_batch": "mmm.batch",
     "simulate": "mmm.simulation",
@@ -57,7 +57,7 @@ if TYPE_CHECKING:
     from mmm.planning.forecast.forecasting import forecast as forecast
     from mmm.planning.returns import curves as curves
     from mmm.planning.returns import roi as roi
-    from mmm.reporting.run_report import report as report
+    from mmm.reporting.pages.run import report as report
     from mmm.simulation import simulate as simulate
 
 

@@ -12,7 +12,7 @@ from typing import Any, ParamSpec, TypeVar
 from mmm import pipeline, results
 from mmm.onboarding import robyn
 from mmm.planning.refresh import refreshing
-from mmm.reporting.run_report import Report
+from mmm.reporting.pages.run import Report
 from mmm.saving import save_run
 
 Arguments = ParamSpec("Arguments")

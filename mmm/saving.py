@@ -4,7 +4,7 @@ from pathlib import Path
 
 from mmm.dataset import Dataset
 from mmm.output import Files, csv_files, write_files
-from mmm.reporting.run_report import Report
+from mmm.reporting.pages.run import Report
 from mmm.results import MODEL_FILE, Run, model_text
 from mmm.results.input_paths import relative_paths
 

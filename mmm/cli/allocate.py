@@ -65,10 +65,10 @@ def command(
 ) -> None:
     """Find where the budget should go, what that should gain, and how sure it is."""
     from mmm.cli.allocate_summary import print_allocation, print_comparison
-    from mmm.cli.planning_output import write_result
+    from mmm.cli.writing import write_result
     from mmm.planning.allocation.allocating import allocate
     from mmm.planning.allocation.comparison import compare, read_scenarios
-    from mmm.reporting.allocation import allocation_page, comparison_page
+    from mmm.reporting.pages.allocation import allocation_page, comparison_page
 
     given = {
         "dates": dates,

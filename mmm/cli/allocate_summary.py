@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from mmm.cli.terminal import print_findings, print_table, say
 from mmm.dataset import Finding
 from mmm.formatting import amount, listed, ratio, span
 from mmm.planning.allocation.allocating import Allocation
 from mmm.planning.allocation.comparison import Comparison
 from mmm.planning.allocation.verdict import headline_chance
 from mmm.planning.display import chance, change, signed
-from mmm.reporting.allocation import CHANCES, goal_of
+from mmm.reporting.pages.allocation import CHANCES, goal_of
+from mmm.reporting.terminal import print_findings, print_table, say
 from mmm.results.terms import Terms
 
 

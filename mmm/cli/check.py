@@ -18,8 +18,8 @@ def command(
     lift_tests: Annotated[Path | None, typer.Option(help="A table to read in place of lift_tests.")] = None,
 ) -> None:
     """Show what a config reads and what will limit the model, without fitting."""
-    from mmm.cli.terminal import print_findings, print_table, say
     from mmm.onboarding import check
+    from mmm.reporting.terminal import print_findings, print_table, say
 
     checked = check(config, data, lift_tests)
     for line in _overview(checked):

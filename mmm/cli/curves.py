@@ -21,10 +21,10 @@ def command(
     out: Out = None,
 ) -> None:
     """Show each channel's response and marginal return at other levels of spend."""
-    from mmm.cli.planning_output import write_result
-    from mmm.cli.terminal import print_table, say
+    from mmm.cli.writing import write_result
     from mmm.formatting import amount, ratio
     from mmm.planning.returns import curves
+    from mmm.reporting.terminal import print_table, say
     from mmm.results import load
     from mmm.results.terms import Terms
 

@@ -7,10 +7,10 @@ _PAGE = "diagnosis.html"
 
 def command(folder: RunFolder, out: Out = None, model: ModelId = None) -> None:
     """Show what the ridge penalty does: its trace, collinearity, cross-validation, bias and variance."""
-    from mmm.cli.planning_output import write_result
-    from mmm.cli.terminal import print_brief
+    from mmm.cli.writing import write_result
     from mmm.diagnostics import diagnose
-    from mmm.reporting.diagnosis import diagnosis_brief, diagnosis_page
+    from mmm.reporting.pages.diagnosis import diagnosis_brief, diagnosis_page
+    from mmm.reporting.terminal import print_brief
 
     result = diagnose(folder, model)
     print_brief(diagnosis_brief(result), passes=True)

@@ -38,12 +38,12 @@ def command(
     out: Out = None,
 ) -> None:
     """Predict the target under a spend plan, with intervals."""
-    from mmm.cli.planning_output import write_result
-    from mmm.cli.terminal import print_findings, say
+    from mmm.cli.writing import write_result
     from mmm.output import made_from
     from mmm.planning.allocation.allocating import PLAN_TABLE
     from mmm.planning.forecast.forecasting import forecast
-    from mmm.reporting.forecast import forecast_page
+    from mmm.reporting.pages.forecast import forecast_page
+    from mmm.reporting.terminal import print_findings, say
 
     if plan:
         context.with_resource(made_from(plan / f"{PLAN_TABLE}.csv" if plan.is_dir() else plan))
@@ -57,18 +57,10 @@ def command(
 
 
 def print_periods(periods: "pd.DataFrame", title: str) -> None:
-    from mmm.cli.terminal import print_table, say
-    from mmm.formatting import amount, span
+    from mmm.reporting.pages.forecast import prediction_columns
+    from mmm.reporting.terminal import print_columns, say
 
     shown = periods.head(_MOST_ROWS_PRINTED)
-    ends = zip(shown["predicted_low"], shown["predicted_high"], strict=True)
-    columns = {
-        "Date": [f"{day:%Y-%m-%d}" for day in shown["date"]],
-        "Predicted": [amount(value) for value in shown["predicted"]],
-        "90% interval": [span(amount(low), amount(high)) for low, high in ends],
-    }
-    if shown["actual"].notna().any():
-        columns["Actual"] = [amount(value) for value in shown["actual"]]
-    print_table(columns, title)
+    print_columns(prediction_columns(shown), title)
     if hidden := len(periods) - len(shown):
         say(f"...and {hidden:,} more in the files.", "dim")

@@ -23,9 +23,9 @@ def command(
     """Turn a Robyn export into a config and a run folder, without refitting it."""
     import pandas as pd
 
-    from mmm.cli.terminal import print_findings, print_written, say
     from mmm.onboarding.robyn import import_robyn
     from mmm.output import check_folder, csv_text, write_files
+    from mmm.reporting.terminal import print_findings, print_written, say
     from mmm.saving import run_files, save_run
 
     imported = import_robyn(export, data)
@@ -45,7 +45,7 @@ def command(
 
 
 def _print_channels(imported: "RobynImport") -> None:
-    from mmm.cli.terminal import print_columns, say
+    from mmm.reporting.terminal import print_columns, say
     from mmm.results.run_brief import channel_columns
     from mmm.results.terms import Terms
 

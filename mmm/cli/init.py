@@ -37,8 +37,8 @@ def command(
     ] = None,
 ) -> None:
     """Propose a config for your tables of sales and media."""
-    from mmm.cli.terminal import say
     from mmm.onboarding import init
+    from mmm.reporting.terminal import say
 
     path = _once("out", out)
     proposal = init(

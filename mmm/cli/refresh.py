@@ -32,12 +32,12 @@ def command(
 ) -> None:
     """Score the model on newer data, then refit it into a new folder. The old one stays as it is."""
     preload_optimizer(context, workers, scheduler)
-    from mmm.cli.planning_output import folder_of
-    from mmm.cli.terminal import exit_if_failed, print_written, progress_bar
+    from mmm.cli.writing import folder_of
     from mmm.output import check_folder, csv_files
     from mmm.parallel import compute
     from mmm.planning.refresh.refreshing import refresh
-    from mmm.reporting.refresh import refresh_page
+    from mmm.reporting.pages.refresh import refresh_page
+    from mmm.reporting.terminal import exit_if_failed, print_written, progress_bar
     from mmm.results import load
     from mmm.saving import run_files, save_run
 
@@ -67,9 +67,9 @@ def _next_folder(home: Path, result: "Refresh") -> Path:
 
 def _print_refresh(result: "Refresh") -> None:
     from mmm.cli.forecast import print_periods
-    from mmm.cli.terminal import print_findings, print_table, say
     from mmm.formatting import amount, ratio
     from mmm.planning.display import change
+    from mmm.reporting.terminal import print_findings, print_table, say
     from mmm.results.terms import Terms
 
     table, terms = result.restated, Terms.of(result.run.structure)

@@ -23,10 +23,10 @@ def command(
 
     Without --model, each cluster's winner gets a one-pager too.
     """
-    from mmm.cli.planning_output import folder_of
-    from mmm.cli.terminal import print_written, progress_bar, say
+    from mmm.cli.writing import folder_of
     from mmm.output import check_folder, write_files
-    from mmm.reporting.run_report import report
+    from mmm.reporting.pages.run import report
+    from mmm.reporting.terminal import print_written, progress_bar, say
     from mmm.results import MODEL_FILE
 
     main = report(folder, model)

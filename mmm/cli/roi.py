@@ -23,9 +23,9 @@ def command(
     out: Out = None,
 ) -> None:
     """Show each channel's contribution and return for any dates, or by quarter or year."""
-    from mmm.cli.planning_output import write_result
-    from mmm.cli.terminal import print_columns, say
+    from mmm.cli.writing import write_result
     from mmm.planning.returns import roi
+    from mmm.reporting.terminal import print_columns, say
     from mmm.results import load
     from mmm.results.brief import Column
     from mmm.results.run_brief import channel_columns

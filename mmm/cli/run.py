@@ -31,8 +31,8 @@ def command(
     """Fit a model, and write its tables, model file and report."""
     if len(configs) == 1:
         preload_optimizer(context, workers, scheduler)
-    from mmm.cli.terminal import exit_if_failed
     from mmm.parallel import compute
+    from mmm.reporting.terminal import exit_if_failed
 
     with compute(workers, scheduler):
         findings = _run_one(configs[0], out, model) if len(configs) == 1 else _run_batch(configs, out, model)
@@ -42,11 +42,11 @@ def command(
 
 def _run_one(path: Path, out: Path, model: str | None) -> "tuple[Finding, ...]":
     from mmm.cli.run_summary import print_run
-    from mmm.cli.terminal import print_findings, print_written, progress_bar
     from mmm.config import load_config
     from mmm.inputs import read_dataset
     from mmm.output import check_folder
     from mmm.pipeline import data_findings, fit
+    from mmm.reporting.terminal import print_findings, print_written, progress_bar
     from mmm.saving import run_files
 
     config = load_config(path)
@@ -89,7 +89,7 @@ def _save(run: "Run", out: Path) -> Path | None:
 
 def _run_batch(configs: list[Path], out: Path, model: str | None) -> "tuple[Finding, ...]":
     from mmm.batch import run_batch
-    from mmm.cli.terminal import print_table, print_written, progress_bar, say
+    from mmm.reporting.terminal import print_table, print_written, progress_bar, say
 
     with progress_bar() as progress:
         batch = run_batch(configs, out, model=model, progress=progress)

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from mmm.cli.terminal import print_brief
 from mmm.formatting import percent
 from mmm.model import CONSENSUS
+from mmm.reporting.terminal import print_brief
 from mmm.results import PARETO, Run
 from mmm.results.run_brief import lift_columns
 from mmm.results.tables import media_share

@@ -19,8 +19,8 @@ def command(
     lift_tests: Annotated[int, typer.Option(help="Lift tests, each with 10% noise.")] = 2,
 ) -> None:
     """Write a market whose true media effects are known, with its config."""
-    from mmm.cli.terminal import print_written, say
     from mmm.output import write_files
+    from mmm.reporting.terminal import print_written, say
     from mmm.simulation import simulate
 
     market = simulate(

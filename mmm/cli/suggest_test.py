@@ -42,10 +42,10 @@ def command(
 ) -> None:
     """Rank the lift tests worth running next, by how much each should improve the budget."""
     from mmm.cli.suggest_test_summary import print_suggestions
-    from mmm.cli.terminal import print_written
     from mmm.experiments.suggest.suggestions import suggest_test
     from mmm.output import csv_text, write_files
     from mmm.reporting.suggested_tests import suggestions_page
+    from mmm.reporting.terminal import print_written
 
     result = suggest_test(
         folder,

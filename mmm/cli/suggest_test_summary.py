@@ -1,8 +1,8 @@
 """The suggested tests, in the terminal."""
 
-from mmm.cli.terminal import print_findings, print_table, say
 from mmm.experiments.suggest.suggestions import Suggestions
 from mmm.formatting import amount, percent
+from mmm.reporting.terminal import print_findings, print_table, say
 
 
 def print_suggestions(suggestions: Suggestions) -> None:

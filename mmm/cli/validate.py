@@ -31,12 +31,12 @@ def command(
     scheduler: Scheduler = None,
 ) -> None:
     """Should I trust this model? Refit it on less data, disturbed data and planted effects."""
-    from mmm.cli.planning_output import folder_of, write_result
-    from mmm.cli.terminal import print_brief, progress_bar
+    from mmm.cli.writing import folder_of, write_result
     from mmm.diagnostics.validation.validation import CHECKS, TABLES, validate
     from mmm.output import check_folder
     from mmm.parallel import compute
-    from mmm.reporting.validation import validation_page
+    from mmm.reporting.pages.validation import validation_page
+    from mmm.reporting.terminal import print_brief, progress_bar
     from mmm.results import load
 
     run = load(folder, model)

@@ -1,4 +1,7 @@
-"""Pages: one offline HTML file each, with charts drawn as SVG, so that no script has to run.
+"""How results are shown: in the `terminal`, on `pages` with their `charts`, and in a `workbook`.
+
+A page is one offline HTML file, with charts drawn as SVG, so that no script has to run. Its parts can be
+imported from here:
 
     page = Page(
         "Where the budget should go",
@@ -36,27 +39,10 @@ Charts take a title, labels or x values, and a list of `Series`:
 In tests, the fixture `open_page` opens a page in Chromium without a network.
 """
 
-from mmm.reporting.blocks import (
-    Block,
-    Bullets,
-    Details,
-    Findings,
-    KeyFigure,
-    KeyFigures,
-    Lead,
-    Note,
-    Picker,
-    Row,
-    Text,
-    strong,
-)
-from mmm.reporting.charts import Chart, Rule, Series, bars, intervals, lines, multiples, waterfall
-from mmm.reporting.page import Page, Section
-from mmm.reporting.table import Table
-from mmm.results.brief import Column
+from importlib import import_module
+from typing import Any
 
-__all__ = [
-    "Block", "Bullets", "Chart", "Column", "Details", "Findings", "KeyFigure", "KeyFigures", "Lead", "Note",
-    "Page", "Picker", "Row", "Rule", "Section", "Series", "Table", "Text", "bars", "intervals", "lines",
-    "multiples", "strong", "waterfall",
-]  # fmt: skip
+
+def __getattr__(name: str) -> Any:
+    """On first use, so that a command which only prints doesn't load them."""
+    return getattr(import_module(f"{__name__}.pages"), name)

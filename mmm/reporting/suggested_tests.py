@@ -4,11 +4,11 @@ import pandas as pd
 
 from mmm.experiments.suggest.suggestions import Suggestions
 from mmm.formatting import amount, percent
-from mmm.reporting.blocks import Block, Bullets, Details, Findings, KeyFigure, KeyFigures, Lead, Row
 from mmm.reporting.charts import Series, bars
-from mmm.reporting.page import Page, Section
+from mmm.reporting.pages.blocks import Block, Bullets, Details, Findings, KeyFigure, KeyFigures, Lead, Row
+from mmm.reporting.pages.page import Page, Section
+from mmm.reporting.pages.table import Table
 from mmm.reporting.palette import GREY
-from mmm.reporting.table import Table
 from mmm.results.brief import Column
 from mmm.results.terms import Terms
 

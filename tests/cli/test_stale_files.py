@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import mmm
-from mmm.cli import terminal
+from mmm.reporting import terminal
 
 FOLLOWERS = [
     ["roi"],

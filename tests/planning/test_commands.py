@@ -12,9 +12,9 @@ from typer.testing import CliRunner
 import mmm
 from mmm import InputError
 from mmm.cli.app import build_app
-from mmm.reporting.allocation import allocation_page, comparison_page
-from mmm.reporting.forecast import forecast_page
-from mmm.reporting.refresh import refresh_page
+from mmm.reporting.pages.allocation import allocation_page, comparison_page
+from mmm.reporting.pages.forecast import forecast_page
+from mmm.reporting.pages.refresh import refresh_page
 
 SCENARIOS = PROJECT / "configs" / "scenarios.yaml"
 

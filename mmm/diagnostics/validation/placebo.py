@@ -54,6 +54,6 @@ def _with_placebo(run: Run, source: int, copy: int) -> Tables:
     config, dataset = add_placebo(
         run.config, run.dataset, source, stream(run.config.search.seed, "placebo", copy)
     )
-    table = returns(refit(run, config, dataset, rough=True).model)
+    table = returns(refit(run, config, dataset).model)
     placebo = table.tail(1).assign(channel=dataset.paid[source], real_roi=overall_roi(table.iloc[:-1]))
     return {"placebos": placebo.rename(columns={"channel": "copied_from"})}

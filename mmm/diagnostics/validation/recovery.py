@@ -87,7 +87,7 @@ def _recover(run: Run, index: int, plantings: int) -> Tables:
     # A stated ROI prior is about the real effects, and would only pull away from the planted ones.
     media = {name: each.model_copy(update={"roi_prior": None}) for name, each in run.config.media.items()}
     config = run.config.model_copy(update={"media": media})
-    table = returns(refit(run, config, dataset, rough=True).model)
+    table = returns(refit(run, config, dataset).model)
     table.insert(1, "planted_roi", returns(truth)["roi"])
     return {"recovery": table.drop(columns="spend")}
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from mmm.arrays import Mask
 from mmm.config import Config
-from mmm.consensus import sample_consensus
+from mmm.consensus import Consensus, sample_consensus
 from mmm.dataset import Dataset
 from mmm.model import CONSENSUS, Model, Structure
 from mmm.pipeline import fit
@@ -20,7 +21,9 @@ Tables = dict[str, pd.DataFrame]
 MATERIAL_CHANGE = 0.25
 # Near zero a ratio exaggerates, so a change is measured against at least this share of the overall ROI.
 _SMALLEST_BASE = 0.5
-_ROUGH_SWEEPS = 1500
+# At this effective size a median is off by a fifth of its SD, which adds 2% to its typical error.
+_EFFECTIVE_DRAWS = 40
+_CHAINS, _FEWEST_SWEEPS, _MOST_DRAWS = 2, 1000, 400
 
 
 @dataclass(frozen=True)
@@ -32,19 +35,25 @@ class Refit:
     work: Callable[[], Tables]
 
 
-def refit(run: Run, config: Config, dataset: Dataset, *, rough: bool = False) -> Run:
+def refit(run: Run, config: Config, dataset: Dataset) -> Run:
     """The run's headline model, fitted from nothing: the consensus, or else the search's selected model.
 
-    The consensus needs no search, so only the result's `model` describes the new data. A `rough` fit samples
-    less. It suits checks whose own errors dwarf the sampler's few percent.
+    The consensus needs no search, so only the result's `model` describes the new data.
     """
-    if run.headline != CONSENSUS:
+    if run.consensus is None or run.headline != CONSENSUS:
         return fit(config.changed(consensus={"enabled": False}, select=PARETO), dataset, findings=())
-    if rough and not config.consensus.sweeps:
-        config = config.changed(consensus={"sweeps": _ROUGH_SWEEPS})
+    if config.search.seed == run.config.search.seed:  # another seed is a test of the run's own sampling
+        config = config.changed(consensus=_shorter_sampling(run.consensus, config.consensus.chains))
     with threadpool_limits(1):
         structure = Structure.build(config, dataset)
         return replace(run, structure=structure, consensus=sample_consensus(structure))
+
+
+def _shorter_sampling(consensus: Consensus, chains: int) -> dict[str, int]:
+    """Enough for the channel that mixed worst in the run. The checks look for far larger differences."""
+    needed = consensus.sweeps * chains / _CHAINS * _EFFECTIVE_DRAWS / np.nanmin(consensus.ess)
+    sweeps = int(np.fmin(np.maximum(needed, _FEWEST_SWEEPS), consensus.sweeps))
+    return {"chains": _CHAINS, "sweeps": sweeps, "draws": min(consensus.model.draws, _MOST_DRAWS)}
 
 
 def returns(model: Model, rows: slice | None = None, markets: Mask | slice = slice(None)) -> pd.DataFrame:

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from mmm.arrays import Floats
 from mmm.reporting.charts.marks import FONT_SIZE, swatch
 from mmm.reporting.markup import tag
+from mmm.reporting.pages.table import caption
 from mmm.reporting.palette import CATEGORIES, MUTED
-from mmm.reporting.table import caption
 
 Format = Callable[[float], str]
 Style = Literal["line", "dashed", "dots", "cloud", "area", "bar", "hollow"]

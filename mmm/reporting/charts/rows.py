@@ -9,7 +9,7 @@ from mmm.arrays import Floats
 from mmm.formatting import MISSING, amount, percent, ratio, span
 from mmm.reporting.charts import marks
 from mmm.reporting.charts.chart import Chart, Format, Plot, Rule, Series, colored, legend_of
-from mmm.reporting.charts.scales import Scale, number_scale
+from mmm.reporting.charts.scales import AxisScale, number_scale
 from mmm.reporting.palette import BLUE, GREY, GRID, INK, MUTED, RED
 
 _WIDEST_LABEL = 140
@@ -129,7 +129,7 @@ def waterfall(
 def _plot(
     names: list[str],
     tips: list[str],
-    scale: Scale,
+    scale: AxisScale,
     draw: DrawRow,
     depth: int,
     right: float,
@@ -159,7 +159,7 @@ def _plot(
     return Plot(lambda _: "".join(parts), bottom + _AXIS_HEIGHT, _widest(shown) + 12, right)
 
 
-def _interval_scale(numbers: Floats, show: Format, rule: Rule | None, log: bool) -> Scale:
+def _interval_scale(numbers: Floats, show: Format, rule: Rule | None, log: bool) -> AxisScale:
     points = np.append(numbers[:, 0], rule.at if rule else np.nan)
     sizes = np.abs(points[np.isfinite(points) & (points != 0)])
     reach = _FARTHEST_WHISKER * sizes.max() if sizes.size else np.inf

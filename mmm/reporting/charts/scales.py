@@ -15,7 +15,7 @@ _MOST_DATE_TICKS = 5
 
 
 @dataclass(frozen=True)
-class Scale:
+class AxisScale:
     low: float
     high: float
     ticks: dict[float, str]
@@ -40,7 +40,7 @@ def number_scale(
     log: bool = False,
     steps: int = 5,
     margin: float = 0.0,
-) -> Scale:
+) -> AxisScale:
     """An axis that holds the finite values, with a `margin` of its length to spare at each free end."""
     known = np.asarray(values, dtype=float).ravel()
     known = known[np.isfinite(known) & ((known > 0) | (not log))]
@@ -61,10 +61,10 @@ def number_scale(
     # The finest ticks that are few enough, but never a lone one, which gives no scale.
     options = [ticks for ticks in options if len(ticks) > 1]
     ticks = next((ticks for ticks in options if len(ticks) <= steps + 1), options[-1])
-    return Scale(low, high, _labelled(ticks.tolist(), show))
+    return AxisScale(low, high, _labelled(ticks.tolist(), show))
 
 
-def date_scale(days: Floats) -> Scale:
+def date_scale(days: Floats) -> AxisScale:
     """For days since 1970."""
     low, high = float(np.nanmin(days)), float(np.nanmax(days))
     if low == high:
@@ -78,7 +78,7 @@ def date_scale(days: Floats) -> Scale:
         step = next((n for n in (1, 2, 3, 6, 12, 24, 60) if len(months) <= n * _MOST_DATE_TICKS), 120)
         ticks, pattern = firsts[months % step == 0], "%Y" if step >= 12 else "%b %Y"
     labels = [f"{day.item():{pattern}}".lstrip("0") for day in ticks]
-    return Scale(low, high, dict(zip(ticks.astype(float).tolist(), labels, strict=True)))
+    return AxisScale(low, high, dict(zip(ticks.astype(float).tolist(), labels, strict=True)))
 
 
 def as_numbers(values: ArrayLike) -> tuple[Floats, bool]:
@@ -89,7 +89,7 @@ def as_numbers(values: ArrayLike) -> tuple[Floats, bool]:
     return array.astype(float), False
 
 
-def _log_scale(low: float, high: float, show: Callable[[float], str], margin: float) -> Scale:
+def _log_scale(low: float, high: float, show: Callable[[float], str], margin: float) -> AxisScale:
     spare = max((high / low) ** margin, math.sqrt(2.5 * low / high))
     low, high = low / spare, high * spare
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
@@ -99,7 +99,7 @@ def _log_scale(low: float, high: float, show: Callable[[float], str], margin: fl
         ]
         if len(ticks) <= 6:
             break
-    return Scale(low, high, _labelled(ticks[:: math.ceil(len(ticks) / 6)], show), log=True)
+    return AxisScale(low, high, _labelled(ticks[:: math.ceil(len(ticks) / 6)], show), log=True)
 
 
 def _labelled(ticks: list[float], show: Callable[[float], str]) -> dict[float, str]:

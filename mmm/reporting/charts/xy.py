@@ -10,7 +10,7 @@ from mmm.arrays import Floats
 from mmm.formatting import amount
 from mmm.reporting.charts import marks
 from mmm.reporting.charts.chart import Chart, Format, Plot, Rule, Series, colored, legend_of
-from mmm.reporting.charts.scales import Scale, as_numbers, date_scale, number_scale
+from mmm.reporting.charts.scales import AxisScale, as_numbers, date_scale, number_scale
 from mmm.reporting.palette import GREY, GRID, INK, MUTED
 
 _SMALL_HEIGHT = 180
@@ -75,8 +75,8 @@ def lines(
 
 @dataclass(frozen=True)
 class _Frame:
-    x: Scale
-    y: Scale
+    x: AxisScale
+    y: AxisScale
     top: float
     bottom: float
 

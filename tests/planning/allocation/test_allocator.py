@@ -8,7 +8,7 @@ from planning_cases import fitted, plain_response, with_curves
 
 import mmm
 from benchmarks.planning_robyn import against_robyn
-from mmm.reporting.allocation import allocation_page
+from mmm.reporting.pages.allocation import allocation_page
 
 # Early enough that the year of carryover after it lies within the data.
 ROWS, AND_A_YEAR = slice(30, 50), slice(30, 102)

@@ -12,11 +12,11 @@ from mmm.diagnostics.penalty.estimators import ESTIMATORS
 from mmm.diagnostics.penalty.findings import CHOICES, bounded
 from mmm.formatting import MISSING, amount, percent, ratio
 from mmm.model import CONSENSUS
-from mmm.reporting.blocks import Block, Details, Findings, KeyFigure, KeyFigures, Lead, Note, Row
 from mmm.reporting.charts import Chart, Rule, Series, lines, multiples
-from mmm.reporting.page import Page, Section
+from mmm.reporting.pages.blocks import Block, Details, Findings, KeyFigure, KeyFigures, Lead, Note, Row
+from mmm.reporting.pages.page import Page, Section
+from mmm.reporting.pages.table import Table
 from mmm.reporting.palette import BLUE, GREEN, GREY, INK, ORANGE
-from mmm.reporting.table import Table
 from mmm.results.brief import Brief, Column
 from mmm.results.terms import Terms
 

@@ -5,9 +5,9 @@ import numpy as np
 from mmm.arrays import Floats
 from mmm.formatting import percent
 from mmm.model import Model, interval
-from mmm.reporting import Block, Chart, Row, Section, Series, bars, intervals, lines, multiples
+from mmm.reporting.pages import Block, Chart, Row, Section, Series, bars, intervals, lines, multiples
+from mmm.reporting.pages.run.view import View
 from mmm.reporting.palette import BLUE, INK
-from mmm.reporting.run_report.view import View
 from mmm.results.estimate import Estimate
 from mmm.transforms.response import unit_response
 

@@ -3,10 +3,10 @@
 import pandas as pd
 
 from mmm.formatting import percent, whole_percent
-from mmm.reporting import Chart, Column, Rule, Series, Table, bars, intervals
 from mmm.reporting.charts.chart import Key
+from mmm.reporting.pages import Chart, Column, Rule, Series, Table, bars, intervals
+from mmm.reporting.pages.run.funding import OVER, UNCLEAR, UNDER
 from mmm.reporting.palette import BLUE, GREEN, GREY, MUTED, RED
-from mmm.reporting.run_report.funding import OVER, UNCLEAR, UNDER
 from mmm.results.health import LEAST_DATA_WEIGHT
 from mmm.results.run_brief import channel_columns
 from mmm.results.terms import Terms

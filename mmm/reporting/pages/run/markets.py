@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from mmm.formatting import amount, percent, ratio
-from mmm.reporting import Block, Column, Details, Note, Picker, Row, Section, Series, Table, intervals
 from mmm.reporting.charts import Chart, Rule
+from mmm.reporting.pages import Block, Column, Details, Note, Picker, Row, Section, Series, Table, intervals
+from mmm.reporting.pages.run.fit import fit_chart
+from mmm.reporting.pages.run.returns import return_chart, return_columns
+from mmm.reporting.pages.run.view import View, by_spend
 from mmm.reporting.palette import BLUE
-from mmm.reporting.run_report.fit import fit_chart
-from mmm.reporting.run_report.returns import return_chart, return_columns
-from mmm.reporting.run_report.view import View, by_spend
 from mmm.results import Run
 from mmm.results.estimate import per, ranged
 from mmm.results.tables import contribution_table

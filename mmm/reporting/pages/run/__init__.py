@@ -1,5 +1,5 @@
 """A run's report: the page, the one-pagers and the workbook. A module for each section of the page."""
 
-from mmm.reporting.run_report.document import ImageFormat, Report, report
+from mmm.reporting.pages.run.document import ImageFormat, Report, report
 
 __all__ = ["ImageFormat", "Report", "report"]

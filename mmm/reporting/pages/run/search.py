@@ -5,7 +5,7 @@ from itertools import cycle
 import numpy as np
 
 from mmm.formatting import counted
-from mmm.reporting import (
+from mmm.reporting.pages import (
     Block,
     Chart,
     Column,
@@ -19,15 +19,15 @@ from mmm.reporting import (
     lines,
     multiples,
 )
-from mmm.reporting.palette import BLUE, CATEGORIES, PALE
-from mmm.reporting.run_report.one_pager import (
+from mmm.reporting.pages.run.one_pager import (
     candidate_figures,
     consensus_table,
     error_text,
     errors_of,
     one_pager_rows,
 )
-from mmm.reporting.run_report.view import View
+from mmm.reporting.pages.run.view import View
+from mmm.reporting.palette import BLUE, CATEGORIES, PALE
 from mmm.results import Run
 from mmm.search.convergence import Convergence
 from mmm.search.objectives import ERROR_NAMES

@@ -8,19 +8,19 @@ import pandas as pd
 
 from mmm.errors import InputError, suggest
 from mmm.formatting import counted
-from mmm.reporting import Block, Bullets, Findings, Page, Row, Section, Table
 from mmm.reporting.charts.sheet import as_png, sheet_svg
-from mmm.reporting.run_report import returns
-from mmm.reporting.run_report.assumptions import assumptions
-from mmm.reporting.run_report.curves import curves_section
-from mmm.reporting.run_report.drivers import drivers_section
-from mmm.reporting.run_report.fit import fit_section
-from mmm.reporting.run_report.funding import default_move
-from mmm.reporting.run_report.markets import markets_section
-from mmm.reporting.run_report.one_pager import candidate_figures, consensus_table, one_pager_rows
-from mmm.reporting.run_report.search import search_section
-from mmm.reporting.run_report.summary import Summary
-from mmm.reporting.run_report.view import View
+from mmm.reporting.pages import Block, Bullets, Findings, Page, Row, Section, Table
+from mmm.reporting.pages.run import returns
+from mmm.reporting.pages.run.assumptions import assumptions
+from mmm.reporting.pages.run.curves import curves_section
+from mmm.reporting.pages.run.drivers import drivers_section
+from mmm.reporting.pages.run.fit import fit_section
+from mmm.reporting.pages.run.funding import default_move
+from mmm.reporting.pages.run.markets import markets_section
+from mmm.reporting.pages.run.one_pager import candidate_figures, consensus_table, one_pager_rows
+from mmm.reporting.pages.run.search import search_section
+from mmm.reporting.pages.run.summary import Summary
+from mmm.reporting.pages.run.view import View
 from mmm.results import Run, RunSource, load
 from mmm.results.brief import findings_table
 from mmm.results.curves import period_table, response_curves

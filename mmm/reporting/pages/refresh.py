@@ -3,7 +3,7 @@
 from mmm.formatting import amount, percent, ratio
 from mmm.planning.display import change
 from mmm.planning.refresh.refreshing import Refresh
-from mmm.reporting import (
+from mmm.reporting.pages import (
     Block,
     Column,
     Details,
@@ -17,7 +17,7 @@ from mmm.reporting import (
     Table,
     intervals,
 )
-from mmm.reporting.forecast import prediction_table, predictions
+from mmm.reporting.pages.forecast import prediction_columns, predictions
 from mmm.reporting.palette import BLUE, GREY
 from mmm.results.terms import Terms
 
@@ -41,7 +41,7 @@ def refresh_page(refresh: Refresh) -> Page:
             "The old model's forecast, from actual spend and controls", refresh.old, score.periods
         )
         scored = Section(
-            "The new periods", [chart, Details("The figures", [prediction_table(score.periods)])]
+            "The new periods", [chart, Details("The figures", [Table(prediction_columns(score.periods))])]
         )
     return Page(
         "Refresh",

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from mmm.formatting import amount, ratio, span
+from mmm.formatting import amount
 from mmm.planning.dates import PERIODS_A_YEAR
 from mmm.planning.display import signed
 from mmm.planning.forecast.forecasting import Forecast
-from mmm.reporting import (
+from mmm.reporting.pages import (
     Chart,
     Column,
     Details,
@@ -25,6 +25,9 @@ from mmm.reporting import (
 )
 from mmm.reporting.palette import BLUE, GREY, INK
 from mmm.results import Run
+from mmm.results.brief import date_column
+from mmm.results.estimate import Estimate
+from mmm.results.run_brief import channel_columns
 from mmm.results.terms import Terms
 
 _MOST_PARTS = 12
@@ -34,9 +37,7 @@ def forecast_page(forecast: Forecast) -> Page:
     run, periods, total = forecast.run, forecast.periods, forecast.total
     terms, spend = Terms.of(run.structure), forecast.channels["spend"].sum()
     figures = [
-        KeyFigure(
-            f"Total {terms.target}", amount(total.value), _range(amount(total.low), amount(total.high))
-        ),
+        KeyFigure.of(f"Total {terms.target}", total, amount),
         KeyFigure(
             "Media spend",
             amount(spend),
@@ -44,9 +45,7 @@ def forecast_page(forecast: Forecast) -> Page:
         ),
     ]
     if change := forecast.change:
-        figures.append(
-            KeyFigure("The plan adds", signed(change.value), _range(signed(change.low), signed(change.high)))
-        )
+        figures.append(KeyFigure.of("The plan adds", change, signed))
     by_market = {
         str(name): [predictions(str(name), run, table, run.dataset.market_index(str(name)))]
         for name, table in (forecast.markets.groupby("market", sort=False) if run.dataset.is_panel else ())
@@ -58,7 +57,7 @@ def forecast_page(forecast: Forecast) -> Page:
             Lead(forecast.verdict),
             KeyFigures(figures),
             predictions(f"Each {terms.period}'s {terms.target}", run, periods),
-            Details("The figures", [prediction_table(periods)]),
+            Details("The figures", [Table(prediction_columns(periods))]),
             Section("What drives it", [_parts(forecast), _channels(forecast, terms)]),
             Section("Markets", [Picker("Market", by_market)]) if by_market else None,
             Section("What was assumed", [Findings(forecast.findings)]) if forecast.findings else None,
@@ -90,18 +89,12 @@ def predictions(title: str, run: Run, periods: pd.DataFrame, market: int | None 
     return lines(title, periods["date"], [predicted, actual], note=note, zero=False, height=300)
 
 
-def prediction_table(periods: pd.DataFrame) -> Table:
+def prediction_columns(periods: pd.DataFrame) -> list[Column]:
     columns = [
-        Column("Date", periods["date"].dt.strftime("%Y-%m-%d")),
-        Column("Predicted", periods["predicted"], amount),
-        Column("Low", periods["predicted_low"], amount),
-        Column("High", periods["predicted_high"], amount),
+        date_column("Date", periods["date"]),
+        Column.of("Predicted", Estimate.from_columns(periods, "predicted"), amount),
     ]
-    return Table(
-        [*columns, Column("Actual", periods["actual"], amount)]
-        if periods["actual"].notna().any()
-        else columns
-    )
+    return columns + [Column("Actual", periods["actual"], amount)] * bool(periods["actual"].notna().any())
 
 
 def _parts(forecast: Forecast) -> Chart:
@@ -120,25 +113,9 @@ def _parts(forecast: Forecast) -> Chart:
 
 def _channels(forecast: Forecast, terms: Terms) -> Table:
     table = forecast.channels
-    measure, low, high = terms.columns(table)
-    columns = [
-        Column("Channel", table["channel"]),
-        Column("Spend", table["spend"], amount),
-        Column(
-            "Contribution",
-            table["contribution"],
-            amount,
-            table["contribution_low"],
-            table["contribution_high"],
-        ),
-        Column(terms.measure, measure, ratio, low, high),
-    ]
+    columns = channel_columns(table, terms, "spend", "contribution", "roi")
     note = (
         "A contribution falls within the dates, and includes what carries over from earlier spend. "
         f"The {terms.measure} counts only what the spend on these dates buys, within them and after."
     )
     return Table(columns, "Paid media", note)
-
-
-def _range(low: str, high: str) -> str:
-    return f"90% range: {span(low, high)}"

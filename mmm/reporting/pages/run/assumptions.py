@@ -8,7 +8,7 @@ from mmm.config import Config
 from mmm.consensus import priors
 from mmm.formatting import amount, listed, percent, ratio, span
 from mmm.model.ranges import ranges_of
-from mmm.reporting.run_report.one_pager import errors_of
+from mmm.reporting.pages.run.one_pager import errors_of
 from mmm.results import Run
 from mmm.results.terms import Terms
 from mmm.transforms.adstock.geometric import THETA

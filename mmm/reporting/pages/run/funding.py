@@ -19,7 +19,7 @@ _LEAST_GAP = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Move:
+class BudgetMove:
     """What the allocator's default plan does."""
 
     change: Floats
@@ -32,7 +32,7 @@ class Move:
     """Whether it spends more or less in some period than the model has ever seen."""
 
 
-def default_move(run: Run) -> Move | None:
+def default_move(run: Run) -> BudgetMove | None:
     """None where there is nothing to move between, or no plan: that is no reason to lose the report."""
     if np.count_nonzero(run.dataset.window_spend) < 2:
         return None
@@ -41,7 +41,7 @@ def default_move(run: Run) -> Move | None:
     except MMMError:
         return None
     channels, cells, gain = plan.channels, plan.markets, plan.summary.gain
-    return Move(
+    return BudgetMove(
         change=(channels["planned_spend"] - channels["spend"]).to_numpy(),
         moved=float((cells["planned_spend"] - cells["spend"]).abs().sum() / 2),
         gain=gain,
@@ -50,7 +50,7 @@ def default_move(run: Run) -> Move | None:
     )
 
 
-def funding_table(run: Run, slopes: Floats, move: Move | None = None) -> pd.DataFrame:
+def funding_table(run: Run, slopes: Floats, move: BudgetMove | None = None) -> pd.DataFrame:
     """For each paid channel: its `side`, the `chance` that its next unit beats the others', and a `verdict`.
 
     `slopes` are the consensus's `marginal_totals`. They, the headline model and the plan must agree.

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from mmm.reporting.blocks import Block, render
 from mmm.reporting.markup import joined, printable, tag
+from mmm.reporting.pages.blocks import Block, render
 from mmm.version import __version__
 
 _HEAD = Markup(

@@ -9,7 +9,7 @@ from mmm.planning.allocation.comparison import Comparison
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.allocation.verdict import headline_chance
 from mmm.planning.display import chance, change, signed
-from mmm.reporting import (
+from mmm.reporting.pages import (
     Block,
     Chart,
     Column,
@@ -82,7 +82,7 @@ def comparison_page(comparison: Comparison) -> Page:
         f"{run.config.data.target}, {run.model.id} model",
         [
             Lead(comparison.verdict),
-            Table(overview, "Spend and gain", f"Small figures are 90% ranges. {CHANCES}"),
+            Table(overview, "Spend and gain", f"Small figures are 90% intervals. {CHANCES}"),
             intervals(
                 "Gain over today's plan", allocations, [Series("", *gains)], format=signed, rule=Rule(0)
             ),
@@ -118,7 +118,7 @@ def _answer(allocation: Allocation) -> list[Block]:
     gain = summary.profit_gain or summary.gain
     what, probability = headline_chance(allocation.scenario, summary)
     old, new = terms.shown(np.array([summary.roi, summary.planned_roi]))
-    doubt = "" if np.isnan(gain.low) else f"90% range: {span(signed(gain.low), signed(gain.high))}"
+    doubt = "" if np.isnan(gain.low) else f"90% interval: {span(signed(gain.low), signed(gain.high))}"
     figures = [
         KeyFigure("Budget", amount(summary.planned_spend), f"today: {amount(summary.spend)}"),
         KeyFigure(
@@ -141,7 +141,7 @@ def _plan(allocation: Allocation) -> list[Block]:
     note = (
         f"Response is the {terms.target} driven within the dates, by earlier spend too. The gain and the "
         f"{terms.measure} count only what the spend on these dates buys, within them and after. "
-        "Small figures are 90% ranges. "
+        "Small figures are 90% intervals. "
         f"Marginal {terms.measure} is that of the plan's last unit of spend."
     )
     return [
@@ -204,7 +204,7 @@ def _frontier(allocation: Allocation) -> Chart:
             ),
         ],
         x_label="Total budget",
-        note="Within the same limits, with the 90% range. Where the line flattens, more money adds little.",
+        note="Within the same limits, with its 90% interval. Where it flattens, more money adds little.",
         zero=False,
         height=300,
     )

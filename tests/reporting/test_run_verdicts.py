@@ -8,10 +8,10 @@ from planning_cases import shapes_with
 
 import mmm
 from mmm.formatting import amount
-from mmm.reporting import Page
-from mmm.reporting.run_report import curves, funding
-from mmm.reporting.run_report.drivers import waterfall_chart
-from mmm.reporting.run_report.view import View
+from mmm.reporting.pages import Page
+from mmm.reporting.pages.run import curves, funding
+from mmm.reporting.pages.run.drivers import waterfall_chart
+from mmm.reporting.pages.run.view import View
 from mmm.results.curves import response_curves
 from mmm.results.health import model_health
 from mmm.results.tables import marginal_totals

@@ -7,11 +7,11 @@ from mmm.diagnostics import Validation
 from mmm.diagnostics.validation.backtest import backtest_scores
 from mmm.formatting import percent, ratio
 from mmm.model import CONSENSUS
-from mmm.reporting.blocks import Block, Findings, KeyFigure, KeyFigures, Lead, Note
 from mmm.reporting.charts import Chart, Rule, Series, intervals, lines, multiples
-from mmm.reporting.page import Page, Section
+from mmm.reporting.pages.blocks import Block, Findings, KeyFigure, KeyFigures, Lead, Note
+from mmm.reporting.pages.page import Page, Section
+from mmm.reporting.pages.table import Table
 from mmm.reporting.palette import BLUE, GREY, INK
-from mmm.reporting.table import Table
 from mmm.results.brief import Column
 from mmm.results.terms import Terms
 

@@ -4,10 +4,21 @@ import numpy as np
 import pandas as pd
 
 from mmm.formatting import amount, ratio
-from mmm.reporting import Block, Chart, Column, Picker, Section, Series, Table, lines, multiples, waterfall
 from mmm.reporting.charts.chart import Key
+from mmm.reporting.pages import (
+    Block,
+    Chart,
+    Column,
+    Picker,
+    Section,
+    Series,
+    Table,
+    lines,
+    multiples,
+    waterfall,
+)
+from mmm.reporting.pages.run.view import View
 from mmm.reporting.palette import BLUE, CATEGORIES, GREY, MUTED, SKY
-from mmm.reporting.run_report.view import View
 
 _MOST_STEPS, _MOST_LAYERS, _MOST_PANELS, _MOST_PERIODS = 12, 7, 8, 14
 _VISIBLE_GAP = 0.005

@@ -2,9 +2,9 @@
 
 import pytest
 
-from mmm.cli.terminal import print_findings, print_table
 from mmm.dataset import Finding
 from mmm.formatting import ratio
+from mmm.reporting.terminal import print_findings, print_table
 
 
 @pytest.fixture

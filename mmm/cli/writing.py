@@ -1,12 +1,12 @@
-"""Where the planning commands put their files."""
+"""Where the commands that follow a run put their files."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
-from mmm.cli.terminal import print_written
 from mmm.output import csv_files, write_files
+from mmm.reporting.terminal import print_written
 
 
 def write_result(

@@ -5,12 +5,12 @@ import math
 import pandas as pd
 
 from mmm.formatting import MISSING, amount, percent
-from mmm.reporting import Chart, KeyFigure
-from mmm.reporting.run_report.curves import response_chart
-from mmm.reporting.run_report.drivers import waterfall_chart
-from mmm.reporting.run_report.fit import fit_chart
-from mmm.reporting.run_report.returns import compared_chart, return_chart, share_chart
-from mmm.reporting.run_report.view import View
+from mmm.reporting.pages import Chart, KeyFigure
+from mmm.reporting.pages.run.curves import response_chart
+from mmm.reporting.pages.run.drivers import waterfall_chart
+from mmm.reporting.pages.run.fit import fit_chart
+from mmm.reporting.pages.run.returns import compared_chart, return_chart, share_chart
+from mmm.reporting.pages.run.view import View
 from mmm.results import Run
 from mmm.results.tables import channel_table, media_share
 from mmm.search.objectives import ERROR_NAMES

@@ -11,11 +11,11 @@ from mmm.arrays import Floats
 from mmm.formatting import amount, counted, listed, percent, ratio
 from mmm.model import CONSENSUS
 from mmm.planning.display import signed
-from mmm.reporting import KeyFigure, KeyFigures, Lead, strong
 from mmm.reporting.markup import tag
-from mmm.reporting.run_report.funding import LIKELY, OVER, SURE, UNCLEAR, UNDER, Move, funding_table
-from mmm.reporting.run_report.returns import chance
-from mmm.reporting.run_report.view import View
+from mmm.reporting.pages import KeyFigure, KeyFigures, Lead, strong
+from mmm.reporting.pages.run.funding import LIKELY, OVER, SURE, UNCLEAR, UNDER, BudgetMove, funding_table
+from mmm.reporting.pages.run.returns import chance
+from mmm.reporting.pages.run.view import View
 from mmm.results import Run
 from mmm.results.estimate import Estimate
 from mmm.results.health import LEAST_DATA_WEIGHT
@@ -31,7 +31,7 @@ _LEAST_CHANGE = 0.05
 class Summary:
     run: Run
     view: View
-    move: Move | None
+    move: BudgetMove | None
 
     @cached_property
     def slopes(self) -> Floats:
@@ -120,7 +120,7 @@ class Summary:
         verb = "should" if move.chance >= SURE else "would probably" if move.chance >= LIKELY else "might"
         return [f"Moving {moving} {verb} add about ", gain, f" (chance of a gain: {chance(move.chance)})."]
 
-    def _is_worth_moving(self, move: Move) -> bool:
+    def _is_worth_moving(self, move: BudgetMove) -> bool:
         return bool(move.gain.value > _LEAST_GAIN * self.run.channels["contribution"].sum())
 
     def _what_to_move(self) -> str:

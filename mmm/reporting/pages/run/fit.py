@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from mmm.formatting import amount, percent
-from mmm.reporting import Block, Chart, Row, Section, Series, intervals, lines
+from mmm.reporting.pages import Block, Chart, Row, Section, Series, intervals, lines
+from mmm.reporting.pages.run.view import View
 from mmm.reporting.palette import BLUE, GREY, INK, MUTED, ORANGE
-from mmm.reporting.run_report.view import View
 from mmm.results.health import residuals
 from mmm.results.tables import r_squared
 
