@@ -19,7 +19,8 @@ from mmm.streams import stream
 _BATCH = 30  # one generation of Nevergrad's differential evolution
 # Known to use no global generator, thread or warning. Any other optimiser gets a side process.
 _SELF_CONTAINED = ("TwoPointsDE",)
-_NEEDED_LATER = ("pymoo.operators.survival.rank_and_crowding", "scipy.cluster.vq")
+# By the polish, the clusters and the report's plan.
+_NEEDED_LATER = ("pymoo.operators.survival.rank_and_crowding", "scipy.cluster.vq", "scipy.optimize")
 _IMPORTING = threading.Lock()
 
 
