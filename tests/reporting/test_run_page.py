@@ -89,7 +89,7 @@ def test_the_figures_are_those_of_the_csv(seen, small_run_folder):
         "Marginal ROI": "marginal_roi",
         "Spend": "spend",
         "Contribution": "contribution",
-        "From the data": "data_weight",
+        "From data": "data_weight",
     }
     assert_shows(seen.tables["Returns by channel"], table, columns)
     driven, _, spent = seen.text.split("of revenue: ")[1].split()[:3]
