@@ -213,11 +213,15 @@ def _stops_short(file: SpendFile, extents: list[tuple[date, date]], grid: Grid) 
     """`extents` are those of every file that shares a channel with this one."""
     calendar = grid.calendar
     first, last = min(first for first, _ in extents), max(last for _, last in extents)
-    is_daily = usual_step(file.days[~np.isnat(file.days)]) == 1
-    opens, closes = (calendar.starts, calendar.ends) if is_daily else (calendar.ends, calendar.starts)
-    if first > opens[0].item() or last < closes[-1].item():
+    days = np.unique(file.days[~np.isnat(file.days)])
+    opens, closes = (
+        (calendar.starts, calendar.ends) if usual_step(days) == 1 else (calendar.ends, calendar.starts)
+    )
+    if (short := max((first - opens[0].item()).days, (closes[-1].item() - last).days)) > 0:
         message = (
             f"{file.table.name} runs only from {first} to {last}, so nothing was spent outside those dates. "
             "If spend is merely missing there, narrow data.window."
         )
-        yield Finding("review", "Spend file", message)
+        # An export leaves out the days without spend, so a flighted channel's is bound to start late.
+        pauses = np.diff(days).astype(int) - usual_step(days)
+        yield Finding("note" if (pauses >= short / 2).sum() >= 2 else "review", "Spend file", message)
