@@ -251,3 +251,21 @@ def test_the_tutorials_exports_are_read_to_the_cent():
     assert checked.target_total == pytest.approx(
         pd.read_csv(folder / "shopify.csv")["Net sales"].sum(), abs=0.01
     )
+
+
+def test_weeks_that_start_on_another_day_are_shared_by_day(tmp_path):
+    sundays = table(105, "2022-01-02")
+    path = saved(tmp_path, sundays[["date", "tv"]], "tv.csv")
+    checked = mmm.check(config({"spend_file": path}), WEEKS)
+    assert any("each Sunday" in each.message and each.status == "review" for each in checked.findings)
+    spend = read(WEEKS, {"spend_file": {"path": path, "date_marks": "start"}}).spend[0, 0]
+    np.testing.assert_allclose(spend, (6 * sundays["tv"][:-1].to_numpy() + sundays["tv"][1:]) / 7)
+
+
+def test_a_blank_among_a_dates_rows_is_counted(tmp_path):
+    rows = pd.concat([export("tv", Campaign="a"), export("search", Campaign="b")], ignore_index=True)
+    rows.loc[3, "Cost"] = None
+    assert (
+        "1 blank cell"
+        in findings(SALES, {"spend_file": files(tmp_path, ads=rows)}, media=["ads"])["Blank rows"]
+    )

@@ -33,7 +33,7 @@ CAMPAIGN_HEADERS = (
 )
 END_HEADERS = ("reporting ends", "date stop")
 _CURRENCY_HEADERS = ("currency", "currency code", "account currency")
-_BRACKETED_CODE = re.compile(r"\s*\(([A-Z]{3}|[$€£¥])\)$")
+_BRACKETED_CODE = re.compile(r"\s*[(\uff08\[]([A-Z]{3}|[$€£¥])[)\uff09\]]$", re.I)
 
 
 def open_side_file(
@@ -65,7 +65,7 @@ def currencies(table: Table, column: str, rows: Ints) -> set[str]:
         stated = names[np.unique(codes[rows])].tolist()
     else:
         stated = _BRACKETED_CODE.findall(table.find(column) or "")
-    return {name.upper() for name in stated if len(name) == 3 and name.isalpha()}
+    return {name for name in stated if len(name) == 3 and name.isupper()}
 
 
 def markets_of(table: Table, column: str, grid: Grid, used: Ints, national: Iterable[str] = ()) -> Ints:

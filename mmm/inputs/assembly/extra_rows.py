@@ -67,6 +67,9 @@ def summed_rows(
     sums = groups.sum(min_count=1)
     if len(sums) == len(keys):
         return sums
+    if blanks := int((np.isnan(values) & np.isin(keys, sums.dropna().index)).sum()):
+        message = f"{counted(blanks, 'blank cell')} added nothing to the other rows of their dates."
+        table.doubt(column, "Blank rows", message, "note")
     low, high, count = groups.min(), groups.max(), pd.Series(np.abs(values) > 0).groupby(keys).sum()
     same = (low == high)[count > 1]
     if "rows" in stated:

@@ -72,11 +72,12 @@ def _read_tables(
     try:
         # Weeks can't be taken apart into days again, so there the table has to be whole.
         draft = draft_dataset(config, tables, None if settings.sum_into else earlier, is_new=not earlier)
+        if earlier and settings.sum_into:
+            _refuse_part(draft.dataset, earlier.dataset)
         dataset = _with_sound_feeds(draft, config, table, earlier, problems)
         if settings.sum_into:
             dataset = sum_into_weeks(dataset, settings)
         if earlier:
-            _refuse_another_start(dataset, earlier.dataset)
             problems.extend(other_units(dataset, earlier.dataset, config, table.name))
         dataset = apply_window(without_idle_ends(dataset), settings, problems)
         dataset = complete_controls(dataset, draft.control_tables)
@@ -105,8 +106,8 @@ def _with_sound_feeds(
     return settle_blanks(feeds, dataset, fitted, config)
 
 
-def _refuse_another_start(dataset: Dataset, old: Dataset) -> None:
-    if dataset.calendar.first_day != old.calendar.first_day or dataset.markets != old.markets:
+def _refuse_part(days: Dataset, old: Dataset) -> None:
+    if not 0 <= (old.calendar.first_day - days.calendar.first_day).days < 7 or days.markets != old.markets:
         raise InputError(
             "With data.sum_into, a refresh needs the whole table: the same markets, "
             f"from {old.calendar.first_day} on."

@@ -58,7 +58,7 @@ def read_spend_file(settings: SpendFileConfig, config: Config, wanted: Collectio
     table, date = open_side_file(settings, config.data, expect)
     file = SpendFile(settings, table, date)
     column = settings.spend or spend_column(table)
-    own_columns = [] if column else [name for name in wanted if table.find(name)]
+    own_columns = [] if column or settings.campaigns else [name for name in wanted if table.find(name)]
     if not (column or own_columns):
         table.problems.append(
             f"{table.name} has no column of spend with a usual name. Name it under data.spend_file, as in "

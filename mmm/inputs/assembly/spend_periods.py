@@ -5,6 +5,7 @@ import numpy as np
 from mmm.arrays import Days
 from mmm.config.side_files import Period
 from mmm.dataset import Calendar, Finding
+from mmm.inputs.assembly.grid import period_of
 from mmm.inputs.assembly.spend_file import Part, SpendFile
 from mmm.inputs.assembly.spreading import PERIOD_DAYS, days_covered, period_shown
 from mmm.inputs.assembly.week_labels import marks_of
@@ -20,15 +21,34 @@ def covered_days(file: SpendFile, label: str, part: Part, calendar: Calendar) ->
     if file.last_days is not None:
         return days, file.last_days[part.rows]
     period = _stated(file, label) or _shown(file, label, np.unique(days), calendar)
-    if period in ("day", calendar.period_name) or (period, calendar.frequency) == ("month", "quarterly"):
+    marks = marks_of(file.settings.date_marks, file.date_column)
+    if period == "day" or (
+        period == calendar.period_name and (period != "week" or _same_weeks(file, days, marks, calendar))
+    ):
         return days, days
-    marks = marks_of(file.settings.date_marks, file.date_column) or "start"
     first, last = days_covered(days, period, marks == "end")
+    if (period_of(first, calendar) == period_of(last, calendar)).all():
+        return first, last
     day = "last" if marks == "end" else "first"
     dated = f" Each date is taken as its week's {day} day (`date_marks`)." if period == "week" else ""
     message = f"{file.table.name}: {label} has a row for each {period}, which is spread evenly over its days."
     file.findings.append(Finding("note", "Spread spend", message + dated))
     return first, last
+
+
+def _same_weeks(file: SpendFile, days: Days, marks: str | None, calendar: Calendar) -> bool:
+    """Whether weekly dates can be taken to name the main table's own weeks."""
+    offsets = set(((days - calendar.starts[0]).astype(int) % 7).tolist())
+    if marks or not offsets <= {0, 6}:
+        return False
+    if offsets == {6} and calendar.marks == "start":
+        file.table.doubt(
+            file.date_column,
+            "Weeks",
+            f"each {days[0].item():%A} is taken as the last day of one of the main table's weeks. If it "
+            "starts its week, set `date_marks: start` under data.spend_file; if not, `date_marks: end`.",
+        )
+    return True
 
 
 def _stated(file: SpendFile, label: str) -> Period | None:

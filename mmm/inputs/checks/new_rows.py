@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mmm.arrays import Floats, Ints, Mask
+from mmm.arrays import Floats, Mask
 from mmm.config import Config
 from mmm.dataset import DAYS_PER_YEAR, Dataset
 from mmm.inputs.assembly.feeds import Feed
@@ -24,15 +24,13 @@ def lacking_media(
 ) -> Iterator[str]:
     """The problems: figures that the old data had, or that it gives reason to expect, and the new lacks."""
     calendar = dataset.calendar
-    before = _old_rows(old, dataset)
     is_new = fitted & (calendar.starts > old.calendar.ends[old.window.stop - 1])
     writes_blanks = any(finding.topic == BLANK_SPEND for finding in old.findings)
     for feed in feeds:
         stated, index = stated_blanks(config, feed.channel), old.channel_index(feed.channel)
         now, then = ((each.spend if feed.is_spend else each.activity)[:, index] for each in (dataset, old))
         blank = unexplained(feed, dataset) & (stated is None)
-        lost = (blank | feed.absent) & (now == 0) & np.pad(then > 0, ((0, 0), (0, 1)))[:, before] & ~is_new
-        if calendar.frequency == old.calendar.frequency and (lost := lost & dataset.present).any():
+        if (lost := (blank | feed.absent) & (now == 0) & _ran_before(then, old, dataset)).any():
             yield (
                 f"{feed.place} has lost the spend of {spans(calendar, lost)}. Keep the old figures in it or, "
                 "to correct them, write 0."
@@ -73,7 +71,8 @@ def other_units(dataset: Dataset, old: Dataset, config: Config, name: str) -> It
             what = channel + "'s exposure" * (index < len(old.paid))
             series.append((channel, what, old.activity[:, index], dataset.activity[:, index], OTHER_FACTOR))
     for control, values in steady_controls(old, old.in_window).items():
-        series.append((control, control, values, dataset.controls[control].astype(float), OTHER_FACTOR))
+        if dataset.controls[control].dtype.kind == "f":
+            series.append((control, control, values, dataset.controls[control].astype(float), OTHER_FACTOR))
     for key, what, then, now, factor in series:
         steps = [_first_step(*rows, factor) for rows in zip(then[:, :stop], now[:, stop:], strict=True)]
         if any(steps) and not is_declared_real(config, key):
@@ -87,9 +86,12 @@ def other_units(dataset: Dataset, old: Dataset, config: Config, name: str) -> It
             )
 
 
-def _old_rows(old: Dataset, dataset: Dataset) -> Ints:
-    """Each period's row in the old data, or one past its last."""
-    return np.minimum(np.arange(len(dataset.calendar)), len(old.calendar))
+def _ran_before(values: Floats, old: Dataset, dataset: Dataset) -> Mask:
+    """On the new calendar: where the old values, up to their window's end, are above 0."""
+    ran = np.zeros_like(dataset.present)
+    if dataset.calendar.frequency == old.calendar.frequency:
+        ran[:, : old.window.stop] = values[:, : old.window.stop] > 0
+    return ran & dataset.present
 
 
 def _is_usually_on(values: Floats, old: Dataset) -> Mask:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from mmm.arrays import Days, Floats, Ints, Mask, Texts
 from mmm.config.reading import ReadingConfig
-from mmm.dataset import Finding, Frequency
+from mmm.dataset import Finding, Frequency, Status
 from mmm.errors import InputError, suggest
 from mmm.formatting import counted, listed
 from mmm.inputs.files.layout import Sheet
@@ -264,9 +264,9 @@ class Table:
         self._damaged.add(column)
         self.problems.append(f'{self.name}, column "{self.find(column) or column}": {message}')
 
-    def doubt(self, column: str, topic: str, message: str) -> None:
+    def doubt(self, column: str, topic: str, message: str, status: Status = "review") -> None:
         """Record something about a whole column that needs a look, but may be right."""
-        self._notes.append(Finding("review", topic, f'{self.name}, column "{self.find(column)}": {message}'))
+        self._notes.append(Finding(status, topic, f'{self.name}, column "{self.find(column)}": {message}'))
 
     def place(self, row: int) -> str:
         """Such as `2024-03-11 (line 12)`."""
