@@ -14,6 +14,7 @@ from mmm.model import Structure
 from mmm.parallel import side_by_side
 from mmm.progress import Progress, silent
 from mmm.results import PARETO, Run
+from mmm.results.health import refuse_a_failed_fit
 from mmm.search import search
 
 TableSource = pd.DataFrame | Path | str
@@ -54,7 +55,9 @@ def fit(
         else:
             found, consensus = searching(progress), None
     findings = data_findings(config, dataset) if findings is None else findings
-    return Run(structure, found, consensus, findings, config.select if consensus else PARETO)
+    fitted = Run(structure, found, consensus, findings, config.select if consensus else PARETO)
+    refuse_a_failed_fit(fitted.model, fitted.contributions)
+    return fitted
 
 
 def data_findings(config: Config, dataset: Dataset) -> tuple[Finding, ...]:

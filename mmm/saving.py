@@ -17,8 +17,8 @@ def save_run(run: Run, folder: str | Path, extra: Files | None = None) -> Path |
 
 
 def run_files(dataset: Dataset) -> list[str]:
-    """What a run on this data will write, so that a file in the way is found before the fit."""
-    tables = ["channels", "contributions", "candidates"]
+    """What a run on this data may write, so that a file in the way is found before the fit."""
+    tables = ["channels", "contributions", "candidates", "baseline_events"]
     tables += ["lift_tests"] * bool(dataset.lift_tests) + [
         "markets",
         "market_contributions",

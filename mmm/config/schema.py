@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from mmm.config.data import DataConfig
+from mmm.config.events import EventConfig
 from mmm.config.fields import Section, as_tuple
 from mmm.config.fitting import BaselineConfig, ConsensusConfig, ObjectivesConfig, RidgeConfig, SearchConfig
 from mmm.config.lift_tests import LiftTestConfig
@@ -52,6 +53,8 @@ class Config(Section):
     """Trend, season and holidays."""
     lift_tests: Path | tuple[LiftTestConfig, ...] | None = None
     """A file of lift tests, relative to the config, or a list of them."""
+    events: Path | tuple[EventConfig, ...] | None = None
+    """A file of named events, past and future, or a list of them."""
     ridge: RidgeConfig = RidgeConfig()
     """The penalised fit."""
     objectives: ObjectivesConfig = ObjectivesConfig()

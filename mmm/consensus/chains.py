@@ -24,7 +24,7 @@ from mmm.consensus.kernels.sweeps import Schedule, run_sweeps
 from mmm.consensus.posterior import Posterior
 from mmm.model.noise import FILTER_SIZE
 
-_FIRST_STEP = 0.5
+_FIRST_STEP, _FIRST_LIMITED_STEP = 0.5, 0.02
 _FIRST_SHARE = 0.15
 _TUNING_RATE = 0.15
 _ROOM = 0.7  # a chain starts with media at no more than this share of any cap
@@ -74,7 +74,7 @@ def start_chain(posterior: Posterior, rng: np.random.Generator) -> Position:
         settings,
         np.argsort(~is_in, axis=1, kind="stable"),
         np.ones(settings.shape),
-        np.full(limits.shape, _FIRST_STEP),
+        np.full(limits.shape, _FIRST_LIMITED_STEP),
     )
     steps = np.full((markets + SHARED_MOVES, *centres.shape), _FIRST_STEP)
     amounts = np.clip(0.0, limits[..., 0], limits[..., 1])

@@ -26,7 +26,9 @@ def judge_tests(dataset: Dataset, lifts: Floats, applies: Mask) -> tuple[Mask, l
         far_below = _FAR_BELOW_IF_TOO_FINE if is_too_fine else _FAR_BELOW
         # A channel that sales data shows nothing of may still work: no bar is below a fiftieth of the target.
         ceiling = max(_FAR_ABOVE * highest, 0.02 * dataset.tested_target(test))
-        set_aside[index] = least > ceiling or most * far_below < low
+        # An error that we assumed says nothing of the test's units.
+        stated = most if test.standard_error else abs(test.lift)
+        set_aside[index] = least > ceiling or stated * far_below < low
         conflict = (
             f"The {test} measured {amount(test.lift)}, but sales data alone gives {amount(middle)} "
             f"({amount(low)} to {amount(high)})."

@@ -11,7 +11,7 @@ from mmm.consensus.kernels.state import AT_PEAK, AT_TYPICAL, Basis, Draws, Limit
 from mmm.consensus.market import BLOCK_DAYS, Market
 from mmm.consensus.priors import build_prior
 from mmm.model import Model, Structure
-from mmm.model.baseline.blocks import Column, term_priors
+from mmm.model.baseline.blocks import Column, crowds_of, term_priors
 from mmm.model.baseline.building import Groundwork
 from mmm.model.noise import noise_prior, settings_from
 from mmm.model.structure import order_by_content
@@ -176,13 +176,12 @@ def _basis(
 ) -> Basis:
     loadings = term_priors(columns)[1][free]
     log_odds = np.stack([each.log_odds[free] for each in by_market])
-    blocks = list(dict.fromkeys(column.block for column in columns))
     return Basis(
         columns=_padded([each.columns[free] for each in by_market], width),
         log_variances=np.stack([each.log_variances[free] for each in by_market]),
         loadings=np.ascontiguousarray(loadings[:, loadings.any(axis=0)]),
         log_odds=log_odds,
-        crowds=np.array([(1 + blocks.index(each.block)) * each.block.crowded for each in columns])[free],
+        crowds=crowds_of([column.block for column in columns])[free],
         switchable=np.argsort(~np.isfinite(log_odds), axis=1, kind="stable"),
         switchable_counts=np.isfinite(log_odds).sum(axis=1),
         rows=_padded([each.rows for each in by_market], width),
@@ -201,7 +200,7 @@ def _limited(
     places = {channel: place for place, channel in enumerate(channels.tolist())}
     return Limited(
         limits=np.where(varies[..., None], structure.baseline.limits[terms] * factors[..., None], 0.0),
-        knees=np.array([column.knee for column in columns]) * factors,
+        log_odds=np.stack([each.log_odds[terms] for each in by_market]),
         rivals=np.array([places.get(column.rival, -1) for column in columns], np.int64),
     )
 

@@ -1,7 +1,17 @@
 """The validated data that every later stage works on."""
 
 from mmm.dataset.calendar import DAYS_PER_YEAR, Calendar, Frequency
-from mmm.dataset.dataset import NATIONAL, Dataset, Finding, Status
+from mmm.dataset.dataset import NATIONAL, Dataset, Event, Finding, Status
 from mmm.dataset.lift_test import LiftTest
 
-__all__ = ["DAYS_PER_YEAR", "NATIONAL", "Calendar", "Dataset", "Finding", "Frequency", "LiftTest", "Status"]
+__all__ = [
+    "DAYS_PER_YEAR",
+    "NATIONAL",
+    "Calendar",
+    "Dataset",
+    "Event",
+    "Finding",
+    "Frequency",
+    "LiftTest",
+    "Status",
+]

@@ -1,6 +1,7 @@
 """Validated inputs, as arrays. A national model is a panel of one market."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from typing import Any, Literal
 
@@ -26,6 +27,17 @@ class Finding:
     """What was seen and, unless it passed, what to do."""
     undermines_headline: bool = False
     """Whether, short of failing, it goes with the answer and every plan as a warning."""
+
+
+@dataclass(frozen=True)
+class Event:
+    """`config.events.EventConfig` describes the fields."""
+
+    name: str
+    start: date
+    end: date
+    before: int = 0
+    after: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +67,7 @@ class Dataset:
     lift_tests: tuple[LiftTest, ...] = ()
     findings: tuple[Finding, ...] = ()
     """What reading had to assume."""
+    events: tuple[Event, ...] = ()
 
     @property
     def channels(self) -> tuple[str, ...]:

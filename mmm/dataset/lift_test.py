@@ -25,11 +25,13 @@ class LiftTest:
     """Empty means all."""
     added: float | None = None
     books: Literal["planned", "actual"] = "planned"
+    least_error: float = 0.0
+    """A floor for an error that has to be assumed."""
 
     @property
     def error(self) -> float:
         """The standard error, stated or assumed."""
-        return self.standard_error or DEFAULT_LIFT_ERROR * abs(self.lift)
+        return self.standard_error or max(DEFAULT_LIFT_ERROR * abs(self.lift), self.least_error)
 
     @property
     def cut(self) -> float:

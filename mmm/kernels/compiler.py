@@ -109,7 +109,14 @@ def _numba() -> tuple[Any, type, type]:
     from numba.core.compiler import Compiler
     from numba.extending import typeof_impl
 
-    typeof_impl.register(_Step)(lambda value, _: numba.typeof(value.compiled))
+    class StepType(numba.types.Dispatcher):  # type: ignore[misc]
+        """Otherwise a step is compiled again for each constant that it is given."""
+
+        def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
+            return super().get_call_type(context, tuple(map(numba.types.unliteral, arguments)), keywords)
+
+    numba.extending.register_model(StepType)(numba.extending.models.OpaqueModel)
+    typeof_impl.register(_Step)(lambda value, _: StepType(value.compiled))
 
     class Tidy(Compiler):  # type: ignore[misc]
         """Frees the cycles that compiling the last function left. Commands collect too seldom for that."""

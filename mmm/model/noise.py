@@ -18,6 +18,7 @@ _PERSISTENCE = {"daily": (1.2, 0.8), "weekly": (0.5, 0.7), "monthly": (0.2, 0.5)
 _PERSISTENT_SHARE = (0.3, 1.5)
 _UNEVENNESS = (0.6, 0.5)
 _MOST_PERSISTENCE, _MOST_UNEVENNESS = 0.995, 2.0
+_FREAK_SDS = 4.0
 _REMEMBERED_ROWS = 120
 FILTER_SIZE = 3
 
@@ -69,8 +70,10 @@ class Noise:
         for error, own in zip(errors, variances, strict=True):
             mean, variance = self.persistence * mean, decay * variance + (1 - decay) * share * own
             if np.isfinite(error[0]):
-                gain = variance / (variance + (1 - share) * own)
-                mean, variance = mean + gain * (error - mean), (1 - gain) * variance
+                expected = variance + (1 - share) * own
+                freak = _FREAK_SDS * self.sd * np.sqrt(own)
+                gain, surprise = variance / expected, np.clip(error - mean, -freak, freak)
+                mean, variance = mean + gain * surprise, (1 - gain) * variance
         return mean, variance
 
 

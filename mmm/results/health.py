@@ -1,12 +1,16 @@
 """Checks of a fitted model, each with what to do about it."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 
 from mmm.consensus import Consensus
 from mmm.dataset import Finding
+from mmm.errors import MMMError
 from mmm.formatting import amount, counted, listed, percent
 from mmm.model import Model
+from mmm.results.suspicions import suspicions
 from mmm.results.tables import media_share, r_squared
 from mmm.search import SearchResult
 from mmm.search.objectives import ERROR_NAMES
@@ -14,12 +18,11 @@ from mmm.search.objectives import ERROR_NAMES
 EVIDENCE = "Evidence"
 LEAST_DATA_WEIGHT = 0.4
 """Below this, a figure owes more to the prior than a reader would assume."""
+_WORSE_THAN_THE_MEAN = -0.01  # R2: weighting the rows can cost a fit of pure noise this little
 _SPIKE = 6.0  # times the median error: four standard deviations of normal noise
 _MOST_ERROR_IN_SPIKES = 0.3
 _MOST_PERSISTENCE = 0.7
 _IMPLAUSIBLE_SHARE = 0.4
-# Of the prediction's SD. Chance alone often lets in a smaller term.
-_LEAST_HIDDEN_DEMAND = 0.04
 # An interval that reaches below this share of its own top has not shown that there is any effect.
 _INDISTINCT_FROM_ZERO = 0.2
 
@@ -28,22 +31,33 @@ def model_health(
     model: Model,
     contributions: pd.DataFrame,
     lifts: pd.DataFrame,
+    events: pd.DataFrame,
     search: SearchResult,
     consensus: Consensus | None,
 ) -> tuple[Finding, ...]:
     checks = [
         _fit(model, contributions),
-        _share(model, consensus),
+        _share(model, lifts, consensus),
         _baseline(model, contributions),
         _residuals(model, contributions),
         _lifts(lifts),
-        _hidden_demand(model, contributions),
+        *suspicions(model, contributions, events),
     ]
     if consensus:
         checks += [*consensus.conflicts, _evidence(consensus), _sampling(consensus)]
     if model.draws == 1:
         checks.append(_search(model, search))
     return tuple(check for check in checks if check)
+
+
+def refuse_a_failed_fit(model: Model, contributions: pd.DataFrame) -> None:
+    """A model that does worse than the target's mean has gone wrong, and so has every figure in it."""
+    if not (explained := r_squared(contributions, model)) > _WORSE_THAN_THE_MEAN:
+        raise MMMError(
+            f"The {model.id} model fits the target worse than its mean does (R2 {explained:.3g}), so it "
+            "gives no result. Check the settings that can force that: roi_prior, lift_tests, ridge, and "
+            "controls' limits."
+        )
 
 
 def residuals(contributions: pd.DataFrame, model: Model) -> "pd.Series[float]":
@@ -62,7 +76,7 @@ def _fit(model: Model, contributions: pd.DataFrame) -> Finding:
     return Finding("review" if explained > 0.3 else "fail", "Fit", f"{message} {remedy}")
 
 
-def _share(model: Model, consensus: Consensus | None) -> Finding:
+def _share(model: Model, lifts: pd.DataFrame, consensus: Consensus | None) -> Finding:
     if model.dataset.is_net.any():
         message = (
             "The target is negative at times, so it is read as a net figure, of which media has no share. "
@@ -72,9 +86,10 @@ def _share(model: Model, consensus: Consensus | None) -> Finding:
     share, low, high = media_share(model)
     message = f"Paid media drove {percent(share)} of the target"
     message += "." if np.isnan(low) else f" (90% interval: {percent(low)} to {percent(high)})."
-    # A lift test vouches only for its own channels.
+    # A lift test vouches only for its own channels, and only if the model agrees with it.
     dataset = model.dataset
-    tested = {name for test in dataset.lift_tests for name in test.channels}
+    agreed = (lifts["modelled"] - lifts["measured"]).abs() <= 3 * lifts["standard_error"]
+    tested = {name for test in compress(dataset.lift_tests, agreed) for name in test.channels}
     effects = model.headline(model.window_totals).sum(axis=0)[: len(dataset.paid)]
     untested = effects[[name not in tested for name in dataset.paid]].sum()
     if share > _IMPLAUSIBLE_SHARE and untested > effects.sum() * min(0.5, _IMPLAUSIBLE_SHARE / share):
@@ -91,8 +106,8 @@ def _share(model: Model, consensus: Consensus | None) -> Finding:
         return Finding(
             "review",
             "Media share",
-            f"{message} The data doesn't show that media has any effect: the model assumes that some channel "
-            "has, and this is about the least that it can give. Don't move budget on it without a lift test.",
+            f"{message} The data doesn't show that media has any effect. Don't move budget on it "
+            "without a lift test.",
             undermines_headline=True,
         )
     if consensus and consensus.share_data_weight < LEAST_DATA_WEIGHT:
@@ -137,7 +152,7 @@ def _residuals(model: Model, contributions: pd.DataFrame) -> Finding | None:
             "review",
             "Residuals",
             f"The model misses by far more than usual on {dates}. A channel that ran then may take the "
-            "credit or the blame. Add a control for what happened, or list the dates in data.exclude.",
+            "credit or the blame. Name what happened in `events`, or list the dates in data.exclude.",
         )
     lag = calendar.periods_in(7)
     persistence = (errors * errors.shift(lag)).mean() / (errors**2).mean()
@@ -150,19 +165,6 @@ def _residuals(model: Model, contributions: pd.DataFrame) -> Finding | None:
             "or distribution, or raise baseline.flexibility.",
         )
     return Finding("pass", "Residuals", "The errors show no large spikes and no long runs.")
-
-
-def _hidden_demand(model: Model, contributions: pd.DataFrame) -> Finding | None:
-    allowed = [term.component for term in model.structure.baseline.terms if term.block == "demand"]
-    if not contributions[allowed].sum(axis=1).std() > _LEAST_HIDDEN_DEMAND * contributions["predicted"].std():
-        return None
-    return Finding(
-        "note",
-        "Demand",
-        "Budgets follow the season here, so they probably follow other swings in demand too. The model sets "
-        "part of spend's apparent effect aside for that, as `hidden_demand`. A control that measures demand, "
-        "or a lift test, would do it better.",
-    )
 
 
 def _lifts(lifts: pd.DataFrame) -> Finding | None:

@@ -24,6 +24,7 @@ def from_version_1(run: dict[str, Any]) -> dict[str, Any]:
             "terms": [_term(term, run["config"]["controls"]) for term in terms],
             "time_columns": encoded(by_time),
         },
+        "dataset": run["dataset"] | {"events": []},
         "profiles": {},
         "search": run["search"] | {"models": _model(run["search"]["models"], channels)},
         "consensus": consensus

@@ -15,6 +15,7 @@ from mmm.formatting import percent
 from mmm.model import CONSENSUS, Model, Structure
 from mmm.results.brief import Brief, Briefed
 from mmm.results.estimate import per
+from mmm.results.events import event_table
 from mmm.results.health import model_health
 from mmm.results.run_brief import channel_columns, run_title, run_verdict
 from mmm.results.tables import channel_table, contribution_table, lift_table, media_share
@@ -89,6 +90,11 @@ class Run(Briefed):
         """lift_tests.csv: measured against modelled."""
         return lift_table(self.model)
 
+    @cached_property
+    def baseline_events(self) -> pd.DataFrame:
+        """baseline_events.csv: the peaks, episodes and steps that were found, and the named events."""
+        return event_table(self.model)
+
     @property
     def candidates(self) -> pd.DataFrame:
         """candidates.csv. A loaded run has only the rows that are on a front."""
@@ -97,7 +103,9 @@ class Run(Briefed):
     @cached_property
     def health(self) -> tuple[Finding, ...]:
         """Checks of the headline model, each with what to do."""
-        return model_health(self.model, self.contributions, self.lift_tests, self.search, self.consensus)
+        return model_health(
+            self.model, self.contributions, self.lift_tests, self.baseline_events, self.search, self.consensus
+        )
 
     @property
     def warnings(self) -> tuple[Finding, ...]:
@@ -132,6 +140,8 @@ class Run(Briefed):
             "contributions": self.contributions,
             "candidates": self.candidates,
         }
+        if len(self.baseline_events):
+            tables["baseline_events"] = self.baseline_events
         if self.dataset.lift_tests:
             tables["lift_tests"] = self.lift_tests
         if self.dataset.is_panel:

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from mmm.config import Config
 from mmm.consensus import Consensus
-from mmm.dataset import Calendar, Dataset, Finding, LiftTest
+from mmm.dataset import Calendar, Dataset, Event, Finding, LiftTest
 from mmm.errors import InputError
 from mmm.model import CONSENSUS, Model, Structure
 from mmm.model.baseline.terms import Baseline, Term
@@ -198,6 +198,7 @@ def _encode_dataset(dataset: Dataset) -> dict[str, Any]:
         "organic": list(dataset.organic),
         "lift_tests": _plain(dataset.lift_tests),
         "findings": _plain(dataset.findings),
+        "events": _plain(dataset.events),
         "controls": {name: encoded(values) for name, values in dataset.controls.items()},
         **_encode_arrays(dataset, _DATASET_ARRAYS),
     }
@@ -212,6 +213,7 @@ def _decode_dataset(stored: dict[str, Any]) -> Dataset:
         organic=tuple(stored["organic"]),
         lift_tests=_typed(stored["lift_tests"], LiftTest),
         findings=_typed(stored["findings"], Finding),
+        events=_typed(stored["events"], Event),
         controls={name: decoded(values) for name, values in stored["controls"].items()},
         **_decode_arrays(stored, _DATASET_ARRAYS),
     )

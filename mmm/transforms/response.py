@@ -54,6 +54,11 @@ def _respond_to(
     first, stop, _ = rows.indices(len(media))
     responses = np.empty((len(shapes), max(stop - first, 0)))
     series, anchored = np.array(media[:stop], np.float64), np.array(levels, np.int64)
+    if len(profiles.logs) and stop > profiles.logs.shape[1]:
+        # Carryover can outlast the horizon.
+        profiles = profiles._replace(
+            logs=np.pad(profiles.logs, ((0, 0), (0, stop - profiles.logs.shape[1])), "edge")
+        )
     weights, stock = np.empty(lags), np.empty(stop)
     _respond_all(layout.stages, shapes, series, profiles, anchored, carryover_only, weights, stock, responses)
     return responses

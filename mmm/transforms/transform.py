@@ -38,7 +38,7 @@ def natural(scale: int, value: float) -> float:
     """The inverse of `Scale.unbounded`."""
     if scale == _LINEAR:
         return value
-    return np.exp(value) if scale == _LOG else np.exp(value) / (1.0 + np.exp(value))
+    return np.exp(value) if scale == _LOG else 0.5 + 0.5 * np.tanh(0.5 * value)
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def test_every_problem_is_reported_at_once():
     ("frame", "sections", "words"),
     [
         (table().assign(revenue=5), {}, "the same throughout"),
-        (table().assign(revenue=-table()["revenue"]), {}, "not above 0"),
+        (table().assign(revenue=-table()["revenue"]), {}, "never above 0"),
         (table().assign(revenue=None), {}, "blank in every row"),
         (table(12, freq="MS"), {}, "need at least 24. Add 12 months"),
         (

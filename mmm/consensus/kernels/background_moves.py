@@ -122,12 +122,15 @@ def move_limited(
     market: int,
     term: int,
     channel: int,
-    change: float,
+    new: float,
+    log_odds: float,
 ) -> bool:
-    """Move a term that has limits. Unless `channel` is -1, it makes up for the change as well as it can."""
-    slot, knee = observed.sizes.shape[1] + term, limited.knees[market, term]
+    """Propose a term's `new` amount, at these prior odds.
+
+    Unless `channel` is -1, it makes up for the change as well as it can.
+    """
+    slot = observed.sizes.shape[1] + term
     old = totals.amounts[market, slot]
-    new = (old + knee) * np.exp(change) - knee if knee > 0.0 else old + change
     if not limited.limits[market, term, 0] <= new <= limited.limits[market, term, 1]:
         return False
     shift = 0.0
@@ -137,7 +140,7 @@ def move_limited(
         if not abs(shift) < 20.0:
             return False
     # A shear in amounts has this Jacobian in log ROI.
-    before = _limited_score(observed, prior, state, totals, market, max(channel, 0)) + shift
+    before = _limited_score(observed, prior, state, totals, market, max(channel, 0)) + shift - log_odds
     for direction in (1.0, -1.0):
         set_amount(observed, totals, market, slot, new if direction > 0.0 else old)
         if shift:

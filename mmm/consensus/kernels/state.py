@@ -91,8 +91,8 @@ class Limited(NamedTuple):
 
     limits: Floats
     """(markets, terms, 2)."""
-    knees: Floats
-    """(markets, terms): the prior's density is 1 / (amount + knee); with a knee of 0 it is flat."""
+    log_odds: Floats
+    """(markets, terms): of not being exactly 0. Otherwise the prior is flat within the limits."""
     rivals: Ints
     """(terms,): the channel that a term competes with, or -1."""
 

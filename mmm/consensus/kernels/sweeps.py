@@ -168,14 +168,24 @@ def _move_limited_terms(
     rate: float,
 ) -> None:
     for term in range(len(limited.rivals)):
-        if limited.limits[market, term, 0] < limited.limits[market, term, 1]:
-            steps, rival = background.limited_steps[market, term], limited.rivals[term]
-            rival = rival if rival >= 0 else int(rng.random() * len(state.centres))
-            for turn in range(2):
-                channel, change = rival if turn else -1, jump(rng) * steps[turn]
-                success = move_limited(
-                    observed, limited, prior, state, totals, rng, market, term, channel, change
-                )
+        low, high = limited.limits[market, term, 0], limited.limits[market, term, 1]
+        steps, log_odds = background.limited_steps[market, term], limited.log_odds[market, term]
+        rival = limited.rivals[term] if limited.rivals[term] >= 0 else int(rng.random() * len(state.centres))
+        # A step alone, a step against the rival, and a leap from or to 0.
+        for turn in range(3 if low < high else 0):
+            old = totals.amounts[market, len(state.centres) + term]
+            is_out = old == 0.0 and log_odds < np.inf
+            if turn < 2 and not is_out:
+                new, odds = old + jump(rng) * steps[turn], 0.0
+            elif turn == 2 and log_odds < np.inf:
+                new, odds = (low + rng.random() * (high - low), log_odds) if is_out else (0.0, -log_odds)
+            else:
+                continue
+            channel = rival if turn else -1
+            success = move_limited(
+                observed, limited, prior, state, totals, rng, market, term, channel, new, odds
+            )
+            if turn < 2:
                 steps[turn] = tuned(steps[turn], success, rate)
 
 

@@ -132,7 +132,7 @@ def _no_finer_than_possible(test: LiftTest, dataset: Dataset, place: str, stated
         f"{_FINEST_ERROR:.1%} of the target over its dates. Give the test's own."
     )
     stated.findings.append(Finding("note", "Lift tests", message))
-    return replace(test, standard_error=least)
+    return replace(test, least_error=least)
 
 
 def _from_table(table: Table, config: Config) -> StatedTests:

@@ -10,6 +10,7 @@ from mmm.errors import InputError, refuse
 from mmm.inputs.assembly.columns import column_roles
 from mmm.inputs.assembly.controls import complete_controls
 from mmm.inputs.assembly.draft import Draft, draft_dataset
+from mmm.inputs.assembly.events import read_events, with_events
 from mmm.inputs.assembly.grid import Earlier
 from mmm.inputs.assembly.ledger import Account, reconcile
 from mmm.inputs.assembly.lift_tests import read_lift_tests, resolve_lift_tests
@@ -49,6 +50,7 @@ def read_inputs(
     problems = _holiday_problems(config)
     stated = read_lift_tests(config, lift_tests)
     try:
+        events = read_events(config)
         inputs, media_is_sound = _read_tables(config, data, earlier, problems)
     except InputError as error:
         problems.extend(error.problems)
@@ -56,7 +58,9 @@ def read_inputs(
     tests = resolve_lift_tests(stated, inputs.dataset, config, media_is_sound)
     refuse([*problems, *stated.problems])
     findings = tuple(dict.fromkeys([*inputs.dataset.findings, *stated.findings]))
-    return replace(inputs, dataset=replace(inputs.dataset, lift_tests=tests, findings=findings))
+    return replace(
+        inputs, dataset=with_events(replace(inputs.dataset, lift_tests=tests, findings=findings), events)
+    )
 
 
 def _read_tables(

@@ -30,5 +30,10 @@ def without_idle_ends(dataset: Dataset) -> Dataset:
         dataset,
         target=np.where(idle, np.nan, dataset.target),
         present=dataset.present & ~idle,
+        # A control's lag would reach back into these rows.
+        controls={
+            name: np.where(idle, np.nan if values.dtype.kind == "f" else "", values)
+            for name, values in dataset.controls.items()
+        },
         findings=(*dataset.findings, Finding("note", "Not trading", message)),
     )

@@ -114,7 +114,7 @@ def odd_scales(dataset: Dataset, config: Config) -> Iterator[Finding]:
     """Spend that is out of all proportion to the target, or to other channels."""
     name, spend = config.data.target, dataset.spend * dataset.fitted[:, None]
     ratio = spend.sum() / np.abs(dataset.target[dataset.fitted]).sum()
-    if config.data.target_type == "revenue" and ratio > 1:
+    if config.data.target_type == "revenue" and ratio > 1 and not dataset.is_net.any():
         message = (
             f"Spend is {ratio:,.1f} times {name}. Check that both are in the same currency and scale or, "
             "if the target is a count, set data.target_type: conversions."

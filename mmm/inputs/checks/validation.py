@@ -67,7 +67,7 @@ def _too_few_rows(dataset: Dataset, config: Config, controls: int) -> Iterator[s
 def _flat_target(dataset: Dataset) -> Iterator[str]:
     fitted = [values[rows] for values, rows in zip(dataset.target, dataset.fitted, strict=True)]
     constant = np.array([len(values) > 1 and np.ptp(values) == 0 for values in fitted])
-    negative = np.array([len(values) > 1 and values.sum() <= 0 for values in fitted]) & ~constant
+    negative = np.array([len(values) > 1 and values.max() <= 0 for values in fitted]) & ~constant
     remove = ", or remove those markets" if dataset.is_panel else ""
     if constant.any():
         yield (
@@ -76,8 +76,8 @@ def _flat_target(dataset: Dataset) -> Iterator[str]:
         )
     if negative.any():
         yield (
-            f"its total over the window is not above 0{in_markets(dataset, negative)}. "
-            f"Model revenue or conversions rather than profit or a change{remove}."
+            f"it is never above 0{in_markets(dataset, negative)}. "
+            f"If the books show sales as credits, change the sign{remove}."
         )
 
 

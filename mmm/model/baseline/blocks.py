@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mmm.arrays import Floats, Mask
+from mmm.arrays import Floats, Ints, Mask
 from mmm.config import Config
 from mmm.config.fields import Span
 from mmm.dataset import DAYS_PER_YEAR, Calendar, Dataset
@@ -33,6 +33,8 @@ class Block:
     """Whether an effect is that of one SD of the column, rather than of 1."""
     crowded: bool = False
     """Whether each of its terms that the data calls for makes the others likelier."""
+    moves_demand: bool = False
+    """Whether media's effect may swing with it."""
     foreseen: bool = True
     """If not, it is known for the past alone, and a forecast counts it as noise."""
 
@@ -46,10 +48,21 @@ class Column:
     pace: float = 0.0
     log_odds: Floats | float = math.inf
     """Of being in the model at all; may differ by market."""
-    knee: float = 0.0
-    """For a term with limits: if not 0, its coefficient's prior density is 1 / (coefficient + knee)."""
     rival: int = -1
     """The channel that explains much the same, if there is one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """Columns of which a survey picks the few that the data calls for."""
+
+    block: Block
+    component: str
+    """Empty for controls' variants, which have their own terms."""
+    values: Floats
+    """(candidates, the horizon's rows)."""
+    log_odds: Floats
+    """Of each one's being in the model."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +92,12 @@ class Setting:
 def baseline_of(columns: Sequence[Column]) -> Baseline:
     values = np.broadcast_arrays(*(np.atleast_2d(column.values) for column in columns))
     return Baseline(tuple(column.term for column in columns), np.stack(values, axis=1))
+
+
+def crowds_of(blocks: Sequence[Block]) -> Ints:
+    """A number for each crowded block's name, and 0 for the others."""
+    names = list(dict.fromkeys(block.name for block in blocks))
+    return np.array([(1 + names.index(block.name)) * block.crowded for block in blocks], np.int64)
 
 
 def values_in(setting: Setting, columns: Sequence[Column], market: int) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.config import Config
-from mmm.model.baseline.blocks import Block, Column, Setting
+from mmm.model.baseline.blocks import Block, Candidates, Column, Setting, values_in
 from mmm.model.baseline.terms import Reading, Term, Variant
 
 _CONTROL = Block("control", standardised=True)
@@ -70,3 +70,13 @@ def control_variants(setting: Setting, plain: Column, sizes: Floats) -> list[Col
         if np.ptp(sizes) > 0:
             variants.append(variant("scaled", centred, sizes - 1, _SCALING_LOG_ODDS))
     return variants
+
+
+def variant_candidates(
+    setting: Setting, variants: list[Column], controls: list[Column], market: int
+) -> list[Candidates]:
+    if not variants:
+        return []
+    values = values_in(setting, variants + controls, market)[: len(variants)]
+    values = np.pad(values, ((0, 0), (0, len(setting.years) - values.shape[1])))
+    return [Candidates(_VARIANT, "", values, np.array([each.log_odds for each in variants]))]

@@ -3,9 +3,9 @@
 import numpy as np
 
 from mmm.arrays import Floats, Ints
-from mmm.model.baseline.blocks import Block, Setting
+from mmm.model.baseline.blocks import Block, Candidates, Setting
 
-EPISODE = Block("episode", size=1.0, doubt=0.7, crowded=True, foreseen=False)
+EPISODE = Block("episode", size=1.0, doubt=0.7, crowded=True, moves_demand=True, foreseen=False)
 STEP = Block("step", size=1.0, doubt=0.5)
 # Each is one of this many, for each fitted row, of which about one is expected.
 _EPISODES_PER_ROW, _STEPS_PER_ROW = 4.0, 2.0
@@ -34,8 +34,8 @@ def edges_in(setting: Setting, series: Floats) -> Ints:
     return places[np.argsort(-strength.round(6), kind="stable")[:_EDGES]]
 
 
-def episode_candidates(setting: Setting, fitted: Ints, edges: Ints) -> tuple[Floats, Floats]:
-    """Columns (candidates, the horizon's rows), and their log odds. `edges` are places in `fitted`."""
+def episode_candidates(setting: Setting, fitted: Ints, edges: Ints, size: Floats) -> Candidates:
+    """`edges` are places in `fitted`."""
     ends = np.array([0, len(fitted)])
     ordered, strongest = np.unique(np.r_[edges, ends]), np.r_[edges[:_STRONGEST_EDGES], ends]
     pairs = [np.c_[ordered[:-skip], ordered[skip:]] for skip in range(1, _NEXT_EDGES + 1)]
@@ -47,10 +47,14 @@ def episode_candidates(setting: Setting, fitted: Ints, edges: Ints) -> tuple[Flo
     kept = (lengths > 0) & (lengths <= np.where(stop == len(fitted), _SHORTEST_STEP_DAYS - 1, _LONGEST_DAYS))
     rows = np.arange(len(setting.years))
     columns = (rows >= fitted[first[kept], None]) & (rows <= fitted[stop[kept, None] - 1])
-    return columns.astype(np.float64), np.full(len(columns), -np.log(_EPISODES_PER_ROW * len(fitted)))
+    return Candidates(
+        EPISODE, "episodes", columns * size, np.full(len(columns), -np.log(_EPISODES_PER_ROW * len(fitted)))
+    )
 
 
-def step_candidates(setting: Setting, fitted: Ints, edges: Ints) -> tuple[Floats, Floats]:
+def step_candidates(setting: Setting, fitted: Ints, edges: Ints, size: Floats) -> Candidates:
     lasting = np.minimum(edges, len(fitted) - edges) * setting.calendar.period_days >= _SHORTEST_STEP_DAYS
     columns = np.arange(len(setting.years)) >= fitted[edges[lasting], None]
-    return columns.astype(np.float64), np.full(len(columns), -np.log(_STEPS_PER_ROW * len(fitted)))
+    return Candidates(
+        STEP, "trend", columns * size, np.full(len(columns), -np.log(_STEPS_PER_ROW * len(fitted)))
+    )

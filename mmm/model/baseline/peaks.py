@@ -7,12 +7,13 @@ import numpy as np
 from dateutil.easter import easter
 
 from mmm.arrays import Floats, Ints
-from mmm.dataset import Calendar
-from mmm.model.baseline.blocks import Block, Setting
+from mmm.dataset import DAYS_PER_YEAR, Calendar
+from mmm.model.baseline.blocks import Block, Candidates, Setting
 from mmm.model.baseline.season import waves
 
-PEAK = Block("peak", size=1.0, doubt=0.7, crowded=True)
-RETAIL_DAY = Block("retail_day", size=1.0, doubt=0.7)
+PEAK = Block("peak", size=1.0, doubt=0.7, crowded=True, moves_demand=True)
+RETAIL_DAY = Block("retail_day", size=1.0, doubt=0.7, moves_demand=True)
+_PAY_DAYS = Block("pay_days", size=0.3)
 _LOG_ODDS, _RETAIL_LOG_ODDS, _MONTHLY_LOG_ODDS = -6.0, -2.0, -3.0
 _REACH = 140  # days either side of an anchor
 # A window's length in days, and the days between two starts.
@@ -42,45 +43,40 @@ _RETAIL_DAYS = (
 )
 
 
-def retail_candidates(setting: Setting) -> tuple[Floats, Floats]:
-    """Columns (candidates, the horizon's rows), and their log odds. These are likely to matter anywhere."""
+def yearly_candidates(setting: Setting) -> list[Candidates]:
     calendar = setting.calendar
-    anchors = _anchors(calendar)
-    days_before = {
-        name: _days_before(calendar, anchors[name]) for name in ("Black Friday", "New Year", "Easter")
-    }
-    columns = [_window(days_before[name], first, last + 1) for name, first, last in _RETAIL_DAYS]
-    odds = [_RETAIL_LOG_ODDS] * len(columns)
-    if calendar.period_days <= 7:
-        # Pay days, and books that close at the month's end.
-        days = np.arange(calendar.edges[0], calendar.edges[-1])
-        phases = (days - days.astype("datetime64[M]")).astype(np.float64) / 30.44
-        starts = (calendar.starts - calendar.edges[0]).astype(np.int64)
-        for _, _, wave in waves(phases, 2):
-            columns.append(0.3 * np.add.reduceat(wave, starts) / calendar.period_days)
-            odds.append(_MONTHLY_LOG_ODDS)
-    return np.array(columns), np.array(odds)
+    # Retail days are likely to matter anywhere. Any other time of the year must be in the window twice.
+    days_before = {name: _days_before(calendar, anchors) for name, anchors in _anchors(calendar).items()}
+    retail = np.array([_window(days_before[name], first, last + 1) for name, first, last in _RETAIL_DAYS])
+    others = np.array(list(_windows(calendar, days_before)))
+    inside = others[:, setting.dataset.window] > 0
+    others = others[inside[:, 0] + (inside[:, 1:] & ~inside[:, :-1]).sum(axis=1) >= 2]
+    found = [(RETAIL_DAY, "peaks", retail, _RETAIL_LOG_ODDS), (PEAK, "peaks", others, _LOG_ODDS)]
+    if calendar.frequency != "monthly":
+        found.append((_PAY_DAYS, "season", _monthly_waves(calendar), _MONTHLY_LOG_ODDS))
+    return [
+        Candidates(block, name, values, np.full(len(values), odds)) for block, name, values, odds in found
+    ]
 
 
-def peak_candidates(setting: Setting) -> tuple[Floats, Floats]:
-    """Likewise for any other time of the year that the window holds at least twice."""
-    columns = np.array(list(_windows(setting.calendar)))
-    inside = columns[:, setting.dataset.window] > 0
-    seen = inside[:, 0] + (inside[:, 1:] & ~inside[:, :-1]).sum(axis=1)
-    return columns[seen >= 2], np.full((seen >= 2).sum(), _LOG_ODDS)
+def _monthly_waves(calendar: Calendar) -> Floats:
+    """For pay days, and books that close at the month's end."""
+    days = np.arange(calendar.edges[0], calendar.edges[-1])
+    phases = (days - days.astype("datetime64[M]")).astype(np.float64) / (DAYS_PER_YEAR / 12)
+    starts = (calendar.starts - calendar.edges[0]).astype(np.int64)
+    return np.array([np.add.reduceat(wave, starts) / calendar.period_days for _, _, wave in waves(phases, 2)])
 
 
-def _windows(calendar: Calendar) -> Iterator[Floats]:
+def _windows(calendar: Calendar, days_before: dict[str, Floats]) -> Iterator[Floats]:
     reaches = {"New Year": 92, "1 July": 92, "Easter": 21, "Black Friday": 14, "week 1": 91, "week 27": 91}
-    for name, anchors in _anchors(calendar).items():
+    for name, reach in reaches.items():
         by_weeks = name.startswith("week")
         if calendar.period_days > 7 and name not in ("New Year", "1 July"):
             continue
-        days_before = _days_before(calendar, anchors)
         for length, gap in _WINDOWS[calendar.frequency]:
             if not by_weeks or length % 7 == 0:
-                for first in range(-reaches[name], reaches[name], 7 if by_weeks else gap):
-                    yield _window(days_before, first, first + length)
+                for first in range(-reach, reach, 7 if by_weeks else gap):
+                    yield _window(days_before[name], first, first + length)
 
 
 def _anchors(calendar: Calendar) -> dict[str, list[date]]:

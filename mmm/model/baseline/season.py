@@ -31,7 +31,7 @@ def _yearly(setting: Setting, sizes: Floats) -> list[Column]:
     years, settings = setting.years, setting.config.baseline
     size = float(np.interp(setting.years_fitted, *_SEASON_SIZES)) * settings.flexibility
     mean, sd = _SEASON_ROUGHNESS
-    block = Block("season", size, 1.0, (mean / math.sqrt(settings.flexibility), sd))
+    block = Block("season", size, 1.0, (mean / math.sqrt(settings.flexibility), sd), moves_demand=True)
     columns = []
     for name, order, wave in waves(years, _HARMONICS[setting.calendar.frequency]):
         in_ridge = order <= max(_RIDGE_HARMONICS * settings.flexibility, 1)

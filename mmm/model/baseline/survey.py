@@ -10,8 +10,17 @@ from functools import cached_property
 import numpy as np
 
 from mmm.arrays import Floats, Ints
-from mmm.model.baseline.blocks import Block, Column, Setting, offsets_and_units, term_priors, values_in
-from mmm.model.baseline.episodes import EPISODE, STEP, edges_in, episode_candidates, step_candidates
+from mmm.model.baseline.blocks import (
+    Block,
+    Candidates,
+    Column,
+    Setting,
+    crowds_of,
+    offsets_and_units,
+    term_priors,
+    values_in,
+)
+from mmm.model.baseline.episodes import edges_in, episode_candidates, step_candidates
 from mmm.model.baseline.smoother import Smoother
 from mmm.model.noise import LOWEST_LEVEL, whitened
 from mmm.model.scaling import Scaling
@@ -25,25 +34,19 @@ _LEVEL_SD = 10.0
 _MEDIA_LAGS_DAYS = (2.0, 14.0)
 _MEDIA_SHARE = 0.3
 _ALWAYS_ON = 0.8  # of the rows
-_LEAST_GAIN, _SURE_GAIN = -2.5, 2.0
+_LEAST_GAIN, _SURE_GAIN = -2.5, 3.0
 _MOST_TERMS, _ROWS_PER_TERM = 50, 7
 # Where a steady budget jumps by this many SDs, something happened to the business, at these log odds.
-_STIR_SDS, _STIRRED_LOG_ODDS = (3.0, 5.0), -1.0
+_STIR_SDS, _STIRRED_LOG_ODDS = (2.5, 4.5), -1.0
 
 
 @dataclass(frozen=True, eq=False)
-class Candidates:
-    block: Block
-    values: Floats
-    """(candidates, the horizon's rows)."""
-    log_odds: Floats
-
-
-@dataclass(frozen=True)
 class Choice:
+    """One of some `Candidates`."""
+
     block: Block
+    component: str
     index: int
-    """Among that block's candidates."""
     values: Floats
     log_odds: float
     is_sure: bool
@@ -61,9 +64,9 @@ class Survey:
     """The noise's settings, on their unbounded scales."""
     noise_variance: float
     """Of a whitened row."""
+    coefficients: Floats
+    """Of the surveyed columns, then of the sure choices scaled to a range of 1, in the target's units."""
     choices: tuple[Choice, ...] = ()
-    coefficients: Floats | None = None
-    """Of the surveyed columns, then of the sure choices, in the target's units."""
 
     @property
     def log_levels(self) -> Floats:
@@ -78,23 +81,21 @@ class Surveyor:
     size: Floats
     """(the horizon's rows,)."""
 
-    def survey(self, shared: list[Candidates], one_offs: bool) -> Survey:
-        start = Survey(self.size[self._rows], np.ones(len(self._rows)), _NOISES[0], 0.0)
-        without_media, _ = self._smooth(start, self._design)
-        groups = shared + (self._one_offs(without_media, start) if one_offs else [])
-        groups = [group for group in groups if len(group.values)]
-        if not groups:
+    def survey(self, given: list[Candidates], with_one_offs: bool) -> Survey:
+        start = Survey(self.size[self._rows], np.ones(len(self._rows)), _NOISES[0], 0.0, np.empty(0))
+        without_media, target = self._smooth(start, self._design)
+        groups = given + (self._one_offs(without_media, start) if with_one_offs else [])
+        places = [(group, index) for group in groups for index in range(len(group.values))]
+        if not places:
             return self._settled(self._settled(start, []), [])
-        values = np.vstack([group.values for group in groups])
-        places = [(group.block, index) for group in groups for index in range(len(group.values))]
-        blocks = list(dict.fromkeys(group.block for group in groups))
-        crowds = np.array([(1 + blocks.index(block)) * block.crowded for block, _ in places])
-        candidates = np.vstack([self._scaled(group.block, group.values[:, self._rows]) for group in groups])
-        log_odds = np.concatenate([group.log_odds for group in groups])
+        crowds = crowds_of([group.block for group, _ in places])
+        candidates = np.vstack([self._scaled(group) for group in groups])
         white = self._white(start, candidates)
-        log_odds = self._stirred(without_media, start, white, log_odds, [block for block, _ in places])
+        log_odds = self._stirred(
+            without_media, start, white, np.concatenate([each.log_odds for each in groups])
+        )
         most = min(len(self._rows) // _ROWS_PER_TERM, _MOST_TERMS)
-        first = without_media.choose(white, self._white(start, self._target), log_odds, crowds, 0.0, most)
+        first = without_media.choose(white, target, log_odds, crowds, 0.0, most)
 
         rough = self._settled(start, list(candidates[list(first)]))
         with_media, target = self._smooth(rough, np.vstack([self._design, self._media]))
@@ -102,11 +103,20 @@ class Surveyor:
             self._white(rough, candidates), target, log_odds, crowds, _LEAST_GAIN, most
         )
         sure = [index for index, gain in second.items() if gain > _SURE_GAIN]
-        choices = tuple(
-            Choice(*places[index], values[index], log_odds[index], index in sure)
-            for index in dict.fromkeys([*sure, *second, *first])
-        )
-        return replace(self._settled(rough, list(candidates[sure])), choices=choices)
+        choices = []
+        for index in dict.fromkeys([*sure, *second, *first]):
+            group, place = places[index]
+            choices.append(
+                Choice(
+                    group.block,
+                    group.component,
+                    place,
+                    group.values[place].copy(),
+                    log_odds[index],
+                    index in sure,
+                )
+            )
+        return replace(self._settled(rough, list(candidates[sure])), choices=tuple(choices))
 
     @cached_property
     def _rows(self) -> Ints:
@@ -170,15 +180,11 @@ class Surveyor:
             survey.noise[2] * survey.log_levels
         )
         edges = edges_in(self.setting, np.vstack([misses, self._steady_spend]))
-        groups = []
-        for block, find in ((EPISODE, episode_candidates), (STEP, step_candidates)):
-            values, log_odds = find(self.setting, self._rows, edges)
-            groups.append(Candidates(block, values * self.size, log_odds))
-        return groups
+        return [
+            find(self.setting, self._rows, edges, self.size) for find in (episode_candidates, step_candidates)
+        ]
 
-    def _stirred(
-        self, smoother: Smoother, survey: Survey, white: Floats, log_odds: Floats, blocks: list[Block]
-    ) -> Floats:
+    def _stirred(self, smoother: Smoother, survey: Survey, white: Floats, log_odds: Floats) -> Floats:
         """Higher odds for the events that coincide with an unusual move of a steady budget."""
         if not len(self._steady_spend):
             return log_odds
@@ -187,7 +193,8 @@ class Surveyor:
         stir = np.interp((moves / usual).max(axis=1), _STIR_SDS, (0, 1))
         return log_odds + stir * np.maximum(_STIRRED_LOG_ODDS - log_odds, 0)
 
-    def _scaled(self, block: Block, values: Floats) -> Floats:
+    def _scaled(self, group: Candidates) -> Floats:
+        block, values = group.block, group.values[:, self._rows]
         centred = values - values.mean(axis=1, keepdims=True)
         units = centred.std(axis=1, keepdims=True) + 1e-300 if block.standardised else 1.0
         return centred / units * block.size * self._target.std()
@@ -212,4 +219,4 @@ class Surveyor:
         outliers = 1 + np.maximum(distances / usual - _OUTLIER_SDS, 0)
         factors = np.r_[self._factors, [np.ptp(each) for each in added]]
         coefficients = fits[best].coefficients[: len(factors)] * factors * self._scaling.unit
-        return Survey(levels, outliers, _NOISES[best], fits[best].noise_variance, (), coefficients)
+        return Survey(levels, outliers, _NOISES[best], fits[best].noise_variance, coefficients)

@@ -40,10 +40,15 @@ class Variant:
 
     def of(self, values: Floats, market: int) -> Floats:
         """A blank that a lag reaches back to counts as the centre."""
-        nearest, furthest = self.lags
-        weights = np.r_[np.zeros(nearest), np.ones(furthest - nearest + 1)]
-        lagged = np.convolve(np.nan_to_num(values - self.centres[market]), weights / weights.sum())
-        return lagged[: len(values)] ** self.power
+        return self.lagged(np.nan_to_num(values - self.centres[market])) ** self.power
+
+    def lagged(self, values: Floats) -> Floats:
+        """Along the last axis. Earlier rows count as 0."""
+        (nearest, furthest), rows = self.lags, values.shape[-1]
+        padded = np.pad(values, [(0, 0)] * (values.ndim - 1) + [(furthest, 0)])
+        return np.mean(
+            [padded[..., furthest - lag :][..., :rows] for lag in range(nearest, furthest + 1)], axis=0
+        )
 
 
 @dataclass(frozen=True)
@@ -97,6 +102,18 @@ class Baseline:
             if term.variant:
                 source = columns[readings.index(term.variant.reading)]
                 column[:] = term.variant.of(source, market) * by_time[: len(column)]
+
+    def effect_of(self, market: int, coefficients: Floats, term: int, changes: Floats, rows: slice) -> Floats:
+        """(draws, rows): of small `changes` (draws, rows) in a reading, through its lags and scaling too."""
+        effect = coefficients[:, [term]] * changes
+        for place, each in enumerate(self.terms):
+            if each.variant and each.variant.reading == self.terms[term].reading and each.variant.power == 1:
+                effect += (
+                    coefficients[:, [place]]
+                    * each.variant.lagged(changes)
+                    * self._by_time(market)[place, rows]
+                )
+        return effect
 
     def _by_time(self, market: int) -> Floats:
         return self.time_columns[market if len(self.time_columns) > 1 else 0]

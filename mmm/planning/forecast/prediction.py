@@ -68,9 +68,12 @@ def predict(run: Run, schedule: Schedule, rows: slice) -> Prediction:
             )
             parts[_spare_name(MOMENTUM, parts)] = own.lingering.mean(axis=0)
         path = (expected + errors.lingering)[draw_of] + errors.drawn(draw_of, shocks)
+        coefficients = interval_model.baseline_coefficients[draw_of, market]
         for assumption, picked in zip(assumptions, picks, strict=True):
-            coefficients = interval_model.baseline_coefficients[:, market, assumption.terms][draw_of]
-            path += np.einsum("pt,ptr->pr", coefficients, assumption.errors(market, rows, picked))
+            for term, misses in zip(
+                assumption.terms, assumption.errors(market, rows, picked).swapaxes(0, 1), strict=True
+            ):
+                path += baseline.effect_of(market, coefficients, term, misses, rows)
         by_market.append(parts)
         paths.append(path)
     present = schedule.present[:, rows]

@@ -19,8 +19,11 @@ from mmm.reporting.pages import (
 )
 from mmm.reporting.pages.run.view import View
 from mmm.reporting.palette import BLUE, CATEGORIES, GREY, MUTED, SKY
+from mmm.results.brief import date_column
+from mmm.results.events import event_table
 
 _MOST_STEPS, _MOST_LAYERS, _MOST_PANELS, _MOST_PERIODS = 12, 7, 8, 14
+_MOST_EVENTS = 15
 _VISIBLE_GAP = 0.005
 _PERIODS = {"quarter": "Q", "year": "Y"}
 
@@ -32,6 +35,7 @@ def drivers_section(view: View) -> Section:
         _over_time(view),
         Picker("Show", tables),
         _baseline_chart(view),
+        _events_table(view),
     ]
     return Section(f"What drove {view.terms.target}", blocks, "Drivers")
 
@@ -136,3 +140,26 @@ def _baseline_chart(view: View) -> Chart | None:
     ]
     note = f"The effect of each on {view.terms.target}, against its usual level. {view.per_period}"
     return multiples("What moved the baseline", panels, note=note)
+
+
+def _events_table(view: View) -> Table | None:
+    events = event_table(view.model)
+    if events.empty:
+        return None
+    shown = events.loc[events["effect"].abs().nlargest(_MOST_EVENTS).index].sort_index()
+    columns = [
+        *([Column("Market", shown["market"])] if "market" in shown else []),
+        Column("Event", shown["event"]),
+        date_column("From", shown["start"]),
+        date_column("To", shown["end"]),
+        Column(
+            f"Effect a {view.terms.period}",
+            shown["effect"],
+            amount,
+            shown["effect_low"],
+            shown["effect_high"],
+        ),
+    ]
+    note = "No channel is credited with these. Forecasts repeat the yearly peaks and keep the steps."
+    note += f" These are the largest {len(shown)} of {len(events)}." * (len(shown) < len(events))
+    return Table(columns, "Peaks, episodes and steps", note=note)

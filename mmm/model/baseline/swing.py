@@ -1,0 +1,41 @@
+"""How far demand is above or below its usual level in each row. Media's effect may swing with it."""
+
+import numpy as np
+
+from mmm.arrays import Floats
+from mmm.model.baseline.blocks import Block, Column, Setting
+from mmm.model.baseline.survey import Survey
+from mmm.model.baseline.terms import Term
+
+_SWING = Block("swing", standardised=True)
+_LIMITS = (0.3, 4.0)
+_MATERIAL = 1.5  # the highest demand over the lowest
+
+
+def demand_swing(
+    setting: Setting, columns: list[Column], surveys: list[Survey], sizes: Floats
+) -> tuple[Floats, Column] | None:
+    """The log of that ratio (markets, the horizon's rows), unless it is too small to matter; and a column.
+
+    The ratio was read from the target, so an always-on channel that swings with it would explain the season
+    at no cost, and grow for that alone. The column gives the baseline the same for free.
+    """
+    dataset = setting.dataset
+    logs, seasons = np.zeros((2, *sizes.shape))
+    for market in np.flatnonzero(~dataset.is_net):
+        survey, size, fitted = surveys[market], sizes[market], np.flatnonzero(dataset.fitted[market])
+        swing = np.zeros(len(size))
+        for column, coefficient in zip(columns, survey.coefficients, strict=False):
+            if column.block.moves_demand:
+                swing += coefficient * np.broadcast_to(column.values, sizes.shape)[market]
+        seasons[market] = swing
+        sure = [choice for choice in survey.choices if choice.is_sure]
+        for choice, coefficient in zip(sure, survey.coefficients[len(columns) :], strict=True):
+            if choice.block.moves_demand:
+                swing += coefficient * choice.values / np.ptp(choice.values[fitted])
+        usual = size * np.median((dataset.target[market, fitted] - swing[fitted]) / size[fitted])
+        if usual.min() > 0:
+            logs[market] = np.log(np.clip(1 + swing / usual, *_LIMITS))
+    if np.ptp(logs[:, dataset.window], axis=1).max() < np.log(_MATERIAL):
+        return None
+    return logs, Column(Term("swing", "season", _SWING.name, in_ridge=False), _SWING, seasons)
