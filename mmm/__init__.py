@@ -23,6 +23,8 @@ _HOMES = {
     "roi": "mmm.planning.returns",
     "diagnose": "mmm.diagnostics",
     "suggest_test": "mmm.experiments.suggest.suggestions",
+    "design_test": "mmm.experiments.design.designing",
+    "read_test": "mmm.experiments.read.reading",
     "validate": "mmm.diagnostics",
     "check": "mmm.onboarding",
     "import_robyn": "mmm.api",
@@ -47,6 +49,8 @@ if TYPE_CHECKING:
     from mmm.diagnostics import validate as validate
     from mmm.errors import InputError as InputError
     from mmm.errors import MMMError as MMMError
+    from mmm.experiments.design.designing import design_test as design_test
+    from mmm.experiments.read.reading import read_test as read_test
     from mmm.experiments.suggest.suggestions import suggest_test as suggest_test
     from mmm.model import Model as Model
     from mmm.onboarding import check as check

@@ -27,6 +27,8 @@ _COMMANDS = (
     "diagnose",
     "validate",
     "suggest-test",
+    "design-test",
+    "read-test",
     "simulate",
     "import-robyn",
 )

@@ -1,12 +1,16 @@
 """`mmm suggest-test`."""
 
+from datetime import date
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from mmm.cli.options import Out, RunFolder
+from mmm.errors import InputError
 
 _PAGE = "suggested_tests.html"
+_NEXT = "test_to_design.yaml"
 
 
 def command(
@@ -32,20 +36,29 @@ def command(
         ),
     ] = None,
     market: Annotated[
-        list[str] | None, typer.Option(help="A market to test in. May be repeated.", show_default="all")
+        list[str] | None,
+        typer.Option(help="A market to test in. May be repeated.", show_default="the best group"),
     ] = None,
     max_cost: Annotated[float | None, typer.Option(help="The most of the target to give up.")] = None,
     bounds: Annotated[
         tuple[float, float] | None,
         typer.Option(metavar="LOW HIGH", help="How far a channel's budget may move.", show_default="0.5 2"),
     ] = None,
+    regions: Annotated[
+        Path | None,
+        typer.Option(metavar="TEST.yaml", help="A geo test's file: suggest tests in its markets."),
+    ] = None,
+    blackout: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIRST:LAST", help="A date, or two, that no test may touch. May be repeated."),
+    ] = None,
 ) -> None:
     """Rank the lift tests worth running next, by how much each should improve the budget."""
-    from mmm.cli.suggest_test_summary import print_suggestions
+    from mmm.experiments.handover import geo_test_yaml
     from mmm.experiments.suggest.suggestions import suggest_test
     from mmm.output import csv_text, write_files
     from mmm.reporting.suggested_tests import suggestions_page
-    from mmm.reporting.terminal import print_written
+    from mmm.reporting.terminal import print_brief, print_written, say
 
     result = suggest_test(
         folder,
@@ -57,9 +70,25 @@ def command(
         markets=market or (),
         max_cost=max_cost,
         bounds=bounds,
+        regions=regions,
+        blackout=[_days(text) for text in blackout or ()],
     )
     out = out or (folder.parent if folder.is_file() else folder)
     files = {f"{name}.csv": csv_text(table) for name, table in result.tables().items()}
+    if geo_test := result.geo_test:
+        files[_NEXT] = geo_test_yaml(geo_test, out, "The suggested test, for mmm design-test with --run.")
     archive = write_files(out, "suggest-test", files | {_PAGE: suggestions_page(result).html()})
-    print_suggestions(result)
+    print_brief(result.brief, passes=True)
     print_written(out, _PAGE, archive)
+    if geo_test:
+        say(f"To lay it out: mmm design-test {out / _NEXT} --run {folder}")
+
+
+def _days(text: str) -> tuple[date, date]:
+    first, _, last = text.partition(":")
+    try:
+        return date.fromisoformat(first.strip()), date.fromisoformat((last or first).strip())
+    except ValueError:
+        raise InputError(
+            f'--blackout: "{text}" is not dates. Write 2025-11-17:2025-12-31, or one date.'
+        ) from None

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from mmm.experiments.suggest.suggestions import Suggestions
-from mmm.formatting import amount, percent
+from mmm.formatting import amount, listed, percent
 from mmm.reporting.charts import Series, bars
 from mmm.reporting.pages.blocks import Block, Bullets, Details, Findings, KeyFigure, KeyFigures, Lead, Row
 from mmm.reporting.pages.page import Page, Section
@@ -66,6 +66,7 @@ def _tests(tests: pd.DataFrame, terms: Terms, title: str) -> Table:
         Column("Doubt removed", tests["narrowing"].round(3), percent),
         Column("Net cost", tests["net_cost"], amount),
         Column("Gain a year", tests["gain"], amount),
+        Column("Pays in two years", tests["pays"].map({True: "yes", False: "no"})),
     ]
     return Table(
         columns,
@@ -79,7 +80,11 @@ def _method(suggestions: Suggestions, terms: Terms) -> Bullets:
     precision = (
         "The model's unexplained noise, summed over the time measured. A real control adds its own error."
     )
-    if suggestions.error is not None:
+    if suggestions.regional:
+        precision = (
+            f"From rehearsals on the regional data, in {listed(suggestions.regional.markets, most=30)}."
+        )
+    elif suggestions.error is not None:
         precision = (
             f"As stated: {percent(suggestions.error)} of the held-out {terms.target} over the time measured."
         )
@@ -93,10 +98,10 @@ def _method(suggestions: Suggestions, terms: Terms) -> Bullets:
             "again. The gain is what those plans add, on average, to the plan made without it. A test that "
             "can't change the plan is worth nothing here, however much it teaches.",
             "Timing": "Spend is taken to repeat last year's. "
-            "A test starts when the channel is next well on air, "
+            "A test starts when the channel is next well on air, clear of sales peaks and blackout dates, "
             f"and is measured until {suggestions.tests['cooldown'].iloc[0]} days after spend is restored.",
             "Precision": precision,
-            "Afterwards": "Add the result to lift_tests, with its cooldown, share and withheld, "
-            "and run again.",
+            "Afterwards": "For a regional test, `mmm design-test` lays it out and `mmm read-test` reads it. "
+            "Add the result to lift_tests, and refresh the model.",
         }
     )

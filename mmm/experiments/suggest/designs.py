@@ -1,34 +1,30 @@
 """The tests that could be run in the coming year: what each would measure, how precisely, at what cost."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from mmm.arrays import Floats, Ints
+from mmm.arrays import Ints, Mask
 from mmm.diagnostics.noise import residuals_of
+from mmm.experiments.belief import Expectation, expected_of
+from mmm.experiments.timing import first_start, peaks
 from mmm.model import Model
 from mmm.planning.schedule import Schedule
 
 # Measuring goes on for this long after the spend is restored, to catch most of the carryover.
-_COOLDOWN_DAYS = 14
-# A test takes the first stretch that has this share of the spend of the year's heaviest.
-_HEAVY_ENOUGH = 0.75
+COOLDOWN_DAYS = 14
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class Holdout:
     channel: int
     rows: slice
     """Those in which spend is withheld."""
     withheld: float
     spend: float
-    lifts: Floats
-    """(draws,): what the test would measure, over its rows and the cooldown."""
-    expected_lift: float
-    given_up: float
-    """The target that is lost, with all later carryover."""
+    expected: Expectation
     error: float
 
 
@@ -43,18 +39,33 @@ class Setting:
     markets: Ints
     share: float
     """Of those markets, the part in which spend is withheld."""
-    relative_error: float | None
-    """A stated standard error, as a share of that part's target while it is measured."""
+    relative_error: Callable[[float], float] | None
+    """From the days measured to a geo test's standard error, as a share of that part's target."""
+    barred: Mask
+    """(schedule's rows,): blackout dates."""
 
     @property
     def cooldown(self) -> int:
-        return round(_COOLDOWN_DAYS / self.schedule.calendar.period_days)
+        return round(COOLDOWN_DAYS / self.schedule.calendar.period_days)
 
-    def designs(self, lengths: Sequence[int], withheld: Sequence[float]) -> Iterator[Design]:
+    @cached_property
+    def peaks(self) -> Mask:
+        """(schedule's rows,)."""
+        return peaks(self.model.dataset.target[:, : self.year.start], self.schedule.calendar)
+
+    def holdouts(self, lengths: Sequence[int], withheld: Sequence[float]) -> Iterator[Holdout]:
         for channel in range(len(self.model.dataset.paid)):
+            spend = self.schedule.spend[self._buying(channel), channel, self.year].sum(axis=0)
             for length in lengths:
-                if rows := self._stretch(channel, length):
-                    yield from (self._design(channel, rows, share) for share in withheld)
+                wait = first_start(
+                    spend, self.barred[self.year], self.peaks[self.year], length, self.cooldown
+                )
+                if wait is not None:
+                    rows, error = (
+                        slice(self.year.start + wait, self.year.start + wait + length),
+                        self.error(length + self.cooldown),
+                    )
+                    yield from (self._holdout(channel, rows, share, error) for share in withheld)
 
     def error(self, periods: int) -> float:
         """The standard error of a lift that is measured over so many periods."""
@@ -62,7 +73,8 @@ class Setting:
         if self.relative_error is not None:
             recent = self.year.stop - self.year.start
             levels = [dataset.target[each, dataset.fitted[each]][-recent:].mean() for each in self.markets]
-            return float(self.relative_error * self.share * periods * np.abs(levels).sum())
+            relative = self.relative_error(periods * dataset.calendar.period_days)
+            return float(relative * self.share * periods * np.abs(levels).sum())
         # The variance of a sum of correlated noise. The parts of one market are taken to be independent.
         lags = np.arange(1, periods)
         pairs = periods + 2 * model.noise.correlation(lags)[:, self.markets] @ (periods - lags)
@@ -75,41 +87,12 @@ class Setting:
         residuals = residuals_of(self.model)[self.markets]
         return max(float((residuals.sum(axis=0) ** 2).sum() / (residuals**2).sum()), 1.0)
 
-    def _stretch(self, channel: int, length: int) -> slice | None:
-        """When to test: soon, and while the channel is well on air. None if it never is."""
-        spend = self.schedule.spend[self._buying(channel), channel, self.year].sum(axis=0)
-        totals = np.convolve(spend[: len(spend) - self.cooldown], np.ones(length), "valid")
-        if not totals.any():
-            return None
-        first = int(np.argmax(totals >= _HEAVY_ENOUGH * totals.max()))
-        # Weeks before a flight begins would add noise and no signal.
-        first = self.year.start + min(first + int(np.argmax(spend[first:] > 0)), len(totals) - 1)
-        return slice(first, first + length)
-
-    def _design(self, channel: int, rows: slice, withheld: float) -> Design:
-        model, schedule = self.model, self.schedule
-        onward, measured = slice(rows.start, None), rows.stop - rows.start + self.cooldown
-        lifts, expected = np.zeros(model.draws), np.zeros(len(schedule.calendar) - rows.start)
-        for market in self._buying(channel):
-            usual = schedule.media[market, channel]
-            reduced = usual.copy()
-            reduced[rows] *= 1 - withheld
-            lost = model.response(market, channel, usual, onward) - model.response(
-                market, channel, reduced, onward
-            )
-            lifts += self.share * lost[:, :measured].sum(axis=1)
-            expected += self.share * lost.mean(axis=0) * model.headline_scale[market, channel]
-        spend = self.share * withheld * schedule.spend[self._buying(channel), channel, rows].sum()
-        return Design(
-            channel,
-            rows,
-            withheld,
-            spend,
-            lifts,
-            expected[:measured].sum(),
-            expected.sum(),
-            self.error(measured),
-        )
+    def _holdout(self, channel: int, rows: slice, withheld: float, error: float) -> Holdout:
+        change, measured = np.zeros((2, len(self.schedule.calendar)))
+        change[rows], measured[: rows.stop + self.cooldown] = -withheld, 1
+        expected = expected_of(self.model, self.schedule, channel, self.markets, change, measured, self.share)
+        spend = self.share * withheld * self.schedule.spend[self._buying(channel), channel, rows].sum()
+        return Holdout(channel, rows, withheld, spend, expected, error)
 
     def _buying(self, channel: int) -> Ints:
         return self.markets[self.model.dataset.active[self.markets, channel]]

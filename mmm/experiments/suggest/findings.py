@@ -5,20 +5,23 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from mmm.dataset import Finding
+from mmm.experiments.wording import markets_in_words
 from mmm.formatting import amount, counted, listed, percent
 from mmm.results import Run
 
 # A cheaper test is worth naming if it keeps this share of the best one's gain.
 _GAIN_KEPT = 0.5
 _TOO_NOISY = 0.1
-_LONGEST_PAYBACK_YEARS = 2
+PAYBACK_YEARS = 2
 
 
 def suggestion_verdict(run: Run, tests: pd.DataFrame, share: float, markets: Sequence[str]) -> str:
     best, target = tests.iloc[0], run.config.data.target
     where = "" if share == 1 else f" in {percent(share)} of the market"
     if markets:
-        where = f"{where.removesuffix(' the market') or ' in'} {listed(markets)}"
+        where = f" in {markets_in_words(markets)}" + (
+            "" if share == 1 else f" ({percent(share)} of the market)"
+        )
     design = f"{_described(run, best)}{where}, from {best['start']:%Y-%m-%d}"
     cost = (
         f"It gives up about {amount(best['given_up'])} of {target}, "
@@ -26,22 +29,28 @@ def suggestion_verdict(run: Run, tests: pd.DataFrame, share: float, markets: Seq
     )
     if best["gain"] > 0:
         gain = f"A better split of the budget should then add {amount(best['gain'])} of {target} a year."
-        if best["net_cost"] > _LONGEST_PAYBACK_YEARS * best["gain"]:
-            cost += " The split is settled enough that this alone won't soon repay the test."
-        return f"The most useful test: {design}. {gain} {cost}"
+        lead = "The most useful test that pays"
+        if not best["pays"]:
+            lead = f"No test repays its cost within {PAYBACK_YEARS} years. The one that loses least"
+        return f"{lead}: {design}. {gain} {cost}"
     return (
         f"No test would change the split of the budget. To learn the most about a channel, {design}. {cost}"
     )
 
 
-def suggestion_findings(run: Run, tests: pd.DataFrame, error: float | None) -> Iterator[Finding]:
+def suggestion_findings(
+    run: Run, tests: pd.DataFrame, error: float | None, is_regional: bool
+) -> Iterator[Finding]:
     best = tests.iloc[0]
     if best["gain"] > 0:
         yield _payback(best)
         yield from _cheaper(run, tests)
-    yield _precision(best, error)
+    yield _precision(best, error, is_regional)
+    if best["in_peak"]:
+        message = "The channel is only on air near a sales peak, so this test will be noisier than it looks."
+        yield Finding("review", "Dates", message)
     if idle := [name for name in run.dataset.paid if name not in set(tests["channel"])]:
-        reason = "no spend in the last year to withhold, or over the cost limit"
+        reason = "no spend in the last year to withhold, or none within the limits"
         yield Finding("note", "Not ranked", f"{listed(idle)}: {reason}.")
 
 
@@ -57,11 +66,9 @@ def _payback(best: pd.Series) -> Finding:
     message = f"With the freed spend used elsewhere, the test costs {amount(best['net_cost'])}"
     if years <= 1:
         return Finding("pass", "Cost", f"{message}, which is {percent(years)} of a year's gain.")
-    remedy = (
-        "Holding out only a part of the market, with a precise control, may cost less: set share and error."
-    )
+    remedy = "A test in a few regions may cost less: give regional data, with a smaller design.share."
     return Finding(
-        "review" if years > _LONGEST_PAYBACK_YEARS else "note",
+        "review" if years > PAYBACK_YEARS else "note",
         "Cost",
         f"{message}, and takes {years:,.1f} years to pay back. {remedy}",
     )
@@ -80,9 +87,11 @@ def _cheaper(run: Run, tests: pd.DataFrame) -> Iterator[Finding]:
         )
 
 
-def _precision(best: pd.Series, error: float | None) -> Finding:
+def _precision(best: pd.Series, error: float | None, is_regional: bool) -> Finding:
     source = "the model's own noise over that time, read against a control with no error of its own"
-    if error is not None:
+    if is_regional:
+        source = "what rehearsals on the regional data show"
+    elif error is not None:
         source = f"the stated {percent(error)} of the held-out target"
     message = (
         f"Expect a lift of {amount(best['expected_lift'])} with a standard error of "

@@ -8,19 +8,24 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from mmm.config import load_settings
+from mmm.config.geo_test import DesignConfig, GeoTestConfig, GeoTestSource
 from mmm.dataset import Dataset, Finding
-from mmm.diagnostics.display import Shown
 from mmm.errors import InputError, refuse, suggest
 from mmm.experiments.suggest.decision import Decision
-from mmm.experiments.suggest.designs import Design, Setting
-from mmm.experiments.suggest.findings import suggestion_findings, suggestion_verdict
+from mmm.experiments.suggest.designs import COOLDOWN_DAYS, Holdout, Setting
+from mmm.experiments.suggest.findings import PAYBACK_YEARS, suggestion_findings, suggestion_verdict
 from mmm.experiments.suggest.information import possible_results
-from mmm.formatting import amount
+from mmm.experiments.suggest.regional import Regional
+from mmm.experiments.timing import Blackout, blacked_out
+from mmm.formatting import amount, percent
+from mmm.inputs import TableSource
 from mmm.model import CONSENSUS
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.dates import PERIODS_A_YEAR
 from mmm.planning.schedule import known_rows, usual_schedule
 from mmm.results import Run, RunSource, load
+from mmm.results.brief import Brief, Briefed, Column, date_column
 
 _LENGTHS = {"daily": (28, 56, 84), "weekly": (4, 8, 12), "monthly": (1, 2, 3), "quarterly": (1, 2)}
 _WITHHELD = (0.5, 1.0)
@@ -41,6 +46,9 @@ def suggest_test(
     markets: Sequence[str] = (),
     max_cost: float | None = None,
     bounds: tuple[float, float] | None = None,
+    regions: GeoTestSource | None = None,
+    regional_data: TableSource | None = None,
+    blackout: Blackout = (),
 ) -> "Suggestions":
     """Rank lift tests by what each should add to a year's response, through a better split of the budget.
 
@@ -52,9 +60,12 @@ def suggest_test(
         share: The part of the market that is held out, as in a geo experiment.
         error: That experiment's standard error, as a share of the held-out part's target while it is
             measured. By default, the model's own noise over that time.
-        markets: For a panel, the markets to test in. By default, all.
+        markets: For a panel, the markets to test in. By default, those that the others predict best.
         max_cost: Leave out tests that would give up more of the target than this.
         bounds: How far each channel's budget may move, as multiples of today's. By default, the allocator's.
+        regions: A geo test's file. Tests are then in some of its markets, and as precise as its data allows.
+        regional_data: A DataFrame or file in place of its `data.path`.
+        blackout: Dates, or pairs of dates, that no test may touch.
     """
     loaded = _with_consensus(load(run), model)
     dataset = loaded.dataset
@@ -70,25 +81,42 @@ def suggest_test(
     )
     first, periods = known_rows(dataset), PERIODS_A_YEAR[dataset.calendar.frequency]
     schedule, year = usual_schedule(dataset, first + periods + periods // 2), slice(first, first + periods)
-    tested = np.isin(dataset.markets, markets or dataset.markets) & schedule.present[:, first]
-    setting = Setting(loaded.model, schedule, year, np.flatnonzero(tested), share, error)
+    if regions is None and regional_data is not None:
+        raise InputError("regional_data needs regions, to name its date, target and market columns.")
+    if regions is not None and (markets or share != 1 or error):
+        raise InputError("regions settles the markets, share and error. Leave those out, or set its limits.")
+    blackout = load_settings({"blackout": tuple(blackout)}, DesignConfig).blackout
     with threadpool_limits(1):
-        designs = _affordable(list(setting.designs(sorted(set(lengths)), sorted(set(withheld)))), max_cost)
+        days = float(np.median(lengths)) * dataset.calendar.period_days + COOLDOWN_DAYS
+        regional = (
+            None if markets or share != 1 or error else Regional.of(loaded, regions, regional_data, days)
+        )
+        if regional:
+            blackout += regional.config.design.blackout
+            is_modelled = set(regional.markets) <= set(dataset.markets)
+            markets, share = (regional.markets, 1.0) if is_modelled else ((), regional.share)
+        tested = np.flatnonzero(
+            np.isin(dataset.markets, markets or dataset.markets) & schedule.present[:, first]
+        )
+        precision = regional.error if regional else (lambda _: error) if error else None
+        barred = blacked_out(schedule.calendar, blackout)
+        setting = Setting(loaded.model, schedule, year, tested, share, precision, barred)
+        designs = _affordable(list(setting.holdouts(sorted(set(lengths)), sorted(set(withheld)))), max_cost)
         decision = Decision.build(loaded.model, schedule, year, bounds)
         tests, certainty = _ranked(loaded, setting, designs, decision), decision.value_of_certainty()
     budget = float(schedule.spend[..., year].sum())
     return Suggestions(
-        loaded, tests, budget, decision.gain_today, certainty, bounds, share, error, tuple(markets)
+        loaded, tests, budget, decision.gain_today, certainty, bounds, share, error, tuple(markets), regional
     )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Suggestions(Shown):
+class Suggestions(Briefed):
     """Gains and costs are in the target's units. Gains are for one year's budget."""
 
     run: Run
     tests: pd.DataFrame
-    """Every test considered, the most valuable first."""
+    """Every test considered: those that pay first, and among them the most valuable."""
     budget: float
     """The coming year's, taken to repeat the last."""
     gain_without_test: float
@@ -99,27 +127,55 @@ class Suggestions(Shown):
     share: float
     error: float | None
     markets: tuple[str, ...]
+    regional: Regional | None
+    """Where the markets and the error come from regional data."""
+
+    @property
+    def geo_test(self) -> GeoTestConfig | None:
+        """The first test, for `design_test` with this run. None without regional data."""
+        if self.regional is None:
+            return None
+        best, settings = self.tests.iloc[0], self.regional.config.model_dump(exclude_unset=True)
+        days = {"start": best["start"].date(), "end": best["end"].date(), "cooldown": int(best["cooldown"])}
+        change = {"channel": best["channel"], "withheld": float(best["withheld"]), "added": None}
+        change["adjust_for"] = [
+            name for name in self.regional.config.test.adjust_for if name != best["channel"]
+        ]
+        return load_settings(settings | {"test": settings.get("test", {}) | days | change}, GeoTestConfig)
 
     @property
     def by_channel(self) -> pd.DataFrame:
-        """Each channel's most valuable test."""
+        """Each channel's first test in the ranking."""
         return self.tests.drop_duplicates("channel").reset_index(drop=True)
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
-        return tuple(suggestion_findings(self.run, self.tests, self.error))
+        return tuple(suggestion_findings(self.run, self.tests, self.error, self.regional is not None))
 
     @property
     def verdict(self) -> str:
-        return suggestion_verdict(self.run, self.tests, self.share, self.markets)
+        return suggestion_verdict(
+            self.run, self.tests, self.share, self.regional.markets if self.regional else self.markets
+        )
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table, by its file's stem."""
         return {"suggested_tests": self.tests}
 
-    def _brief(self) -> tuple[pd.DataFrame, tuple[Finding, ...]]:
-        table = self.by_channel[["channel", "start", "periods", "withheld", "given_up", "narrowing", "gain"]]
-        return table, self.findings
+    @property
+    def brief(self) -> Brief:
+        tests, period = self.by_channel, self.run.dataset.calendar.period_name
+        columns = [
+            Column("Channel", tests["channel"]),
+            date_column("Start", tests["start"]),
+            Column(f"{period.title()}s", tests["periods"], "{:d}".format),
+            Column("Withheld", tests["withheld"], percent),
+            Column("Given up", tests["given_up"], amount),
+            Column("Doubt removed", tests["narrowing"], percent),
+            Column("Gain a year", tests["gain"], amount),
+        ]
+        title = f"Each channel's most useful test, in {self.run.config.data.target}"
+        return Brief(self.verdict, columns, self.findings, title)
 
 
 def _with_consensus(run: Run, model: str | None) -> Run:
@@ -167,20 +223,21 @@ def _number_problems(
         )
 
 
-def _affordable(designs: list[Design], max_cost: float | None) -> list[Design]:
+def _affordable(designs: list[Holdout], max_cost: float | None) -> list[Holdout]:
     if not designs:
         raise InputError(
-            "No paid channel ran in the last year of the tested markets, so none can be withheld."
+            "No paid channel ran in the last year of the tested markets, outside any blackout dates, so none "
+            "can be withheld."
         )
-    if within := [design for design in designs if max_cost is None or design.given_up <= max_cost]:
+    if within := [design for design in designs if max_cost is None or design.expected.whole <= max_cost]:
         return within
     raise InputError(
         f"max_cost: every test gives up more than {max_cost:g}; the cheapest, "
-        f"{amount(min(design.given_up for design in designs))}. Raise it, or hold out a smaller share."
+        f"{amount(min(design.expected.whole for design in designs))}. Raise it, or hold out a smaller share."
     )
 
 
-def _ranked(run: Run, setting: Setting, designs: list[Design], decision: Decision) -> pd.DataFrame:
+def _ranked(run: Run, setting: Setting, designs: list[Holdout], decision: Decision) -> pd.DataFrame:
     calendar, contributions = setting.schedule.calendar, run.model.window_totals.sum(axis=1)
     # Withheld money isn't lost: spent on top of the usual plan, it earns the marginal return.
     marginal = (run.channels["marginal_roi"] * run.channels["spend_share"]).sum()
@@ -188,7 +245,7 @@ def _ranked(run: Run, setting: Setting, designs: list[Design], decision: Decisio
     negligible = _NEGLIGIBLE * yearly_spend * (run.channels["roi"] * run.channels["spend_share"]).sum()
     rows = []
     for design in designs:
-        results = possible_results(design.lifts, design.error)
+        results = possible_results(design.expected.lifts, design.error)
         gain = decision.value_of(results)
         rows.append(
             {
@@ -199,14 +256,22 @@ def _ranked(run: Run, setting: Setting, designs: list[Design], decision: Decisio
                 "cooldown": int(setting.cooldown * calendar.period_days),
                 "withheld": design.withheld,
                 "spend": design.spend,
-                "expected_lift": design.expected_lift,
+                "expected_lift": design.expected.lift,
                 "standard_error": design.error,
                 "gain": gain if gain > negligible else 0.0,
                 "narrowing": results.narrowing(contributions[:, design.channel]),
-                "given_up": design.given_up,
-                "net_cost": design.given_up - marginal * design.spend,
+                "given_up": design.expected.whole,
+                "net_cost": design.expected.whole - marginal * design.spend,
+                "in_peak": bool(setting.peaks[design.rows.start : design.rows.stop + setting.cooldown].any()),
             }
         )
-    table = pd.DataFrame(rows).sort_values(["gain", "narrowing"], ascending=False, ignore_index=True)
+    table = pd.DataFrame(rows)
+    table["pays"] = (table["gain"] > 0) & (table["net_cost"] <= PAYBACK_YEARS * table["gain"])
+    # Where none pays, the one that loses least comes first.
+    net = (PAYBACK_YEARS * table["gain"] - table["net_cost"]).where(table["gain"] > 0, -np.inf)
+    order = np.lexsort(
+        (-table["narrowing"], -table["gain"].where(table["pays"], net), table["in_peak"], ~table["pays"])
+    )
+    table = table.iloc[order].reset_index(drop=True)
     table.insert(0, "rank", table.index + 1)
     return table

@@ -17,6 +17,7 @@ from mmm.model import CONSENSUS
 from mmm.pipeline import fit
 from mmm.planning.display import brief_html, brief_text
 from mmm.planning.refresh.merging import merged_dataset
+from mmm.planning.refresh.new_tests import what_new_tests_changed
 from mmm.planning.refresh.restatement import (
     Score,
     changed_cells,
@@ -73,7 +74,8 @@ class Refresh:
     @property
     def verdict(self) -> str:
         """The answer in a sentence or two."""
-        restated = f"The refit moved past contributions by {percent(self.restatement)}."
+        moved = f"The refit moved past contributions by {percent(self.restatement)}."
+        restated = " ".join([moved, *what_new_tests_changed(self.old, self.run, self.restated)])
         if self.score is None:
             return restated
         periods = counted(len(self.score.periods), f"new {self.run.dataset.calendar.period_name}")

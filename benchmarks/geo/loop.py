@@ -1,0 +1,115 @@
+"""The whole loop on simulated regions: fit, suggest, design, run the test, read it, and refresh."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import mmm
+from benchmarks.geo.cases import options, report, rms, seeds_of
+from mmm.simulation.market import SimulatedMarket
+
+_MARKETS, _WEEKS, _CHANNELS = 20, 104, 4
+_QUICK = {"search": {"iterations": 100, "trials": 1, "polish": False}}
+_GEO_DATA = {"date": "date", "target": "revenue", "market": "region"}
+
+
+def trial(seed: int, is_panel: bool) -> dict[str, float]:
+    market = mmm.simulate(
+        "mixed",
+        seed,
+        markets=_MARKETS,
+        periods=_WEEKS,
+        channels=_CHANNELS,
+        frequency="weekly",
+        future_periods=60,
+    )
+    # A region that opens late is a step in the national total, which is another problem than this one.
+    regions = tuple(region for region in market.regions if region.first_period == 0)
+    market = replace(market, regions=regions)
+    config = market.config | _QUICK
+    if not is_panel:
+        config["data"] = {"date": "date", "target": "revenue"}
+    modelled = (lambda table: table) if is_panel else _national
+    run = mmm.run(config, modelled(market.data))
+    geo = {"data": _GEO_DATA, "test": {"adjust_for": [*market.channels, "price", "promo"]}}
+    suggested = (
+        mmm.suggest_test(run) if is_panel else mmm.suggest_test(run, regions=geo, regional_data=market.data)
+    )
+    assert suggested.geo_test
+    design = mmm.design_test(suggested.geo_test, market.data, run=run)
+    channel = suggested.tests["channel"][0]
+    table, true_lift = _carried_out(market, design, channel)
+    reading = mmm.read_test(design.config, table)
+    row = reading.lift_test(panel=is_panel)
+    after = mmm.refresh(run, modelled(table), lift_tests=row).run
+    figures = {
+        "lift_score": (reading.lift[0] - true_lift) / reading.standard_error,
+        "lift_precision": reading.standard_error / max(true_lift, 1.0),
+    }
+    for name, each in (("before", run), ("after", after)):
+        figures |= _scored(name, each, market, channel)
+    # The tested rows must reach the model once: through the lift test.
+    cells = np.ix_(
+        np.isin(after.dataset.markets, design.tested),
+        after.dataset.calendar.coverage(reading.span.start, reading.span.end) > 0,
+    )
+    return figures | {"counted_twice": float(after.dataset.fitted[cells].any())}
+
+
+def _national(table: pd.DataFrame) -> pd.DataFrame:
+    rules = dict.fromkeys(table.columns.drop(["date", "region", "population"]), "sum") | {
+        "price": "mean",
+        "promo": "mean",
+    }
+    return table.groupby("date", as_index=False).agg(rules)
+
+
+def _carried_out(market: SimulatedMarket, design: Any, channel: str) -> tuple[pd.DataFrame, float]:
+    """The books to the end of the cooldown, and the true lift."""
+    span, column = design.chosen.span, market.channels.index(channel)
+    rows, lost, regions = span.measured, 0.0, []
+    for region in market.regions:
+        spend = region.spend.copy()
+        if region.name in design.tested:
+            spend[span.changed, column] *= 1 + design.chosen.change
+        lost += (region.response(region.spend) - region.response(spend))[rows].sum()
+        regions.append(replace(region, spend=spend))
+    tested = replace(market, regions=tuple(regions))
+    table = pd.concat([tested.data, tested.future])
+    return table[table["date"] <= market.periods.dates[rows.stop - 1]], float(lost)
+
+
+def _scored(name: str, run: mmm.Run, market: SimulatedMarket, channel: str) -> dict[str, float]:
+    """The channel's contribution over the weeks before the test, which every model covers."""
+    totals = run.model.totals(slice(0, _WEEKS))
+    draws = totals[..., run.dataset.paid.index(channel)]
+    found = run.model.headline(totals)[:, run.dataset.paid.index(channel)].sum()
+    truth, (low, high) = market.totals["contribution"][channel], np.quantile(draws.sum(axis=1), [0.05, 0.95])
+    media = market.totals["contribution"].sum()
+    return {
+        name: abs(found - truth) / media,
+        f"{name}_held": low <= truth <= high,
+        f"{name}_width": (high - low) / media,
+    }
+
+
+def main() -> None:
+    parser = options(__doc__, 24)
+    parser.add_argument("model", choices=["national", "panel"])
+    arguments = parser.parse_args()
+    with mmm.compute(workers=1):
+        trials = pd.DataFrame(trial(seed, arguments.model == "panel") for seed in seeds_of(arguments))
+    print(trials.round(3).to_string())
+    figures = dict(trials.mean()) | {
+        "runs": len(trials),
+        "lift_score": rms(trials["lift_score"]),
+        "lift_held": (trials["lift_score"].abs() < 1.645).mean(),
+        "lift_precision": trials["lift_precision"].median(),
+    }
+    report(f"loop_{arguments.model}", {arguments.model: figures}, arguments)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""What a geo test showed."""
