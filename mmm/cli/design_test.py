@@ -16,11 +16,11 @@ def command(
     ] = None,
 ) -> None:
     """Choose a geo test's markets, dates and change of spend, and say what it can detect."""
-    from mmm.cli.terminal import print_brief, print_written, say
     from mmm.experiments.design.designing import design_test
     from mmm.experiments.handover import geo_test_yaml
     from mmm.output import check_folder, csv_files, write_files
-    from mmm.reporting.geo_design import design_page
+    from mmm.reporting.pages.geo_design import design_page
+    from mmm.reporting.terminal import print_brief, print_written, say
 
     check_folder(out, "design-test", [_PAGE, _NEXT])
     design = design_test(config, run=run)

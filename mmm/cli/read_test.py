@@ -15,10 +15,10 @@ def command(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")] = Path("geo_test"),
 ) -> None:
     """Measure what a geo test did, and write a lift test for the model."""
-    from mmm.cli.terminal import print_brief, print_written, say
     from mmm.experiments.read.reading import read_test
     from mmm.output import check_folder, csv_files, write_files
-    from mmm.reporting.geo_result import reading_page
+    from mmm.reporting.pages.geo_result import reading_page
+    from mmm.reporting.terminal import print_brief, print_written, say
 
     check_folder(out, "read-test", [_PAGE])
     reading = read_test(config)

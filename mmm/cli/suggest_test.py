@@ -57,7 +57,7 @@ def command(
     from mmm.experiments.handover import geo_test_yaml
     from mmm.experiments.suggest.suggestions import suggest_test
     from mmm.output import csv_text, write_files
-    from mmm.reporting.suggested_tests import suggestions_page
+    from mmm.reporting.pages.suggested_tests import suggestions_page
     from mmm.reporting.terminal import print_brief, print_written, say
 
     result = suggest_test(

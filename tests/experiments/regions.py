@@ -7,11 +7,11 @@ DATA = {"date": "date", "target": "sales", "market": "region"}
 ROI = 3.0
 
 
-def regions(seed=1000, markets=16, rows=112, frequency="D", noise=0.02):
+def regions(seed=1000, markets=16, rows=112, frequency="D", noise=0.02, cycle=0.15):
     """Markets r00, r01... share a trend and a cycle. Search is a twentieth of each one's usual sales."""
     rng, time = np.random.default_rng(seed), np.arange(rows)
     sizes = rng.lognormal(8, 0.5, markets)
-    usual = sizes[:, None] * (1 + 0.002 * time + 0.15 * np.sin(time * 2 * np.pi / 7))
+    usual = sizes[:, None] * (1 + 0.002 * time + cycle * np.sin(time * 2 * np.pi / 7))
     return pd.DataFrame(
         {
             "date": np.tile(pd.date_range("2024-01-01", periods=rows, freq=frequency), markets),

@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 import mmm
 from mmm.cli.app import build_app
 from mmm.errors import InputError
-from mmm.reporting.geo_design import design_page
-from mmm.reporting.geo_result import reading_page
+from mmm.reporting.pages.geo_design import design_page
+from mmm.reporting.pages.geo_result import reading_page
 from tests.experiments.regions import DATA, ROI, carried_out, regions
 from tests.small_markets import QUICK
 
@@ -21,8 +21,9 @@ LAST_WEEK = "2025-06-23"
 
 
 def business():
-    """Search follows demand exactly, so only a test can measure it. TV is flighted in each region."""
-    table = regions(markets=8, rows=110, frequency="7D", noise=0.01)
+    """Search never varies, so only a test can measure it. TV is flighted in each region."""
+    table = regions(markets=8, rows=110, frequency="7D", noise=0.01, cycle=0)
+    table["search"] = table.groupby("region")["search"].transform("mean")
     table["tv"] = table["search"] * np.random.default_rng(1).choice([0, 2], len(table))
     return table.assign(sales=table["sales"] + table["tv"])
 
@@ -67,9 +68,9 @@ def test_a_test_narrows_its_channel_and_counts_once(model, past, request):
     assert search["new_roi_high"] - search["new_roi_low"] < 0.7 * (
         search["old_roi_high"] - search["old_roi_low"]
     )
-    left_out = np.zeros_like(new.dataset.fitted)
-    left_out[np.isin(new.dataset.markets, design.tested), span.measured] = True
-    np.testing.assert_array_equal(~new.dataset.fitted, left_out)
+    fitted, tested = new.dataset.fitted, np.isin(new.dataset.markets, design.tested)
+    assert tested.any() == is_panel and not fitted[tested, span.changed].any()
+    assert fitted[~tested].all() and fitted[:, : span.changed.start].all()
 
 
 def test_a_panels_suggestion_is_regional_and_its_design_agrees(panel):

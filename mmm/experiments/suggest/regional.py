@@ -15,6 +15,7 @@ from mmm.results import Run
 
 # With fewer, a panel's own model is a better yardstick than its other markets.
 _FEWEST_MARKETS = 4
+_OF_THE_MODEL_ALONE = {"path", "window", "population", "spend_file", "controls_file"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +36,14 @@ class Regional:
         regions = Regions.of(run.dataset, None)
         if np.isfinite(regions.sales[:, regions.known.stop - 1]).sum() < _FEWEST_MARKETS:
             return None
-        data = run.config.data
-        # The design is then made on the run's own rows, wherever its files now are.
-        own = data.model_dump(include={"date", "target", "market", "target_type"})
+        # With no file named, the design is made on the run's own rows, wherever its files now are.
+        own = run.config.data.model_dump(exclude_defaults=True, exclude=_OF_THE_MODEL_ALONE)
+        own |= {"date_marks": "end"} if regions.calendar.marks == "end" else {}
         config = GeoTestConfig.model_validate({"data": own})
-        plain = Layout.of(regions, config, regions.now)
+        try:
+            plain = Layout.of(regions, config, regions.now)
+        except InputError:  # its markets share too few rows
+            return None
         most = min(most_drivers(int(plain.usable.sum()), int(plain.past.sum())), MOST_DRIVERS)
         test = ExperimentConfig(adjust_for=tuple(regions.drivers)[:most])
         return cls._chosen(config.model_copy(update={"test": test}), regions, days)

@@ -7,11 +7,11 @@ from mmm.experiments.design.findings import belief_in_words
 from mmm.experiments.design.options import power_of
 from mmm.experiments.design.result import GeoDesign
 from mmm.formatting import amount, counted, listed, percent, whole_percent
-from mmm.reporting.blocks import Bullets, Details, Findings, KeyFigure, KeyFigures, Lead
 from mmm.reporting.charts import Chart, Rule, Series, lines
-from mmm.reporting.page import Page, Section
+from mmm.reporting.pages.blocks import Bullets, Details, Findings, KeyFigure, KeyFigures, Lead
+from mmm.reporting.pages.page import Page, Section
+from mmm.reporting.pages.table import Table
 from mmm.reporting.palette import BLUE, GREY
-from mmm.reporting.table import Table
 from mmm.results.brief import Column
 
 _ROWS_SHOWN = 120

@@ -4,11 +4,11 @@ import numpy as np
 
 from mmm.experiments.read.result import Reading
 from mmm.formatting import amount, counted, listed, percent, whole_percent
-from mmm.reporting.blocks import Block, Bullets, Details, Findings, KeyFigure, KeyFigures, Lead, Row
 from mmm.reporting.charts import Chart, Rule, Series, bars, lines
-from mmm.reporting.page import Page, Section
+from mmm.reporting.pages.blocks import Block, Bullets, Details, Findings, KeyFigure, KeyFigures, Lead, Row
+from mmm.reporting.pages.page import Page, Section
+from mmm.reporting.pages.table import Table
 from mmm.reporting.palette import BLUE, GREY, INK
-from mmm.reporting.table import Table
 from mmm.results.brief import Column
 
 _PAST_SHOWN = 4  # times the test's length
