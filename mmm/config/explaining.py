@@ -89,7 +89,8 @@ def _wrong_value(path: KeyPath, errors: list[ErrorDetails]) -> str:
         if kind == "value_error":
             return f"{str(context['error']).rstrip('.')}."
         if kind == "literal_error":
-            options = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+            expected = (each["ctx"]["expected"] for each in errors if each["type"] == kind)
+            options = ", ".join(expected).replace(" or ", ", ").replace("'", "").split(", ")
             return f"{shown} is not an option. {suggest(str(value), options)}"
         if kind in _RULES:
             return f"{shown} {_RULES[kind].format(**context)}."

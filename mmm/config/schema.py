@@ -11,6 +11,7 @@ from mmm.config.fields import Section, as_tuple
 from mmm.config.fitting import BaselineConfig, ConsensusConfig, ObjectivesConfig, RidgeConfig, SearchConfig
 from mmm.config.lift_tests import LiftTestConfig
 from mmm.config.media import ChannelConfig, ControlConfig, OrganicConfig, PaidConfig
+from mmm.errors import suggest
 
 MOST_CHANNELS = 200
 MOST_CONTROLS = 300
@@ -102,6 +103,11 @@ class Config(Section):
                 raise ValueError(f'"{name}" is listed twice among media, organic and controls: keep one')
             if name in _RESERVED_NAMES:
                 raise ValueError(f'"{name}" is the name of an output column: give it another')
+        for name in as_tuple(self.data.real_jumps):
+            if name not in (known := [self.data.target, *names]):
+                raise ValueError(
+                    f'data.real_jumps: "{name}" is no target, channel or control. {suggest(name, known)}'
+                )
         for name, paid in self.media.items():
             # A plan's column of that name would be read as money.
             if paid.unit_cost and name.casefold() in map(str.casefold, as_tuple(paid.exposure)):

@@ -269,3 +269,20 @@ def test_a_blank_among_a_dates_rows_is_counted(tmp_path):
         "1 blank cell"
         in findings(SALES, {"spend_file": files(tmp_path, ads=rows)}, media=["ads"])["Blank rows"]
     )
+
+
+def test_an_end_column_counts_only_where_it_ends_the_row(tmp_path):
+    whole = {"Reporting starts": DAYS["date"].min(), "Reporting ends": DAYS["date"].max()}
+    main, rows = DAYS.drop(columns="tv"), export("tv", **whole).rename(columns={"Day": "Date"})
+    np.testing.assert_allclose(read(main, {"spend_file": files(tmp_path, tv=rows)}).spend[0, 0], DAYS["tv"])
+    spend = read(main, {"spend_file": files(tmp_path, tv=rows.drop(columns="Date"))}).spend[0, 0]
+    np.testing.assert_allclose(spend, DAYS["tv"].mean())
+    plan = files(tmp_path, tv=export("tv", end=DAYS["date"].max()).iloc[[0, 9, 50, 139]])
+    assert "`end: end`" in findings(main, {"spend_file": plan})["Spend file"]
+
+
+def test_a_setting_for_a_channel_that_is_not_there_is_refused(tmp_path):
+    block = {"path": files(tmp_path, tv=export("tv"))[0], "period": {"tvv": "month"}}
+    assert 'Did you mean "tv"' in refusal(DAYS.drop(columns="tv"), {"spend_file": block})[0]
+    assert 'Did you mean "revenue"' in refusal(DAYS, {"real_jumps": "revenu"})[0]
+    assert 'Did you mean "markets"' in refusal(DAYS, media={"tv": {"repeated_over": "market"}})[0]

@@ -4,20 +4,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mmm.arrays import Floats
+from mmm.arrays import Floats, Texts
 from mmm.config import Config
 from mmm.dataset import Dataset, Finding
 from mmm.errors import InputError
 from mmm.formatting import counted, listed
 from mmm.inputs.assembly.columns import activity_role, spend_role
 from mmm.inputs.assembly.controls import bridged, read_control
-from mmm.inputs.assembly.controls_file import lay_controls, read_controls_files
+from mmm.inputs.assembly.controls_file import ControlsFile, lay_controls, read_controls_files
 from mmm.inputs.assembly.feeds import Feed, total_of
 from mmm.inputs.assembly.grid import Earlier, Grid, build_grid
 from mmm.inputs.assembly.ledger import Entry
 from mmm.inputs.assembly.main_table import MainTable
 from mmm.inputs.assembly.repeated_totals import unexplained_repeats
-from mmm.inputs.assembly.routing import find_routes
+from mmm.inputs.assembly.routing import Route, find_routes
+from mmm.inputs.assembly.spend_file import SpendFile
 from mmm.inputs.assembly.spend_laying import lay_spend
 from mmm.inputs.assembly.spreading import market_sizes
 from mmm.inputs.files.table import Table
@@ -36,60 +37,46 @@ class Draft:
     """Whether nothing in it depends on which day of a week its date marks."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Sources:
+    """Every file, read but not yet on the grid."""
+
+    main: MainTable
+    spend_files: list[SpendFile]
+    routes: list[Route]
+    controls_files: list[ControlsFile]
+    control_tables: dict[str, Table]
+    controls: dict[str, Floats | Texts]
+
+    @property
+    def own_routes(self) -> list[Route]:
+        return [route for route in self.routes if route.file is None]
+
+
 def draft_dataset(config: Config, tables: list[Table], earlier: Earlier | None, is_new: bool) -> Draft:
     """`tables` starts with the main one, and gains the others. Problems go to them.
 
     Repeated totals are looked for only while the model `is_new`, and its config can still say what they are.
     """
-    table, settings = tables[0], config.data
-    main = MainTable(table, config)
-    grid = build_grid(table, settings, earlier)
-    spend_files, routes = find_routes(config, table)
-    controls_files = read_controls_files(config, table)
-    tables += [*(file.table for file in spend_files), *(file.table for file in controls_files)]
-    owners = dict.fromkeys(config.controls, table) | {
-        name: file.table for file in controls_files for name in file.names
-    }
-    own_routes = [route for route in routes if route.file is None]
-    own_controls = [name for name, owner in owners.items() if owner is table]
-    main.read(own_routes, own_controls)
-    fitted = earlier.dataset.controls if earlier else {}
-    columns = {name: read_control(owners[name], name, config, fitted.get(name)) for name in config.controls}
+    table, main = tables[0], MainTable(tables[0], config)
+    grid = build_grid(table, config.data, earlier)
+    sources = _read_sources(config, main, tables, earlier)
     if grid is None:
-        raise InputError()
-
+        raise InputError(*table.problems)
     target, entry = main.lay_target(grid)
-    population = main.lay_population(grid)
-    controls = {name: main.lay_control(columns[name], grid) for name in own_controls}
     if earlier:
-        target, population = earlier.under(target, earlier.dataset.target, grid), earlier.dataset.population
-        controls = {name: earlier.under(values, fitted[name], grid) for name, values in controls.items()}
-    if settings.missing_periods == "zero":
+        target = earlier.under(target, earlier.dataset.target, grid)
+    if config.data.missing_periods == "zero":
         target[grid.gaps] = 0.0
-    controls = {name: bridged(values, grid.gaps) for name, values in controls.items()}
+    population = earlier.dataset.population if earlier else main.lay_population(grid)
     sizes = market_sizes(target, grid.present, population, grid.calendar)
-    own = [main.lay_route(route, grid, sizes) for route in own_routes]
-    laid = lay_spend(spend_files, routes, config, grid, sizes)
+    own = [main.lay_route(route, grid, sizes) for route in sources.own_routes]
+    laid = lay_spend(sources.spend_files, sources.routes, config, grid, sizes)
     feeds = [_priced(feed, config) for feed in (*(feed for feed, _ in own), *laid.feeds)]
-    findings = [*table.findings, *main.findings, *_gaps(config, grid, laid.feeds), *laid.findings]
-    findings += _estimated_spend(config)
-    for file in controls_files:
-        added, notes = lay_controls(file, columns, config, grid)
-        controls |= added
-        findings += notes
+    controls, notes = _laid_controls(sources, config, grid, earlier)
     for feed in feeds if is_new else ():
-        findings += unexplained_repeats(feed, config, grid.calendar, sizes, table.problems)
-
-    def stacked(roles: list[str], before: Floats | None) -> Floats:
-        totals = np.zeros((len(grid.markets), len(roles), len(grid.calendar)))
-        for index, role in enumerate(roles):
-            totals[:, index] = total_of(feeds, role, target.shape)
-            # Spend files are read whole each time, whereas a newer main table may hold only new rows.
-            if earlier and before is not None and any(route.role == role for route in own_routes):
-                totals[:, index] = earlier.under(totals[:, index], before[:, index], grid)
-        return totals
-
-    old = earlier.dataset if earlier else None
+        notes += unexplained_repeats(feed, config, grid.calendar, sizes, table.problems)
+    spend, activity = _channels(feeds, sources, config, grid, earlier)
     dataset = Dataset(
         calendar=grid.calendar,
         window=slice(0, len(grid.calendar)),
@@ -99,23 +86,77 @@ def draft_dataset(config: Config, tables: list[Table], earlier: Earlier | None, 
         target=target,
         present=grid.present,
         excluded=np.zeros(len(grid.calendar), bool),
-        spend=stacked([spend_role(name) for name in config.media], old.spend if old else None),
-        activity=stacked(
-            [activity_role(config, name) for name in config.channels], old.activity if old else None
-        ),
-        controls={name: controls[name] for name in config.controls},
+        spend=spend,
+        activity=activity,
+        controls=controls,
         population=population,
-        findings=tuple(findings),
+        findings=(
+            *table.findings,
+            *main.findings,
+            *_gaps(config, grid, laid.feeds),
+            *laid.findings,
+            *_estimated_spend(config),
+            *notes,
+        ),
     )
+    is_sound = all(table.is_sound(route.column) for route in sources.own_routes)
     return Draft(
         dataset,
         feeds,
-        [entry, *(entry for feed, entry in own if feed.is_spend), *laid.entries],
-        owners,
-        not any(file.table.problems for file in spend_files)
-        and all(table.is_sound(route.column) for route in own_routes),
-        laid.follows_labels and not controls_files,
+        entries=[entry, *(entry for feed, entry in own if feed.is_spend), *laid.entries],
+        control_tables=sources.control_tables,
+        media_is_sound=is_sound and not any(file.table.problems for file in sources.spend_files),
+        follows_labels=laid.follows_labels and not sources.controls_files,
     )
+
+
+def _read_sources(config: Config, main: MainTable, tables: list[Table], earlier: Earlier | None) -> _Sources:
+    table = tables[0]
+    spend_files, routes = find_routes(config, table)
+    tables += [file.table for file in spend_files]
+    controls_files = read_controls_files(config, table)
+    tables += [file.table for file in controls_files]
+    elsewhere = {name: file.table for file in controls_files for name in file.names}
+    owners = dict.fromkeys(config.controls, table) | elsewhere
+    main.read(
+        [route for route in routes if route.file is None], [name for name in owners if name not in elsewhere]
+    )
+    fitted = earlier.dataset.controls if earlier else {}
+    controls = {name: read_control(owner, name, config, fitted.get(name)) for name, owner in owners.items()}
+    return _Sources(main, spend_files, routes, controls_files, owners, controls)
+
+
+def _laid_controls(
+    sources: _Sources, config: Config, grid: Grid, earlier: Earlier | None
+) -> tuple[dict[str, Floats | Texts], list[Finding]]:
+    laid: dict[str, Floats | Texts] = {}
+    findings = []
+    for file in sources.controls_files:
+        added, notes = lay_controls(file, sources.controls, config, grid)
+        laid |= added
+        findings += notes
+    for name in sources.controls.keys() - laid.keys():
+        values = sources.main.lay_control(sources.controls[name], grid)
+        laid[name] = bridged(
+            earlier.under(values, earlier.dataset.controls[name], grid) if earlier else values, grid.gaps
+        )
+    return {name: laid[name] for name in config.controls}, findings
+
+
+def _channels(
+    feeds: list[Feed], sources: _Sources, config: Config, grid: Grid, earlier: Earlier | None
+) -> tuple[Floats, Floats]:
+    """The dataset's spend and activity."""
+    roles = [spend_role(name) for name in config.media] + [
+        activity_role(config, name) for name in config.channels
+    ]
+    totals = np.stack([total_of(feeds, role, grid.given.shape) for role in roles], axis=1)
+    if earlier:
+        before = np.concatenate([earlier.dataset.spend, earlier.dataset.activity], axis=1)
+        # Spend files are read whole each time, whereas a newer main table may hold only new rows.
+        for index in np.flatnonzero(np.isin(roles, [route.role for route in sources.own_routes])):
+            totals[:, index] = earlier.under(totals[:, index], before[:, index], grid)
+    return totals[:, : len(config.media)].copy(), totals[:, len(config.media) :].copy()
 
 
 def _priced(feed: Feed, config: Config) -> Feed:

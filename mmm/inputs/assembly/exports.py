@@ -5,12 +5,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from mmm.arrays import Ints
+from mmm.arrays import Days, Ints
 from mmm.config.data import DataConfig
 from mmm.config.reading import SideFileConfig
 from mmm.formatting import listed
 from mmm.inputs.assembly.grid import Grid
 from mmm.inputs.files.table import Table, read_table
+from mmm.inputs.parsing.dates import frequency_of
 from mmm.inputs.wording import loose
 
 DATE_HEADERS = (
@@ -31,7 +32,8 @@ CAMPAIGN_HEADERS = (
     "campaña",
     "campagna",
 )
-END_HEADERS = ("reporting ends", "date stop")
+_ENDS_BY_START = {"reportingstarts": "reporting ends", "datestart": "date stop"}
+_DOUBTFUL_ENDS = ("end", "end date", "to", "until", "last day")
 _CURRENCY_HEADERS = ("currency", "currency code", "account currency")
 _BRACKETED_CODE = re.compile(r"\s*[(\uff08\[]([A-Z]{3}|[$€£¥])[)\uff09\]]$", re.I)
 
@@ -47,9 +49,28 @@ def open_side_file(
     )
     if settings.date and not table.find(settings.date):
         return table, settings.date
-    # Where an export has both, Day is finer than the Week or Month that the main table may be dated by.
-    finest = table.find("day") if not settings.date and loose(data.date) in ("week", "month") else None
+    # Where an export has both, these are finer than the Week or Month that the main table may be dated by.
+    finest = (
+        table.find("day", "reporting starts")
+        if not settings.date and loose(data.date) in ("week", "month")
+        else None
+    )
     return table, finest or table.find(*dates) or data.date
+
+
+def end_column(table: Table, date: str) -> str | None:
+    """The partner of Meta's start date. Beside any other date, it ends the whole report and not the row."""
+    return table.find(_ENDS_BY_START.get(loose(date), ""))
+
+
+def doubt_unused_end(table: Table, date: str, days: Days) -> None:
+    """A media plan's flights would each land on their first day."""
+    if (end := table.find(*_DOUBTFUL_ENDS)) and not frequency_of(days[~np.isnat(days)]):
+        message = (
+            f'it isn\'t used, so each amount falls on its "{date}". To spread the amounts, set `end: {end}` '
+            "under data.spend_file."
+        )
+        table.doubt(end, "Spend file", message)
 
 
 def spend_column(table: Table) -> str | None:

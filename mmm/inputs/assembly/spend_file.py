@@ -13,7 +13,13 @@ from mmm.dataset import Finding
 from mmm.errors import suggest
 from mmm.formatting import in_full, listed, percent
 from mmm.inputs.assembly.campaigns import Assignment, assign_rows
-from mmm.inputs.assembly.exports import END_HEADERS, SPEND_HEADERS, open_side_file, spend_column
+from mmm.inputs.assembly.exports import (
+    SPEND_HEADERS,
+    doubt_unused_end,
+    end_column,
+    open_side_file,
+    spend_column,
+)
 from mmm.inputs.assembly.extra_rows import COPIES, TOTAL_ROWS, copied_rows, total_rows
 from mmm.inputs.files.table import Table
 from mmm.inputs.wording import loose
@@ -67,13 +73,13 @@ def read_spend_file(settings: SpendFileConfig, config: Config, wanted: Collectio
     columns = [column] if column else own_columns
     totals = _totals(file, columns, wanted)
     table.ignore(totals)
-    end = settings.end or table.find(*END_HEADERS)
-    # Meta's exports by day may carry the whole report's dates beside each day.
-    end = None if not settings.end and loose(date) == "day" else end
+    end = settings.end or end_column(table, date)
     file.days = table.dates(date, series=True, alike=[end] if end else [])
     if end:
         file.last_days = table.dates(end, alike=[date])
         table.complain(end, file.last_days < file.days, f'is before "{date}". Correct one of them.')
+    else:
+        doubt_unused_end(table, date, file.days)
     file.amounts = {name: table.amounts(name) * (settings.multiply or 1) for name in columns}
     if column:
         _sort_rows(file, column, totals, {loose(name) for name in wanted})
@@ -83,6 +89,12 @@ def read_spend_file(settings: SpendFileConfig, config: Config, wanted: Collectio
             file, sum(map(np.nan_to_num, file.amounts.values()), np.zeros(len(table))), ~totals
         )
         file.parts = {loose(name): Part(name, np.flatnonzero(kept)) for name in own_columns}
+    for label in settings.period if isinstance(settings.period, dict) and file.labels else ():
+        if loose(label) not in map(loose, file.labels):
+            table.problems.append(
+                f'{table.name} has no channel "{label}", which its `period` names. '
+                f"{suggest(label, file.labels)}"
+            )
     return file
 
 

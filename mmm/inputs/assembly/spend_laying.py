@@ -113,7 +113,7 @@ def _place(file: SpendFile, label: str, market: Ints, grid: Grid) -> _Rows:
     rows = part.rows[(last_days[part.rows] >= file.days[part.rows]) & (market[part.rows] >= 0)]
     first, last = covered_days(file, label, Part(part.column, rows), grid.calendar)
     keys = pd.DataFrame({"market": market[rows], "first": first.astype(int), "last": last.astype(int)})
-    key_of = keys.groupby(list(keys), sort=False).ngroup().to_numpy(np.int64)
+    key_of = keys.groupby(list(keys), sort=False).ngroup().to_numpy().astype(np.int64)
     leads = np.unique(key_of, return_index=True)[1]
     return _Rows(rows, key_of, market[rows][leads], first[leads], last[leads])
 
@@ -148,10 +148,12 @@ def _sums(file: SpendFile, route: Route, placed: _Rows, values: Floats, config: 
         sums = summed_rows(
             table, route.column, keys * len(names) + codes[placed.rows], values, stated, setting
         )
-        keys, values = sums.index.to_numpy() // len(names), sums.to_numpy(float)
-    return summed_rows(
-        table, route.column, keys, values, stated, setting, are_campaigns=bool(campaign)
-    ).to_numpy(float)
+        keys, values = sums.index.to_numpy() // len(names), sums.to_numpy().astype(float)
+    return (
+        summed_rows(table, route.column, keys, values, stated, setting, are_campaigns=bool(campaign))
+        .to_numpy()
+        .astype(float)
+    )
 
 
 def _entries(file: SpendFile, grid: Grid) -> dict[str, Entry]:

@@ -11,7 +11,7 @@ from mmm.config.fields import as_tuple
 from mmm.dataset import Calendar, Dataset, Finding
 from mmm.formatting import amount, listed
 from mmm.inputs.assembly.feeds import Feed
-from mmm.inputs.wording import in_markets, loose
+from mmm.inputs.wording import in_markets
 
 TARGET_FACTOR, OTHER_FACTOR = 30, 50
 _NOTABLE_TARGET_FACTOR = 5
@@ -99,7 +99,7 @@ def changed_units(
 
 
 def is_declared_real(config: Config, name: str) -> bool:
-    return loose(name) in map(loose, as_tuple(config.data.real_jumps))
+    return name in as_tuple(config.data.real_jumps)
 
 
 def steady_controls(dataset: Dataset, wanted: Mask) -> dict[str, Floats]:
