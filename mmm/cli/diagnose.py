@@ -10,8 +10,7 @@ def command(folder: RunFolder, out: Out = None, model: ModelId = None) -> None:
     from mmm.cli.writing import write_result
     from mmm.diagnostics import diagnose
     from mmm.reporting.pages.diagnosis import diagnosis_brief, diagnosis_page
-    from mmm.reporting.terminal import print_brief
 
     result = diagnose(folder, model)
-    print_brief(diagnosis_brief(result), passes=True)
-    write_result(folder, out, "diagnose", result.tables(), {_PAGE: diagnosis_page(result).html()})
+    page = {_PAGE: diagnosis_page(result).html()}
+    write_result(folder, out, "diagnose", result.tables(), page, diagnosis_brief(result))

@@ -36,7 +36,7 @@ def command(
     from mmm.output import check_folder
     from mmm.parallel import compute
     from mmm.reporting.pages.validation import validation_page
-    from mmm.reporting.terminal import print_brief, progress_bar
+    from mmm.reporting.terminal import progress_bar
     from mmm.results import load
 
     run = load(folder, model)
@@ -45,5 +45,6 @@ def command(
         result = validate(
             run, checks=check or CHECKS, folds=folds, horizon=horizon, plantings=plantings, progress=progress
         )
-    print_brief(result.brief, passes=True)
-    write_result(folder, out, "validate", result.tables(), {_PAGE: validation_page(result).html()})
+    write_result(
+        folder, out, "validate", result.tables(), {_PAGE: validation_page(result).html()}, result.brief
+    )

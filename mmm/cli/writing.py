@@ -6,7 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from mmm.output import csv_files, write_files
-from mmm.reporting.terminal import print_written
+from mmm.reporting.terminal import print_brief, print_written
+from mmm.results.brief import Brief
 
 
 def write_result(
@@ -15,11 +16,18 @@ def write_result(
     command: str,
     tables: Mapping[str, pd.DataFrame],
     page: Mapping[str, str] | None = None,
+    brief: Brief | None = None,
 ) -> None:
-    """Tables by their files' stems, and a page by its name. Without `out`, they go beside the run's."""
+    """Tables by their files' stems, and a page by its name. Without `out`, they go beside the run's.
+
+    A `brief` is printed once they are written, so that a closed pipe can't cost the files.
+    """
     out = out or folder_of(run_folder)
     files = {**csv_files(tables), **(page or {})}
-    print_written(out, next(iter(page or files)), write_files(out, command, files))
+    archive = write_files(out, command, files)
+    if brief:
+        print_brief(brief, passes=True)
+    print_written(out, next(iter(page or files)), archive)
 
 
 def folder_of(run: Path) -> Path:

@@ -57,6 +57,6 @@ def lift_columns(tests: pd.DataFrame) -> list[Column]:
         date_column("Start", tests["start"]),
         date_column("End", tests["end"]),
         Column("Measured", tests["measured"], amount),
-        Column("Standard error", tests["standard_error"], amount),
+        Column("Error", tests["standard_error"], amount),
         Column.of("Modelled", Estimate.from_columns(tests, "modelled"), amount),
     ]

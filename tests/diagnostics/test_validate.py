@@ -9,7 +9,7 @@ import pytest
 
 import mmm
 from mmm.dataset import LiftTest
-from mmm.diagnostics.validation import sensitivity
+from mmm.diagnostics.validation import refits, sensitivity
 from mmm.diagnostics.validation.findings import validation_findings, validation_verdict
 from mmm.diagnostics.validation.folds import as_of, fold_rows
 from mmm.diagnostics.validation.placebo import add_placebo
@@ -239,3 +239,14 @@ def test_bad_options_are_refused_together(sound):
         mmm.validate(sound, checks=["placebos"], folds=0, horizon=0, plantings=1000)
     assert len(refusal.value.problems) == 4
     assert 'Did you mean "placebo"?' in str(refusal.value)
+
+
+@pytest.mark.parametrize(("ess", "sweeps"), [(4000, 1000), (100, 4800), (10, 6000)])
+def test_a_refit_samples_longer_where_the_run_mixed_worse(sound, monkeypatch, ess, sweeps):
+    """24,000 sweeps that gave 100 effective draws need 9,600, in two chains, to give 40."""
+    config = sound.config.changed(consensus={"chains": 4, "sweeps": None})
+    consensus = replace(sound.consensus, sweeps=6000, ess=np.array([5000, ess, np.nan]))
+    monkeypatch.setattr(refits, "sample_consensus", lambda _: consensus)
+    run, reseeded = replace(sound, consensus=consensus), config.changed(search={"seed": 99})
+    assert refits.refit(run, config, run.dataset).config.consensus.sweeps == sweeps
+    assert refits.refit(run, reseeded, run.dataset).config.consensus == config.consensus
