@@ -78,7 +78,8 @@ def side_by_side(
 ) -> tuple[Result, Other]:
     """Run `first` here and, given a spare core, `second` meanwhile in a thread: it should be compiled work.
 
-    Either way `progress` is called from this thread, and hears of `first` before `second`.
+    Either way `progress` is called from this thread, and hears of `first` before `second`. Make
+    `second`'s heavy imports beforehand: two threads within one package's imports can deadlock.
     """
     from joblib import effective_n_jobs
 
@@ -100,20 +101,12 @@ def side_by_side(
         except BaseException as error:
             outcome.set_exception(error)
 
-    def is_pending() -> bool:
-        return bool(wait([outcome], _POLL_SECONDS).not_done)
-
     # A daemon, or Ctrl-C would wait for the compiled code to return.
     threading.Thread(target=copy_context().run, args=(work,), daemon=True).start()
     try:
-        # By its first report it has made its imports. Two threads in one package's imports can deadlock.
-        while is_pending() and not reports:
-            pass
-        if outcome.done():
-            outcome.result()  # a refusal needn't wait for `first`
         result = first(progress)
         while True:
-            pending = is_pending()
+            pending = wait([outcome], _POLL_SECONDS).not_done
             while reports:
                 progress(*reports.pop(0))
             if not pending:

@@ -3,11 +3,12 @@
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from mmm.config import Config, ConfigSource, load_config
-from mmm.consensus import market_groups, sample_consensus
+from mmm.consensus import Consensus, market_groups, sample_consensus
 from mmm.dataset import Dataset, Finding
 from mmm.inputs import read_dataset, review
 from mmm.model import Structure
@@ -16,6 +17,7 @@ from mmm.progress import Progress, silent
 from mmm.results import PARETO, Run
 from mmm.results.health import refuse_a_failed_fit
 from mmm.search import search
+from mmm.search.scoring import Scorer
 
 TableSource = pd.DataFrame | Path | str
 
@@ -51,13 +53,25 @@ def fit(
         if config.consensus.enabled:
             market_groups(structure)  # refuse before the search, not after it
             progress("Searching", 0)
-            found, consensus = side_by_side(searching, partial(sample_consensus, structure), progress)
+            _load_kernels(structure)
+            found, consensus = side_by_side(searching, partial(_weigh, structure), progress)
         else:
             found, consensus = searching(progress), None
     findings = data_findings(config, dataset) if findings is None else findings
     fitted = Run(structure, found, consensus, findings, config.select if consensus else PARETO)
     refuse_a_failed_fit(fitted.model, fitted.contributions)
     return fitted
+
+
+def _load_kernels(structure: Structure) -> None:
+    """The first call of a kernel imports most of numba and part of scipy."""
+    scorer = Scorer.build(structure)
+    scorer.errors(np.full((1, scorer.space.dimensions), 0.5))
+
+
+def _weigh(structure: Structure, progress: Progress) -> Consensus:
+    progress("Weighing models", 0)
+    return sample_consensus(structure, progress)
 
 
 def data_findings(config: Config, dataset: Dataset) -> tuple[Finding, ...]:
