@@ -28,6 +28,13 @@ def test_year_and_week_in_one_column(form, data):
     assert_holds(read(WEEKS.assign(date=WEEKS["date"].dt.strftime(form)), data), WEEKS)
 
 
+@pytest.mark.parametrize("form", ["%G%V", "%Y%m%d"])
+def test_dates_in_digits_among_units_and_notes(tmp_path, form):
+    text = WEEKS.assign(date=WEEKS["date"].dt.strftime(form)).to_csv(index=False, lineterminator="\n")
+    assert_holds(read(saved(tmp_path, text.replace("\n", "\n,$,$,$,$\n", 1) + "Source: finance\n")), WEEKS)
+    assert_holds(read(WEEKS.assign(date=WEEKS["date"].dt.strftime(form + ".0"))), WEEKS)
+
+
 def test_six_digits_are_months_unless_they_count_higher():
     months = table(36, "2020-01-01", "MS")
     assert_holds(read(months.assign(date=months["date"].dt.strftime("%Y%m").astype(int))), months)

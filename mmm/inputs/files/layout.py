@@ -24,6 +24,7 @@ _TOTAL = re.compile(
     re.I,
 )
 _DIGIT = re.compile(r"\d")
+_DATE_IN_DIGITS = re.compile(r"(19|20)\d\d([0-5]\d|[01]\d[0-3]\d)")
 _NAME = re.compile(r"[^\W\d]")
 Row = Sequence[Any]
 
@@ -134,9 +135,10 @@ def _filled(rows: Rows, among: Ints, first_column: int) -> Ints:
 
 def _asides(rows: Rows, below: Ints, header: Row) -> list[int]:
     """The rows of totals, units or notes. A row that has a date is never one."""
-    dated = next(
-        (column for index in below[:3] for column, cell in enumerate(rows[index]) if is_date(cell)), None
-    )
+    firsts = [(column, cell) for index in below[:3] for column, cell in enumerate(rows[index])]
+    dated = next((column for column, cell in firsts if is_date(cell)), None)
+    if dated is None:
+        dated = next((column for column, cell in firsts if _DATE_IN_DIGITS.fullmatch(as_text(cell))), None)
     if dated is None:
         return [index for index in (*below[:1], *below[-1:]) if _is_total(rows[index][:1])]
 

@@ -8,7 +8,7 @@ from mmm.dataset import Frequency
 from mmm.inputs.parsing.cells import Cells, as_text, distinct
 from mmm.inputs.wording import words_of
 
-_YEAR_AND_NUMBER = re.compile(r"((?:19|20)\d\d)(?:[-/_ ](\d\d?)|(\d\d))")
+_YEAR_AND_NUMBER = re.compile(r"((?:19|20)\d\d)(?:[-/_ ](\d\d?)|(\d\d)(?:[.,]0+)?)")
 _PERIOD_WORDS: dict[Frequency, set[str]] = {
     "weekly": {"week", "wk", "yearweek", "kw", "cw", "woche", "semaine", "semana", "settimana", "vecka"},
     "monthly": {"month", "yearmonth", "monat", "mois", "mes", "mese", "maand"},
