@@ -1,1 +1,1 @@
-"""Geo experiments: reading, designing, and the loop with a model. Seeds below 1000 are for tuning."""
+"""Geo experiments: reading, designing, and the loop with a model. Seeds below 2000 are for tuning."""

@@ -10,13 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.seed_sets import FIRST_REPORT_SEED
-
 RESULTS = Path(__file__).parents[1] / "results" / "geo.json"
 REGIONS = Path(__file__).resolve().parents[3] / "shared" / "files" / "regions"
 TARGETS = {"geolift": "sales", "geox": "conversions", "paid-search": "revenue"}
 DATA = {"date": "date", "target": "sales", "market": "market"}
 FIRST_DAY = pd.Timestamp("2024-01-01")
+_FIRST_REPORT_SEED = 2000
 _WEEKDAYS = 1 + 0.1 * np.array([-1, -0.5, 0, 0.2, 0.8, 1, 0.5])
 
 
@@ -96,8 +95,8 @@ def options(description: str | None, runs: int) -> argparse.ArgumentParser:
 
 def seeds_of(arguments: argparse.Namespace) -> range:
     if arguments.tune:
-        return range(min(arguments.runs, FIRST_REPORT_SEED))
-    return range(FIRST_REPORT_SEED, FIRST_REPORT_SEED + arguments.runs)
+        return range(min(arguments.runs, _FIRST_REPORT_SEED))
+    return range(_FIRST_REPORT_SEED, _FIRST_REPORT_SEED + arguments.runs)
 
 
 def report(name: str, rows: dict[str, dict[str, float]], arguments: argparse.Namespace) -> None:

@@ -51,11 +51,38 @@ def trial(seed: int, is_panel: bool) -> dict[str, float]:
     for name, each in (("before", run), ("after", after)):
         figures |= _scored(name, each, market, channel)
     # The tested rows must reach the model once: through the lift test.
-    cells = np.ix_(
-        np.isin(after.dataset.markets, design.tested),
-        after.dataset.calendar.coverage(reading.span.start, reading.span.end) > 0,
-    )
-    return figures | {"counted_twice": float(after.dataset.fitted[cells].any())}
+    fitted, span = after.dataset.fitted[np.isin(after.dataset.markets, design.tested)], reading.span
+    figures["test_rows_fitted"] = fitted[:, span.changed].any()
+    figures["cooldown_rows_fitted"] = fitted[:, span.changed.stop : span.measured.stop].any()
+    return figures | _carryover_learned(run, design, reading.standard_error)
+
+
+def _carryover_learned(run: mmm.Run, design: Any, error: float) -> dict[str, float]:
+    """By how much the test's total, or its gap week by week, should narrow the channel's share of carryover.
+
+    The weeks' errors are taken as independent, which is the best case for them.
+    """
+    outlook, span, model = design.menu.outlook, design.chosen.span, run.model
+    channel, markets = outlook.channel, np.flatnonzero(np.isin(run.dataset.markets, design.tested))
+    share = 1.0 if len(markets) else outlook.shares[design.chosen.group].sum()
+    weeks = np.zeros((model.draws, span.measured_periods))
+    for market in markets if len(markets) else [0]:
+        usual = outlook.schedule.media[market, channel]
+        cut = usual.copy()
+        cut[span.changed] *= 1 + design.chosen.change
+        with_it, without = (model.response(market, channel, media, span.measured) for media in (usual, cut))
+        weeks += share * (with_it - without)
+    later, whole = (model.totals(carryover_only=only)[..., channel].sum(axis=1) for only in (True, False))
+    carryover = later / np.maximum(whole, 1e-9)
+    centred, learned = carryover - carryover.mean(), {}
+    for name, lifts in (("total", weeks.sum(axis=1, keepdims=True)), ("weeks", weeks)):
+        lifts = lifts - lifts.mean(axis=0)
+        spread = lifts.T @ lifts / len(lifts) + error**2 / lifts.shape[1] * np.eye(lifts.shape[1])
+        link = centred @ lifts / len(lifts)
+        learned[f"carryover_from_{name}"] = 1 - np.sqrt(
+            1 - link @ np.linalg.solve(spread, link) / centred.var()
+        )
+    return learned
 
 
 def _national(table: pd.DataFrame) -> pd.DataFrame:

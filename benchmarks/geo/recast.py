@@ -14,10 +14,11 @@ def main() -> None:
     for seed in seeds_of(arguments):
         sales = recast_sales(np.random.default_rng(seed))
         median = int(np.argsort(sales[:, :_PAST].mean(axis=1))[len(sales) // 2])
-        cases = (Planted(sales, [median], _PAST, lift) for lift in (0, _LIFT))
-        null, lifted = (mmm.read_test(case.config, as_table(case.sales)) for case in cases)
-        scores = [each.effect / each.standard_error for each in (null, lifted)]
-        rows.append([*scores, lifted.relative[0] - _LIFT, null.outcome != "effect"])
+        case = Planted(sales, [median], _PAST, _LIFT)
+        reading = mmm.read_test(case.config, as_table(case.sales))
+        # An effect moves the estimate by exactly itself, so one reading also gives the one without it.
+        null, lifted = np.array([reading.effect - case.effect, reading.effect]) / reading.standard_error
+        rows.append([null, lifted, reading.relative.value - _LIFT, abs(null) < 1.645])
     null_scores, scores, errors, held = np.array(rows).T
     figures = {
         "runs": len(rows),

@@ -44,10 +44,10 @@ class Noise:
 
     @property
     def standard_error(self) -> float:
-        """Widened for the doubt about `sd`, so that it can be used as a normal one."""
+        """Widened for the doubt about `sd`, so that it serves as a normal one up to a 95% interval."""
         from scipy.special import stdtrit
 
-        return float(self.sd * stdtrit(self.freedom, 0.95) / REACH)
+        return float(self.sd * stdtrit(self.freedom, 0.975) / NormalDist().inv_cdf(0.975))
 
 
 def noise_of(series: Series, rehearsed: Floats, stretch: Floats, length: int, during: Floats | None) -> Noise:

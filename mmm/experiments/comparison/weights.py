@@ -16,6 +16,7 @@ _CHANGE = 0.8  # the share of the last row that is taken off each row
 _NEAREST = 24
 METHODS = (*_PENALTIES, "Ridge on changes", "Synthetic control")
 _TINY_VARIANCE = 1e-14
+_JITTER = 1e-10
 
 
 def control_weights(departures: Floats, shares: Floats) -> Floats:
@@ -68,12 +69,14 @@ def _synthetic_control(series: Floats, tested: int) -> Floats:
     nearest = np.argsort(distances, axis=1)[:, : min(_NEAREST, len(controls) - 1)]
     weights = np.where(is_itself, 0.0, 1 / _variances(controls))
     weights /= weights.sum(axis=1, keepdims=True)
-    means, wanted = weights @ controls, np.r_[np.zeros(series.shape[1]), 1.0]
+    misses = np.concatenate([controls[nearest], (weights @ controls)[:, None]], axis=1) - series[:, None]
+    products = misses @ misses.transpose(0, 2, 1)
+    products /= np.maximum(products.max(axis=(1, 2), keepdims=True), _TINY_VARIANCE)
+    # The misses are linear in the weights, so a soft row for their sum gives the exact answer, rescaled.
+    roots = np.linalg.cholesky(products + 1 + _JITTER * np.eye(misses.shape[1]))
+    wanted = np.linalg.solve(roots, np.ones((*roots.shape[:2], 1)))[..., 0]
     for unit, donors in enumerate(nearest):
-        misses = np.vstack([controls[donors], means[unit]]) - series[unit]
-        # The misses are linear in the weights, so a soft row for their sum gives the exact answer, rescaled.
-        system = np.vstack([misses.T / (np.abs(misses).max() or 1.0), np.ones(len(misses))])
-        found = nnls(system, wanted, maxiter=100 * len(misses))[0]
+        found = nnls(roots[unit].T, wanted[unit], maxiter=100 * len(donors) + 100)[0]
         found /= found.sum()
         weights[unit] *= found[-1]
         weights[unit, donors] += found[:-1]

@@ -37,7 +37,9 @@ def design_test(
     outlook = Outlook.of(fitted, config, regions, calendar, first) if fitted else None
     planned = outlook.planned(calendar) if outlook else recent_spend(regions, first, len(calendar))
     _refuse_unknown_money(config, planned is not None)
-    layout = Layout.of(regions, config, first, None if planned is None else planned[:, first:].any(axis=1))
+    layout = Layout.of(
+        regions, config, first, None if planned is None else planned[:, first:].sum(axis=1) > 0
+    )
     menu = Menu(config, layout, calendar, first, planned, outlook)
     with threadpool_limits(1):
         options = menu.options()

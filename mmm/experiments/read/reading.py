@@ -80,7 +80,7 @@ def _gaps_in_the_test(regions: Regions, tested: Mask, span: Span) -> Iterator[st
     missing[tested, span.measured] = np.isnan(regions.sales[tested, span.measured])
     if missing.any():
         yield (
-            f"test.markets: {listed(regions.names(missing.any(axis=1)))} has no target on "
+            f"test.markets: {listed(regions.names(missing.sum(axis=1) > 0))} has no target on "
             f"{spans(regions.calendar, missing)}, within the test. Add those rows, take them off "
             "data.exclude, or move the market to test.leave_out."
         )
