@@ -123,3 +123,9 @@ def test_pooling_keeps_every_market_once_and_the_largest_single():
     assert members.shape == (10, 50)
     np.testing.assert_array_equal(members.sum(axis=0), 1)
     np.testing.assert_array_equal(members[:5] @ sizes, np.sort(sizes)[::-1][:5])
+
+
+def test_one_noisy_control_gives_no_bias():
+    tables = (np.random.default_rng(seed).lognormal(0, 0.4, (2, 74)) for seed in range(1000, 1040))
+    # A plain mean of daily ratios would be 17% too high.
+    assert abs(np.mean([compared(sales).effect / sales[0, 60:].sum() for sales in tables])) < 0.06

@@ -13,13 +13,15 @@ MOST_CONTROLS = 240
 _MOST_TESTED = 120
 # On a day when almost nothing sells anywhere, a ratio to the common path would be all noise.
 _LOWEST_SCALE = 0.25
+_MOST_BIAS = 0.005
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
     """A unit is a market or a pool of small ones. The tested units come first, then the controls.
 
-    A unit's sales are `size * (path + scale * departure)`. That takes out shared growth and season as
+    A unit's sales are `size * (path + scale * departure)`, where the path is what the controls did.
+    That takes out shared growth and season as
     logarithms would, but allows zeros, and adds up over markets without bias.
     """
 
@@ -27,8 +29,8 @@ class Series:
     """(units, rows)."""
     sizes: Floats
     """(units,): mean sales in the past."""
-    path: Floats
-    """(rows,): what the controls did, around 1."""
+    scale: Floats
+    """(rows,): the level of that path, around 1."""
     tested: int
     past: int
     """The number of rows before the test."""
@@ -48,14 +50,13 @@ class Series:
         sales = np.vstack([tested, members @ controls])
         sizes = size_of(sales[:, :past])
         relative = sales / sizes[:, None]
-        path = np.average(relative[len(tested) :], axis=0, weights=np.sqrt(sizes[len(tested) :]))
+        weights = np.r_[np.zeros(len(tested)), np.sqrt(sizes[len(tested) :])]
+        weights /= weights.sum()
+        path = weights @ relative
+        scale = _scale(path, float(weights**2 @ _own_variances(relative[:, :past])))
         pools = members * size_of(controls[:, :past])
         pools /= pools.sum(axis=1, keepdims=True)
-        return cls((relative - path) / _scale(path), sizes, path, len(tested), past, times, frequency, pools)
-
-    @property
-    def scale(self) -> Floats:
-        return _scale(self.path)
+        return cls((relative - path) / scale, sizes, scale, len(tested), past, times, frequency, pools)
 
     @property
     def tested_size(self) -> float:
@@ -87,5 +88,12 @@ def pooling(sizes: Floats, most: int) -> Floats:
     return members
 
 
-def _scale(path: Floats) -> Floats:
-    return np.maximum(np.abs(path), _LOWEST_SCALE)
+def _own_variances(relative: Floats) -> Floats:
+    return (relative - relative.mean(axis=0)).var(axis=1) * len(relative) / (len(relative) - 1)
+
+
+def _scale(path: Floats, variance: float) -> Floats:
+    """Dividing by a noisy path would bias a forecast by its `variance`, so that is averaged away first."""
+    window = np.ones(int(np.clip(np.ceil(variance / _MOST_BIAS), 1, len(path))))
+    smooth = np.convolve(np.abs(path), window, "same") / np.convolve(np.ones_like(path), window, "same")
+    return np.maximum(smooth, _LOWEST_SCALE)
