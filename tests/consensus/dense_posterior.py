@@ -106,7 +106,8 @@ class DensePosterior:
                 lift, score = lift + its_lift, score + curve_score
             blocks = np.add.reduceat(load, range(0, len(own.rows), posterior.media.block_rows), axis=1)
             amounts = state["limited"][:, market]
-            low, high = posterior.limited.limits[market].T
+            (low, high), log_odds = posterior.limited.limits[market].T, posterior.limited.log_odds[market]
+            score += (amounts != 0) @ np.where(np.isfinite(log_odds), log_odds - np.log(high - low), 0)
             score[
                 (blocks > own.caps).any(axis=1) | ((amounts < low) | (amounts > high)).any(axis=1)
             ] = -np.inf

@@ -18,7 +18,7 @@ from scipy.stats import chi2, kstest
 
 from mmm.config import load_config
 from mmm.consensus.chains import advance, start_chain
-from mmm.consensus.kernels.state import Draws
+from mmm.consensus.kernels.state import LOG_ROI, Draws
 from mmm.consensus.posterior import Posterior
 from mmm.consensus.sampling import _empty_model
 from mmm.inputs import read_dataset
@@ -48,12 +48,12 @@ def table(market, rng):
     """Two channels that move together and one that does nothing, with a trend, a season and a gap."""
     weeks, a = np.arange(ROWS), rng.gamma(1.5, 6, ROWS)
     b, c = 0.7 * a + rng.gamma(1.5, 2, ROWS), rng.gamma(2, 3, ROWS) * (weeks % 5 < 2) * (market == 0)
-    price, rain = rng.normal(size=(2, ROWS))
+    price, echo = rng.normal(size=ROWS), a + rng.normal(0, 1.5, ROWS)
     noise = lfilter([1], [1, -0.6], rng.normal(0, 6, ROWS)) + rng.normal(0, 6, ROWS)
     sales = 150 + 0.4 * weeks + 15 * np.sin(weeks / 8.3) + 1.6 * a + 0.6 * b + 6 * price + noise
     sales[[20, 21, 40 + market]] = np.nan
     days = pd.date_range("2023-01-02", periods=ROWS, freq="7D")
-    columns = {"day": days, "y": sales, "a": a, "b": b, "c": c, "price": price, "rain": rain}
+    columns = {"day": days, "y": sales, "a": a, "b": b, "c": c, "price": price, "echo": echo}
     return pd.DataFrame(columns | {"m": market})
 
 
@@ -64,7 +64,7 @@ def structure_of(name):
     config = load_config(
         {
             "data": data | {"market": "m" if markets > 1 else None},
-            "controls": {"price": {"limits": [0, 8]}, "rain": {"sign": "positive"}},
+            "controls": {"price": {"sign": "positive"}, "echo": {"limits": [0, 1.5]}},
             "baseline": {"holidays": "DE", "scaling": False, "hidden_demand": False},
             "lift_tests": [test | {"lift": 35.0 * markets, "standard_error": 20.0 * markets, "share": 0.5}],
         }
@@ -80,7 +80,7 @@ def structure_of(name):
 
 
 def posterior_of(structure):
-    """Whatever the survey found, it has a crowd of switchable terms and an outlier."""
+    """Whatever the survey found, it has a crowd of switchable terms, an outlier, and a rival to a channel."""
     posterior = Posterior.build(structure, structure.groundwork, np.arange(len(structure.dataset.markets)))
     basis = posterior.basis
     blocks = np.array([structure.baseline.terms[term].block for term in posterior.free_terms])
@@ -94,7 +94,12 @@ def posterior_of(structure):
         switchable=np.argsort(~np.isfinite(log_odds), axis=1, kind="stable"),
         switchable_counts=np.isfinite(log_odds).sum(axis=1),
     )
-    return replace(posterior, basis=basis)
+    is_echo = np.array([structure.baseline.terms[term].name == "echo" for term in posterior.limited_terms])
+    limited = posterior.limited._replace(
+        log_odds=np.where(is_echo, 0.5, posterior.limited.log_odds),
+        rivals=np.where(is_echo, list(posterior.channels).index(0), -1),
+    )
+    return replace(posterior, basis=basis, limited=limited)
 
 
 def state_of(position):
@@ -168,6 +173,30 @@ def free_parameters(dense):
     return [(key, *index) for key, mask in masks.items() for index in np.argwhere(mask).tolist()]
 
 
+def rivals_flows(state, posterior, market, term, gain):
+    """A limited term is drawn afresh, or is 0, and its rival makes up for it: a ridge too bent for a step."""
+    own, rival, rng = posterior.by_market[market], posterior.limited.rivals[term], np.random.default_rng(4)
+    (low, high), old = posterior.limited.limits[market, term], state["limited"][:, market, term]
+    assert 0.03 < np.mean(old == 0) < 0.97
+    key, index = ("values", (market, rival)) if len(posterior.markets) > 1 else ("centres", (rival,))
+    place, spend = (slice(None), *index, LOG_ROI), posterior.media.series[market, rival]
+    roi_per_amount = own.scaling.unit / spend.std()
+    log_ratios, changes = [], []
+    for _ in range(8):
+        moved = state | {name: state[name].copy() for name in (key, "limited")}
+        moved["limited"][:, market, term] = new = rng.uniform(low, high, STATES) * (rng.random(STATES) < 0.5)
+        shift = np.log1p(-(new - old) * roi_per_amount / np.exp(state[key][place])) * state["on"][:, rival]
+        moved[key][place] += shift
+        log_ratios.append(gain(moved) - shift + (np.sign(new) - np.sign(old)) * np.log(high - low))
+        changes.append([new - old, np.sign(new) - np.sign(old)])
+    return {
+        f"limited term {term} in market {market}: {label}": net_flow(
+            np.ravel(log_ratios, "F"), np.ravel(each, "F")
+        )
+        for label, each in zip(("amount", "presence"), np.swapaxes(changes, 0, 1), strict=True)
+    }
+
+
 @np.errstate(all="ignore")
 def media_flows(chain, dense):
     state, rng, free = chain.state, np.random.default_rng(2), free_parameters(dense)
@@ -179,10 +208,10 @@ def media_flows(chain, dense):
         residuals, own = dense.media(state)
         return own + sum(map(dense.fit, precisions, residuals))
 
-    pilot, points = (
-        np.column_stack([each[key][(slice(None), *index)] for key, *index in free])
-        for each in (chain.pilot, state)
-    )
+    def points(state):
+        return np.column_stack([state[key][(slice(None), *index)] for key, *index in free])
+
+    pilot = points(chain.pilot)
     before, sds = score(state), pilot.std(axis=0)
     assert np.isfinite(before).all() and (sds > 0).all()
     inverse, axes = np.linalg.inv(np.cov(pilot.T)), np.linalg.eigh(np.corrcoef(pilot.T))[1].T * sds
@@ -192,8 +221,11 @@ def media_flows(chain, dense):
         steps, moved = rng.choice([-STEP, STEP], STATES), {key: each.copy() for key, each in state.items()}
         for (key, *index), part in zip(free, direction, strict=True):
             moved[key][(slice(None), *index)] += part * steps
-        places = (points - pilot.mean(axis=0)) @ inverse @ direction
-        flows |= flows_along(label, score(moved) - before, places, steps)
+        moved["limited"] *= state["limited"] != 0  # only a leap leaves 0
+        old, new = ((points(each) - pilot.mean(axis=0)) @ inverse @ direction for each in (state, moved))
+        flows |= flows_along(label, score(moved) - before, old, new - old)
+    for market, term in np.argwhere(np.isfinite(dense.posterior.limited.log_odds)):
+        flows |= rivals_flows(state, dense.posterior, market, term, lambda moved: score(moved) - before)
     for index in np.flatnonzero(np.isfinite(dense.posterior.prior.log_odds_on)):
         moved, changes = flipped(state, "on", index)
         if np.ptp(changes):
@@ -226,7 +258,7 @@ def background_flows(chain, dense, market):
 
 
 def excessive(flows):
-    return {label: round(flow, 1) for label, flow in flows.items() if not abs(flow) < MOST_FLOW}
+    return {label: round(float(flow), 1) for label, flow in flows.items() if not abs(flow) < MOST_FLOW}
 
 
 @pytest.fixture(params=CASES)
