@@ -19,7 +19,7 @@ from mmm.transforms.lift import LiftTerms
 
 _VECTOR_WIDTH = 16
 _ALWAYS_ON = 0.8  # of the rows
-RISING_RETURNS_SD = 0.1
+RISING_RETURNS_SD = 0.25
 """By what share an always-on channel's marginal return may exceed its average, at its typical stock."""
 
 

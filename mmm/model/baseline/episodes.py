@@ -5,13 +5,13 @@ import numpy as np
 from mmm.arrays import Floats, Ints
 from mmm.model.baseline.blocks import Block, Candidates, Setting
 
-EPISODE = Block("episode", size=1.0, doubt=0.7, crowded=True, moves_demand=True, foreseen=False)
-STEP = Block("step", size=1.0, doubt=0.5)
+EPISODE = Block("episode", size=1.0, crowded=True, moves_demand=True, foreseen=False)
+STEP = Block("step", size=1.0)
 # Each is one of this many, for each fitted row, of which about one is expected.
 _EPISODES_PER_ROW, _STEPS_PER_ROW = 4.0, 2.0
 _EDGES, _STRONGEST_EDGES, _NEXT_EDGES = 160, 24, 6
 _SPANS_DAYS = (1, 7, 14, 28)
-_LONGEST_DAYS, _SHORTEST_STEP_DAYS = 182, 21
+_USUAL_DAYS, _LONGEST_DAYS, _SHORTEST_STEP_DAYS = 21, 182, 21
 
 
 def edges_in(setting: Setting, series: Floats) -> Ints:
@@ -47,9 +47,9 @@ def episode_candidates(setting: Setting, fitted: Ints, edges: Ints, size: Floats
     kept = (lengths > 0) & (lengths <= np.where(stop == len(fitted), _SHORTEST_STEP_DAYS - 1, _LONGEST_DAYS))
     rows = np.arange(len(setting.years))
     columns = (rows >= fitted[first[kept], None]) & (rows <= fitted[stop[kept, None] - 1])
-    return Candidates(
-        EPISODE, "episodes", columns * size, np.full(len(columns), -np.log(_EPISODES_PER_ROW * len(fitted)))
-    )
+    # There are more ways to be long, so each is less likely.
+    log_odds = -np.log(_EPISODES_PER_ROW * len(fitted) * np.maximum(lengths[kept] / _USUAL_DAYS, 1))
+    return Candidates(EPISODE, "episodes", columns * size, log_odds)
 
 
 def step_candidates(setting: Setting, fitted: Ints, edges: Ints, size: Floats) -> Candidates:

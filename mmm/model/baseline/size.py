@@ -9,7 +9,7 @@ _BLOCK_DAYS = 28
 _KNOT_YEARS = 0.25
 _STIFFNESS = 0.3  # the ridge penalty on each change in the yearly rate of growth
 _FLOOR = 0.05  # of the mean, so that a month without sales has a log
-_FADING_YEARS = 0.5
+_TREND_LASTS = 0.15  # of the time for which it was seen
 # The largest size over the smallest: growth is ignored below the first, and taken in full above the second.
 _MATERIAL = (1.25, 1.6)
 
@@ -26,7 +26,7 @@ def business_size(setting: Setting, market: int) -> Floats:
     logs = np.log(np.maximum(means, _FLOOR * means.mean()))
     first, last = years[fitted[[0, -1]]]
     knots = np.arange(last - 2 * _KNOT_YEARS, first + _KNOT_YEARS, -_KNOT_YEARS) - first
-    times = faded(np.maximum(years, first), last, _FADING_YEARS) - first
+    times = faded(np.maximum(years, first), first, last) - first
     trend = np.vstack([np.ones(len(years)), times, np.maximum(times - knots[:, None], 0)])
     harmonics = 2 * np.pi * np.arange(1, 4 if last - first > 1.8 else 1)[:, None] * years
     design = np.vstack([trend, np.sin(harmonics), np.cos(harmonics)])[:, fitted]
@@ -42,6 +42,7 @@ def business_size(setting: Setting, market: int) -> Floats:
     return size * size[fitted].sum() / (size[fitted] ** 2).sum()
 
 
-def faded(years: Floats, last: float, lasting: float) -> Floats:
-    """Time that slows down after `last`, and never gains more than `lasting`: no trend goes on for ever."""
+def faded(years: Floats, first: float, last: float) -> Floats:
+    """Time that slows to a stop after the data's `last` date: no trend goes on for ever."""
+    lasting = _TREND_LASTS * (last - first)
     return np.minimum(years, last) - lasting * np.expm1(-np.maximum(years - last, 0) / lasting)

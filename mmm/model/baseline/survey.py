@@ -38,6 +38,7 @@ _LEAST_GAIN, _SURE_GAIN = -2.5, 3.0
 _MOST_TERMS, _ROWS_PER_TERM = 50, 7
 # Where a steady budget jumps by this many SDs, something happened to the business, at these log odds.
 _STIR_SDS, _STIRRED_LOG_ODDS = (2.5, 4.5), -1.0
+_STIRRED_A_YEAR = 3.0  # the most events that such jumps lead us to expect
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +92,8 @@ class Surveyor:
         crowds = crowds_of([group.block for group, _ in places])
         candidates = np.vstack([self._scaled(group) for group in groups])
         white = self._white(start, candidates)
-        log_odds = self._stirred(
-            without_media, start, white, np.concatenate([each.log_odds for each in groups])
-        )
+        unstirred = np.concatenate([each.log_odds for each in groups])
+        log_odds = self._stirred(without_media, start, white, unstirred)
         most = min(len(self._rows) // _ROWS_PER_TERM, _MOST_TERMS)
         first = without_media.choose(white, target, log_odds, crowds, 0.0, most)
 
@@ -102,7 +102,11 @@ class Surveyor:
         second = with_media.choose(
             self._white(rough, candidates), target, log_odds, crowds, _LEAST_GAIN, most
         )
-        sure = [index for index, gain in second.items() if gain > _SURE_GAIN]
+        # Where spend moved too, a better curve than the rough ones might explain the event. That is for the
+        # sampler to weigh.
+        sure = [
+            index for index, gain in second.items() if gain + unstirred[index] - log_odds[index] > _SURE_GAIN
+        ]
         choices = []
         for index in dict.fromkeys([*sure, *second, *first]):
             group, place = places[index]
@@ -191,7 +195,10 @@ class Surveyor:
         moves = np.abs(smoother.surprises(white, self._white(survey, self._steady_spend * survey.levels)))
         usual = np.maximum(1.4826 * np.median(moves, axis=0), 0.01)
         stir = np.interp((moves / usual).max(axis=1), _STIR_SDS, (0, 1))
-        return log_odds + stir * np.maximum(_STIRRED_LOG_ODDS - log_odds, 0)
+        added = np.exp(log_odds + stir * np.maximum(_STIRRED_LOG_ODDS - log_odds, 0)) - np.exp(log_odds)
+        # Where budgets jump all the time, a jump says little.
+        most = _STIRRED_A_YEAR * self.setting.years_fitted
+        return np.log(np.exp(log_odds) + added * most / max(added.sum(), most))
 
     def _scaled(self, group: Candidates) -> Floats:
         block, values = group.block, group.values[:, self._rows]

@@ -9,7 +9,7 @@ from mmm.arrays import Floats, Texts
 from mmm.kernels.compiler import step
 
 Controls = Mapping[str, Floats | Texts]
-_FIRST_OF_A_CROWD = 0.7
+_FIRST_OF_A_CROWD = 1.5
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,6 @@ _LEAD_IN_YEARS = 0.5
 _FASTEST_DRIFT = 2.0  # cycles a year; anything faster is left to the persistent noise
 _MOST_DRIFT_WAVES = 40
 _RUN_IN_DAYS = (7, 21)
-_SLOPE_LASTS_YEARS = 1.0
 # The ridge fit has no smoothness prior, so it gets only the waves that are too slow to mimic a campaign.
 _RIDGE_CYCLES = 0.5
 
@@ -30,7 +29,7 @@ def intercept_column(setting: Setting) -> Column:
 
 def trend_columns(setting: Setting, sizes: Floats) -> list[Column]:
     years, window, flexibility = setting.years, setting.dataset.window, setting.config.baseline.flexibility
-    slope = faded(years, years[window][-1], _SLOPE_LASTS_YEARS) - years[window].mean()
+    slope = faded(years, *years[window][[0, -1]]) - years[window].mean()
     columns = [Column(Term("slope", "trend", _SLOPE.name), _SLOPE, slope)]
     if np.ptp(sizes) > 0:
         centred = sizes - sizes[..., window].mean(axis=-1, keepdims=True)
