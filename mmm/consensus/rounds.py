@@ -21,8 +21,8 @@ _LEAST_WARM_UP = 400
 _RECORDED_PER_KEPT = 2
 # The most rounds, and the most work (sweeps x values of media), to spend on passing the checks, and on
 # steadying the figures once they pass.
-_FOR_CHECKS = (10, 4e9)
-_FOR_STEADINESS = (6, 1.2e8)
+_FOR_CHECKS = (8, 1.5e9)
+_FOR_STEADINESS = (4, 6e7)
 
 
 @dataclass(frozen=True)

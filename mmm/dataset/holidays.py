@@ -105,6 +105,7 @@ def _listed(found: "HolidayBase", calendar: Calendar) -> set[DatedHoliday]:
     return {
         (day, name.replace(" (estimated)", "").replace(", estimated)", ")"))
         for day in days
+        if day in found
         for name in found.get_list(day)
     }
 

@@ -106,7 +106,7 @@ def _few_periods(model: Model, contributions: pd.DataFrame) -> Finding | None:
     few = calendar.periods_in(_FEW_DAYS)
     swings = (effects - effects.median()) ** 2
     resting = {
-        name: contributions["date"][swings[name].idxmax()]
+        name: contributions["date"].iloc[int(swings[name].argmax())]
         for name in model.dataset.paid
         if effects[name].sum() > _LEAST_EFFECT_SHARE * effects.sum(axis=None)
         and swings[name].nlargest(few).sum() > _MOST_EVIDENCE_IN_FEW * swings[name].sum()

@@ -164,7 +164,9 @@ def _verdict(values: Floats, steps: list[Step], is_media: bool, calendar: Calend
     levels = float(np.median(before[-near:])), float(np.median(after[:near]))
     factors = np.array([max(levels) / min(levels), steps[0].factor])
     if not is_media:
-        return bool(factors.min() >= TARGET_FACTOR)
+        # A lockdown can take nearly all sales for a while.
+        recovers = len(steps) > 1 and levels[1] < levels[0]
+        return bool(factors.min() >= TARGET_FACTOR * (2 if recovers else 1))
     # A campaign starts with a few days' trial, and a paused one keeps a trickle of spend.
     low, month = before if levels[0] < levels[1] else after, max(calendar.periods_in(28), 3)
     if min(levels) < _TRICKLE or len(low) < month:

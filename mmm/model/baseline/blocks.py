@@ -11,6 +11,7 @@ from mmm.arrays import Floats, Ints, Mask
 from mmm.config import Config
 from mmm.config.fields import Span
 from mmm.dataset import DAYS_PER_YEAR, Calendar, Dataset
+from mmm.dataset.holidays import holiday_counts
 from mmm.kernels.ridge import CONSTANT
 from mmm.model.baseline.terms import Baseline, Term
 
@@ -83,6 +84,13 @@ class Setting:
         """The middle of each row."""
         days = self.calendar.edges.astype(np.float64)
         return (days[:-1] + days[1:]) / 2 / DAYS_PER_YEAR
+
+    @cached_property
+    def holidays(self) -> dict[str, Floats]:
+        """The days in each row of every holiday that the window holds."""
+        region = self.config.baseline.holidays
+        counts = holiday_counts(region, self.calendar) if region else {}
+        return {name: days for name, days in counts.items() if days[self.dataset.window].any()}
 
     @property
     def years_fitted(self) -> float:

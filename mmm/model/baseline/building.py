@@ -71,7 +71,8 @@ def lay_groundwork(setting: Setting) -> Groundwork:
         by_time.append(own_column)
     by_time += shortlisted_events(surveys)
     if settings.hidden_demand:
-        by_time += demand_columns(setting, columns) + following_columns(setting, sizes)
+        by_time += demand_columns(setting, columns)
+        by_time += following_columns(setting, sizes) if is_joint and settings.trend else []
     by_time = [_renamed(column, dataset) for column in by_time]
     return Groundwork(
         (*by_time, *shortlisted_variants(variants, surveys), *controls), tuple(surveys), profiles

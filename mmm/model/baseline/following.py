@@ -59,10 +59,10 @@ def _slow_part(series: Floats, week: int) -> Floats:
     power = series @ series
     if power < 1e-6 * len(series):
         return np.zeros(len(series))
-    first, second, weekly = (series[lag:] @ series[:-lag] / power for lag in (1, 2, week))
+    first, second, weekly = (float(series[lag:] @ series[:-lag] / power) for lag in (1, 2, week))
     if min(first, weekly) < _LEAST_PERSISTENCE:
         return np.zeros(len(series))
-    persistence = np.clip(second / first, first, 0.98)
+    persistence = min(max(second / first, first), 0.98)
     share, frequencies = min(first / persistence, 1.0), np.fft.rfftfreq(2 * len(series), 1 / (2 * np.pi))
     slow = share * (1 - persistence**2) / (1 + persistence**2 - 2 * persistence * np.cos(frequencies))
     return np.fft.irfft(np.fft.rfft(series, 2 * len(series)) * slow / (slow + 1 - share))[: len(series)]

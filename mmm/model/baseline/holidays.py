@@ -3,7 +3,6 @@
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.dataset.holidays import holiday_counts
 from mmm.model.baseline.blocks import Block, Candidates, Column, Setting
 from mmm.model.baseline.terms import Term
 
@@ -15,17 +14,11 @@ _GREAT_LOG_ODDS = -0.5
 def holiday_columns(setting: Setting, sizes: Floats) -> list[Column]:
     return [
         Column(Term(name, "holidays", _HOLIDAY.name), _HOLIDAY, days * sizes)
-        for name, days in _days(setting).items()
+        for name, days in setting.holidays.items()
     ]
 
 
 def holiday_candidates(setting: Setting) -> list[Candidates]:
     """Holidays share a typical size. One that matters far more than the others needs a term of its own."""
-    days = np.reshape(list(_days(setting).values()), (-1, len(setting.years)))
+    days = np.reshape(list(setting.holidays.values()), (-1, len(setting.years)))
     return [Candidates(_GREAT_HOLIDAY, "holidays", days, np.full(len(days), _GREAT_LOG_ODDS))]
-
-
-def _days(setting: Setting) -> dict[str, Floats]:
-    region = setting.config.baseline.holidays
-    counts = holiday_counts(region, setting.calendar) if region else {}
-    return {name: days for name, days in counts.items() if days[setting.dataset.window].any()}
