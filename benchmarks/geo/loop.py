@@ -31,6 +31,7 @@ def trial(seed: int, is_panel: bool) -> dict[str, float]:
     config = market.config | _QUICK
     if not is_panel:
         config["data"] = {"date": "date", "target": "revenue"}
+    config["data"]["real_jumps"] = list(market.channels)
     modelled = (lambda table: table) if is_panel else _national
     run = mmm.run(config, modelled(market.data))
     geo = {"data": _GEO_DATA, "test": {"adjust_for": [*market.channels, "price", "promo"]}}

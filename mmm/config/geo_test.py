@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from mmm.config.data import DataConfig, DateSpan
 from mmm.config.fields import Positive, Section
+from mmm.config.lift_tests import one_or_several
 from mmm.config.loading import load_settings, load_yaml
 from mmm.errors import InputError
 
@@ -16,13 +17,7 @@ MOST_LENGTHS = 8
 MOST_DRIVERS = 20
 
 
-def _one_or_several(value: Any) -> Any:
-    if value is None:
-        return ()
-    return (value,) if isinstance(value, str | int) else value
-
-
-Labels = Annotated[tuple[str, ...], BeforeValidator(_one_or_several)]
+Labels = Annotated[tuple[str, ...], BeforeValidator(one_or_several)]
 Share = Annotated[float, Field(gt=0, le=1)]
 
 
@@ -83,7 +78,7 @@ class DesignConfig(Section):
     """The most markets to test. By default, a third of them."""
     lengths: Annotated[
         tuple[Annotated[int, Field(ge=1)], ...],
-        BeforeValidator(_one_or_several),
+        BeforeValidator(one_or_several),
         Field(max_length=MOST_LENGTHS),
     ] = ()
     """The lengths to consider, in the data's periods. By default 2, 4, 6 and 8 weeks."""

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from mmm.config.fields import NonNegative, Positive, Section
 
 
-def _one_or_several(value: Any) -> Any:
+def one_or_several(value: Any) -> Any:
     return (value,) if isinstance(value, str | int) else value
 
 
@@ -39,7 +39,7 @@ class LiftTestConfig(Section):
     """For a test that raised spend there: by how much. 0.5 is half as much again."""
     books: Literal["actual", "planned"] | None = None
     """`planned` if the data's spend still includes the money withheld. By default it is what was spent."""
-    markets: Annotated[tuple[str, ...], BeforeValidator(_one_or_several)] = ()
+    markets: Annotated[tuple[str, ...], BeforeValidator(one_or_several)] = ()
     """For a panel: the markets tested, as a list or joined with `+`. By default, all."""
 
     @model_validator(mode="after")
