@@ -150,7 +150,9 @@ def _channels(
     roles = [spend_role(name) for name in config.media] + [
         activity_role(config, name) for name in config.channels
     ]
-    totals = np.stack([total_of(feeds, role, grid.given.shape) for role in roles], axis=1)
+    totals = np.zeros((len(grid.markets), len(roles), len(grid.calendar)))  # a geo test may have no role
+    for place, role in enumerate(roles):
+        totals[:, place] = total_of(feeds, role, grid.given.shape)
     if earlier:
         before = np.concatenate([earlier.dataset.spend, earlier.dataset.activity], axis=1)
         # Spend files are read whole each time, whereas a newer main table may hold only new rows.
