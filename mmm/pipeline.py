@@ -66,7 +66,7 @@ def fit(
 def _load_kernels(structure: Structure) -> None:
     """The first call of a kernel imports most of numba and part of scipy."""
     scorer = Scorer.build(structure)
-    scorer.errors(np.full((1, scorer.space.dimensions), 0.5))
+    scorer.models(np.full((1, scorer.space.dimensions), 0.5))
 
 
 def _weigh(structure: Structure, progress: Progress) -> Consensus:

@@ -142,7 +142,7 @@ def test_a_pareto_model_far_from_the_consensus_is_pointed_out(small_run, capsys)
 def test_strict_makes_a_failed_check_the_exit_status(
     verdict, expected, config, quick_config, small_run, tmp_path, mmm_run, command, monkeypatch
 ):
-    monkeypatch.setattr(type(small_run), "health", property(lambda _: (Finding(verdict, "Fit", "Poor."),)))
+    monkeypatch.setattr("mmm.results.Run.health", property(lambda _: (Finding(verdict, "Fit", "Poor."),)))
     monkeypatch.setattr("mmm.pipeline.fit", lambda *_, **__: small_run)
     monkeypatch.setattr("mmm.batch.fit", lambda *_, **__: small_run)
     assert mmm_run(config, "--out", tmp_path / "lenient")[0] == 0
@@ -156,7 +156,8 @@ def test_strict_makes_a_failed_check_the_exit_status(
     table = pd.read_csv(quick_config.data.path)
     table.loc[table.index[-1], "revenue"] += 1000
     table.to_csv(tmp_path / "new.csv", index=False)
-    assert command("refresh", tmp_path / "one", "--data", tmp_path / "new.csv", "--strict")[0] == expected
+    status, _, errors = command("refresh", tmp_path / "one", "--data", tmp_path / "new.csv", "--strict")
+    assert status == expected, errors
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
