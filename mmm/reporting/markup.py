@@ -24,3 +24,9 @@ def joined(*parts: object) -> Markup:
 
 def printable(document: str) -> str:
     return _CONTROL_CHARACTERS.sub(" ", document)
+
+
+def caption(title: str, note: str) -> Markup | None:
+    if not title and not note:
+        return None
+    return tag("figcaption", tag("h3", title) if title else None, tag("p", note) if note else None)

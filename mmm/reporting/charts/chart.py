@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 
 from mmm.arrays import Floats
 from mmm.reporting.charts.marks import FONT_SIZE, swatch
-from mmm.reporting.markup import tag
-from mmm.reporting.pages.table import caption
+from mmm.reporting.markup import caption, tag
 from mmm.reporting.palette import CATEGORIES, MUTED
 
 Format = Callable[[float], str]

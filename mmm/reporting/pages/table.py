@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from markupsafe import Markup, escape
 
 from mmm.formatting import MISSING
-from mmm.reporting.markup import tag
+from mmm.reporting.markup import caption, tag
 from mmm.reporting.palette import BLUE, ORANGE
 from mmm.results.brief import Column
 
@@ -38,12 +38,6 @@ class Table:
             class_="totalled" if self.total else None,
         )
         return tag("figure", caption(self.title, self.note), tag("div", table, class_="scroll", tabindex=0))
-
-
-def caption(title: str, note: str) -> Markup | None:
-    if not title and not note:
-        return None
-    return tag("figcaption", tag("h3", title) if title else None, tag("p", note) if note else None)
 
 
 def _cells(column: Column, element: str) -> list[str]:
