@@ -74,6 +74,13 @@ class Comparison:
         """The tested group's gap in the rehearsal that ends as the test starts, as a share of its sales."""
         return float(self._rehearsed[0, LATEST].mean())
 
+    @property
+    def run_up_score(self) -> float:
+        """The same, in SDs. The standard error won't do for that: a bad run-up widens it."""
+        usual = np.sqrt(np.median((self._rehearsed**2).mean(axis=2), axis=1))
+        scores = self._rehearsed[:, LATEST].mean(axis=1) / np.maximum(usual, 1e-9)
+        return float(scores[0] / max(np.sqrt((scores[1:] ** 2).mean()), 1e-3))
+
     @cached_property
     def _rehearsed(self) -> Floats:
         return rehearsed_gaps(self.rehearsals, self.blend)

@@ -103,16 +103,14 @@ def _past(reading: "Reading") -> Iterator[Finding]:
 def _run_up(reading: "Reading") -> Iterator[Finding]:
     comparison = reading.comparison
     gap = comparison.run_up
-    if abs(gap) > _FAR * comparison.standard_error / comparison.usual:
+    if abs(comparison.run_up_score) > _FAR:
         message = (
             f"Just before the test, its markets were already {percent(gap, signed=True)} off their forecast. "
             "Check the start date, and look for something else that happened there."
         )
         yield Finding("review", "Before the test", message)
     else:
-        message = (
-            f"In a rehearsal just before the test, the forecast missed by {percent(abs(gap))}, as is usual."
-        )
+        message = f"In a rehearsal just before the test, the forecast missed by {percent(abs(gap))}."
         yield Finding("pass", "Before the test", message)
 
 
