@@ -48,7 +48,7 @@ def print_comparison(comparison: Comparison) -> None:
         "Today": [amount(each.spend) for each in summaries],
         "Plan": [amount(each.planned_spend) for each in summaries],
         "Gain": [signed(each.gain.value) for each in summaries],
-        "90% range": [span(signed(each.gain.low), signed(each.gain.high)) for each in summaries],
+        "90% interval": [span(signed(each.gain.low), signed(each.gain.high)) for each in summaries],
         "Chance": [
             chance(headline_chance(plan.scenario, plan.summary)[1])
             for plan in comparison.allocations.values()

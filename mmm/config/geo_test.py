@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from mmm.config.data import DataConfig, DateSpan
 from mmm.config.fields import Positive, Section
 from mmm.config.lift_tests import one_or_several
-from mmm.config.loading import load_settings, load_yaml
+from mmm.config.sections import load_settings, load_yaml
 from mmm.errors import InputError
 
 MOST_LENGTHS = 8

@@ -11,6 +11,7 @@ from mmm.config.fields import Section, as_tuple
 from mmm.config.fitting import BaselineConfig, ConsensusConfig, ObjectivesConfig, RidgeConfig, SearchConfig
 from mmm.config.lift_tests import LiftTestConfig
 from mmm.config.media import ChannelConfig, ControlConfig, OrganicConfig, PaidConfig
+from mmm.config.sections import load_settings
 from mmm.errors import suggest
 
 MOST_CHANNELS = 200
@@ -76,8 +77,6 @@ class Config(Section):
 
     def changed(self, **sections: Any) -> "Config":
         """A copy with some settings replaced: `config.changed(search={"seed": 7}, select="pareto")`."""
-        from mmm.config.loading import load_settings
-
         settings = self.model_dump()
         for name, change in sections.items():
             is_section = isinstance(getattr(self, name), Section) and isinstance(change, dict)

@@ -5,7 +5,7 @@ from pathlib import Path
 import yaml
 
 from mmm.config.geo_test import GeoTestConfig
-from mmm.config.loading import with_paths
+from mmm.config.sections import with_paths
 from mmm.results.input_paths import relative_paths
 
 

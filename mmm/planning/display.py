@@ -1,21 +1,14 @@
 """A result in a few words, for the terminal, pages and notebooks alike."""
 
 import math
-from collections.abc import Iterable
 
-import pandas as pd
-
-from mmm.dataset import Finding
 from mmm.formatting import MISSING, amount, percent
-from mmm.results.brief import Brief
 from mmm.results.estimate import Estimate
 
 
 def with_range(estimate: Estimate) -> str:
-    doubt = (
-        "" if math.isnan(estimate.low) else f" (90% range: {signed(estimate.low)} to {signed(estimate.high)})"
-    )
-    return signed(estimate.value) + doubt
+    ends = estimate.interval_text(signed)
+    return signed(estimate.value) + f" ({ends})" * bool(ends)
 
 
 def signed(value: float) -> str:
@@ -31,11 +24,3 @@ def chance(probability: float) -> str:
 
 def change(value: float) -> str:
     return "0%" if abs(value) < 5e-4 else percent(value, signed=True)
-
-
-def brief_html(text: str, table: pd.DataFrame, findings: Iterable[Finding] = ()) -> str:
-    return Brief.of_table(text, table, findings).html()
-
-
-def brief_text(text: str, table: pd.DataFrame) -> str:
-    return Brief.of_table(text, table).text()

@@ -1,13 +1,7 @@
 """Where a plan's intervals come from."""
 
 from mmm.dataset import Finding
-from mmm.model import Model
 from mmm.results import Run
-
-
-def interval_model_of(run: Run) -> Model:
-    """The model whose draws give intervals. A ridge candidate has one draw, so it borrows the consensus's."""
-    return run.interval_model
 
 
 def model_findings(run: Run) -> list[Finding]:

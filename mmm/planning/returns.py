@@ -7,7 +7,6 @@ import pandas as pd
 
 from mmm.errors import InputError
 from mmm.planning.dates import Dates, rows_for
-from mmm.planning.estimates import interval_model_of
 from mmm.results import Run, RunSource, load
 from mmm.results.curves import period_table, response_curves
 from mmm.results.tables import channel_table
@@ -33,9 +32,9 @@ def roi(
             raise InputError(
                 f"by {by} covers the whole window, so it can't go with dates. Give one or the other."
             )
-        return period_table(run.model, "year" if by == "year" else "quarter", interval_model_of(run))
+        return period_table(run.model, "year" if by == "year" else "quarter", run.interval_model)
     rows = _rows(run, dates)
-    table = channel_table(run.model, rows, by_market=by == "market", intervals_from=interval_model_of(run))
+    table = channel_table(run.model, rows, by_market=by == "market", intervals_from=run.interval_model)
     start, end = pd.to_datetime(run.dataset.calendar.dates[rows][[0, -1]])
     table.insert(0, "start", start)
     table.insert(1, "end", end)
@@ -53,8 +52,8 @@ def curves(
     run = load(run, model)
     rows = _rows(run, dates)
     table = response_curves(run.model, multipliers, rows)
-    if interval_model_of(run) is not run.model:
-        borrowed = response_curves(interval_model_of(run), multipliers, rows)
+    if run.interval_model is not run.model:
+        borrowed = response_curves(run.interval_model, multipliers, rows)
         for name in ("response", "marginal_roi"):
             table[f"{name}_low"] = np.minimum(borrowed[f"{name}_low"], table[name])
             table[f"{name}_high"] = np.maximum(borrowed[f"{name}_high"], table[name])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mmm.config import Config
 from mmm.config.fields import Section
-from mmm.config.loading import with_paths
+from mmm.config.sections import with_paths
 from mmm.output import Manifest
 
 

@@ -1,16 +1,17 @@
 """A simulated market: the tables an analyst would have, and the truth behind them."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import yaml
 
 from mmm.arrays import Floats
 from mmm.errors import InputError
-from mmm.simulation.files import market_files
 from mmm.simulation.periods import Periods
 from mmm.simulation.regions import Region
 from mmm.simulation.traits import Traits
@@ -115,7 +116,7 @@ class SimulatedMarket:
 
     def files(self) -> dict[str, str]:
         """File names and their text: data, configuration, lift tests and the truth."""
-        return market_files(self)
+        return _files(self)
 
     def _observed(self, start: int, stop: int) -> pd.DataFrame:
         values = [
@@ -165,3 +166,52 @@ class SimulatedMarket:
         plans = np.stack([region.spend for region in self.regions])
         plans[regions[:, None], periods[:, None], [self.channels.index(name) for name in named]] = amounts
         return plans
+
+
+def _files(market: SimulatedMarket) -> dict[str, str]:
+    config = market.config
+    files = {"data.csv": _csv(market.data)}
+    if len(market.lift_tests):
+        config["lift_tests"] = "lift.csv"
+        files["lift.csv"] = _csv(market.lift_tests)
+    if len(market.future):
+        files["future.csv"] = _csv(market.future)
+    return files | {
+        "config.yaml": yaml.safe_dump(config, sort_keys=False),
+        "truth.json": json.dumps(_truth(market), indent=1) + "\n",
+        "truth_periods.csv": _csv(market.contributions, float_format="%.2f"),
+    }
+
+
+def _csv(table: pd.DataFrame, float_format: str | None = None) -> str:
+    return table.to_csv(index=False, lineterminator="\n", float_format=float_format)
+
+
+def _truth(market: SimulatedMarket) -> dict[str, Any]:
+    channels = {}
+    for channel in market.channels:
+        entry: dict[str, Any] = {
+            "spend": round(float(market.totals["spend"][channel]), 2),
+            "contribution": round(float(market.totals["contribution"][channel]), 2),
+            "response": market.curves[channel].round(2).tolist(),
+        }
+        if market.is_panel:
+            by_region = market.market_totals[["spend", "contribution"]].xs(channel, level="channel")
+            entry["by_geo"] = pd.DataFrame(by_region).round(2).to_dict("index")
+        channels[channel] = entry
+    media_share = market.totals["contribution"].sum() / market.data[market.target].sum()
+    return {
+        "date": "date",
+        "target": market.target,
+        "controls": list(market.config["controls"]),
+        "multipliers": market.curves.index.tolist(),
+        "channels": channels,
+        **({"geo": "region"} if market.is_panel else {}),
+        "meta": {
+            "source": "mmm simulate",
+            "kind": market.kind,
+            "seed": market.seed,
+            "media_share": round(float(media_share), 4),
+            "traits": asdict(market.traits),
+        },
+    }

@@ -12,7 +12,7 @@ import pytest
 import small_markets
 
 import mmm
-from mmm.config.loading import with_paths
+from mmm.config.sections import with_paths
 from mmm.errors import InputError
 from mmm.output import csv_text
 from mmm.results import model_text

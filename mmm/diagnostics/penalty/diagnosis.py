@@ -8,7 +8,6 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from mmm.dataset import Finding
-from mmm.diagnostics.display import Shown
 from mmm.diagnostics.penalty.collinearity import Collinearity, collinearity
 from mmm.diagnostics.penalty.cross_validation import cross_validate
 from mmm.diagnostics.penalty.estimators import ESTIMATORS, compare_estimators
@@ -18,6 +17,7 @@ from mmm.diagnostics.penalty.shrinkage import degrees_of_freedom, shrinkage_tabl
 from mmm.diagnostics.penalty.tradeoff import bias_and_variance
 from mmm.model import CONSENSUS
 from mmm.results import PARETO, Run, RunSource, load
+from mmm.results.brief import Brief, Briefed
 from mmm.results.estimate import per
 
 
@@ -35,7 +35,7 @@ def diagnose(run: RunSource, model: str | None = None) -> "Diagnosis":
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Diagnosis(Shown):
+class Diagnosis(Briefed):
     """Lambda is in glmnet's units throughout."""
 
     run: Run
@@ -73,9 +73,10 @@ class Diagnosis(Shown):
             "diagnosis_estimators": self.estimators,
         }
 
-    def _brief(self) -> tuple[pd.DataFrame, tuple[Finding, ...]]:
+    @property
+    def brief(self) -> Brief:
         table = self.estimators[["channel", *ESTIMATORS, "rank_changes"]]
-        return table, self.findings
+        return Brief.of_table(self.verdict, table, self.findings)
 
 
 def _diagnose(run: Run, problem: Problem) -> Diagnosis:

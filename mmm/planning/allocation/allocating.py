@@ -21,19 +21,19 @@ from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.allocation.tables import PlanSummary, cell_table, frontier_table, limit_table, summarise
 from mmm.planning.allocation.verdict import verdict
 from mmm.planning.dates import rows_for
-from mmm.planning.display import brief_html, brief_text
-from mmm.planning.estimates import interval_model_of, model_findings
+from mmm.planning.estimates import model_findings
 from mmm.planning.plan_file import read_pattern
 from mmm.planning.schedule import Schedule, with_carryover
 from mmm.results import Run, RunSource, load
+from mmm.results.brief import Brief, Briefed
 
 PLAN_TABLE = "allocation_plan"
 _MEANT_AS_PERCENT = 5.0  # a margin a little above 1 may be a lifetime value
 _SHOWN = ["channel", "spend", "planned_spend", "response", "planned_response", "gain", "binds"]
 
 
-@dataclass(frozen=True, eq=False)
-class Allocation:
+@dataclass(frozen=True, eq=False, repr=False)
+class Allocation(Briefed):
     """A plan beside today's. Responses are paid media's contribution over the plan's dates."""
 
     run: Run
@@ -76,11 +76,9 @@ class Allocation:
         """The answer in a sentence or two."""
         return verdict(self.scenario, self.summary, self.run.config.data.target)
 
-    def __repr__(self) -> str:
-        return brief_text(self.verdict, self.channels[_SHOWN])
-
-    def _repr_html_(self) -> str:
-        return brief_html(self.verdict, self.channels[_SHOWN], self.findings)
+    @property
+    def brief(self) -> Brief:
+        return Brief.of_table(self.verdict, self.channels[_SHOWN], self.findings)
 
 
 def allocate(
@@ -107,7 +105,7 @@ def allocate(
     schedule = with_carryover(dataset, rows)
     limits = build_limits(scenario, dataset, schedule.spend[..., rows].sum(axis=2), schedule.present[:, rows])
     effects = Effects(
-        run.model, interval_model_of(run), schedule, rows, _pattern(scenario, run, schedule, rows, limits)
+        run.model, run.interval_model, schedule, rows, _pattern(scenario, run, schedule, rows, limits)
     )
     solution = solve(scenario, effects, limits)
     planned = effects.spread(solution.spend).reshape(schedule.spend[..., rows].shape)

@@ -12,16 +12,16 @@ from mmm.errors import InputError, refuse, suggest
 from mmm.formatting import counted
 from mmm.planning.allocation.allocating import Allocation, allocate
 from mmm.planning.allocation.scenario import Scenario, Scenarios
-from mmm.planning.display import brief_html, brief_text
 from mmm.results import RunSource, load
+from mmm.results.brief import Brief, Briefed
 
 _SHOWN = ["scenario", "spend", "planned_spend", "gain", "gain_low", "gain_high", "probability_of_gain"]
 ScenarioSource = str | Path | Mapping[str, Scenario | Mapping[str, Any]]
 """A YAML file with a block `scenarios`, or that block as a dict."""
 
 
-@dataclass(frozen=True, eq=False)
-class Comparison:
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Briefed):
     allocations: Mapping[str, Allocation]
 
     def __getitem__(self, name: str) -> Allocation:
@@ -51,11 +51,9 @@ class Comparison:
     def verdict(self) -> str:
         return f"{counted(len(self.allocations), 'scenario')}, each against today's plan for its own dates."
 
-    def __repr__(self) -> str:
-        return brief_text(self.verdict, self.summary[_SHOWN])
-
-    def _repr_html_(self) -> str:
-        return brief_html(self.verdict, self.summary[_SHOWN])
+    @property
+    def brief(self) -> Brief:
+        return Brief.of_table(self.verdict, self.summary[_SHOWN])
 
 
 def compare(

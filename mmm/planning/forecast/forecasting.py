@@ -15,20 +15,21 @@ from mmm.inputs import TableSource
 from mmm.planning.allocation.allocating import PLAN_TABLE, Allocation
 from mmm.planning.allocation.effects import Effects
 from mmm.planning.dates import PERIODS_A_YEAR, Dates, rows_for, span_of_rows
-from mmm.planning.display import brief_html, brief_text, with_range
-from mmm.planning.estimates import interval_model_of, model_findings
+from mmm.planning.display import with_range
+from mmm.planning.estimates import model_findings
 from mmm.planning.forecast.plausibility import check_inputs, check_result
 from mmm.planning.forecast.prediction import Prediction, predict
 from mmm.planning.plan_file import StatedPlan, read_plan
 from mmm.planning.schedule import Schedule, known_rows, lengthened, usual_schedule, with_carryover
 from mmm.results import Run, RunSource, load
+from mmm.results.brief import Brief, Briefed
 from mmm.results.estimate import Estimate, per, ranged
 
 _SHOWN = ["date", "predicted", "predicted_low", "predicted_high"]
 
 
-@dataclass(frozen=True, eq=False)
-class Forecast:
+@dataclass(frozen=True, eq=False, repr=False)
+class Forecast(Briefed):
     """The intervals are for the target itself, so they include its noise."""
 
     run: Run
@@ -64,7 +65,7 @@ class Forecast:
         length = counted(len(self.periods), self.run.dataset.calendar.period_name)
         answer = (
             f"Over {length} from {start:%Y-%m-%d}, {self.run.config.data.target} should total "
-            f"{amount(total.value)} (90% range: {amount(total.low)} to {amount(total.high)})."
+            f"{amount(total.value)} (90% interval: {amount(total.low)} to {amount(total.high)})."
         )
         if self.change is None:
             return answer
@@ -72,11 +73,9 @@ class Forecast:
         usual = "what was spent" if is_past else "spending as a year before"
         return f"{answer} Against {usual}, the plan's media changes that by {with_range(self.change)}."
 
-    def __repr__(self) -> str:
-        return brief_text(self.verdict, self.periods[_SHOWN])
-
-    def _repr_html_(self) -> str:
-        return brief_html(self.verdict, self.periods[_SHOWN], self.findings)
+    @property
+    def brief(self) -> Brief:
+        return Brief.of_table(self.verdict, self.periods[_SHOWN], self.findings)
 
 
 def forecast(
@@ -165,7 +164,7 @@ def _own_response(run: Run, schedule: Schedule, rows: slice) -> dict[str, Floats
     shared = np.s_[..., : min(len(onward.calendar), len(schedule.calendar))]
     onward.spend[shared], onward.media[shared] = schedule.spend[shared], schedule.media[shared]
     markets, paid, periods = onward.spend[..., rows].shape
-    effects = Effects(run.model, interval_model_of(run), onward, rows, np.zeros((markets * paid, periods)))
+    effects = Effects(run.model, run.interval_model, onward, rows, np.zeros((markets * paid, periods)))
     point, draws = (
         each.reshape(markets, paid, -1).sum(axis=0) for each in effects.own_response(effects.of_today)
     )

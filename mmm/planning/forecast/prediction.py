@@ -7,7 +7,6 @@ import numpy as np
 from mmm.arrays import Floats
 from mmm.dataset import Finding
 from mmm.model import Inputs
-from mmm.planning.estimates import interval_model_of
 from mmm.planning.forecast.controls import Assumption, assume_controls, control_findings
 from mmm.planning.forecast.errors import ComingErrors, Shocks, correlation_between
 from mmm.planning.schedule import Schedule
@@ -38,7 +37,7 @@ class Prediction:
 
 def predict(run: Run, schedule: Schedule, rows: slice) -> Prediction:
     """`rows` may be past or future. Noise after the window carries on from the model's last errors in it."""
-    model, interval_model, dataset = run.model, interval_model_of(run), run.dataset
+    model, interval_model, dataset = run.model, run.interval_model, run.dataset
     baseline, rng = run.structure.baseline, stream(run.config.search.seed, "forecast")
     markets = range(len(dataset.markets))
     columns = np.stack([baseline.columns(market, schedule.controls, rows.stop) for market in markets])

@@ -15,7 +15,6 @@ from mmm.inputs import TableSource
 from mmm.inputs.wording import spans
 from mmm.model import CONSENSUS
 from mmm.pipeline import fit
-from mmm.planning.display import brief_html, brief_text
 from mmm.planning.refresh.merging import merged_dataset
 from mmm.planning.refresh.new_tests import what_new_tests_changed
 from mmm.planning.refresh.restatement import (
@@ -27,6 +26,7 @@ from mmm.planning.refresh.restatement import (
 )
 from mmm.progress import Progress, silent
 from mmm.results import PARETO, Run, RunSource, load
+from mmm.results.brief import Brief, Briefed
 from mmm.results.input_paths import found_near
 
 # The search starts on the old, polished front, so a fraction of a new run's trials is enough.
@@ -36,8 +36,8 @@ _UNLIKELY = 0.02
 _SHOWN = ["channel", "old_contribution", "new_contribution", "old_roi", "new_roi"]
 
 
-@dataclass(frozen=True, eq=False)
-class Refresh:
+@dataclass(frozen=True, eq=False, repr=False)
+class Refresh(Briefed):
     run: Run
     """The new model. Its `history` records those before it."""
     old: Run
@@ -82,14 +82,12 @@ class Refresh:
         return (
             f"The old model predicted the {periods} to within {percent(self.score.error)} on average, "
             "and its "
-            f"90% ranges held {self.score.held}. {restated}"
+            f"90% intervals held {self.score.held}. {restated}"
         )
 
-    def __repr__(self) -> str:
-        return brief_text(self.verdict, self.restated[_SHOWN])
-
-    def _repr_html_(self) -> str:
-        return brief_html(self.verdict, self.restated[_SHOWN], self.findings)
+    @property
+    def brief(self) -> Brief:
+        return Brief.of_table(self.verdict, self.restated[_SHOWN], self.findings)
 
 
 def refresh(

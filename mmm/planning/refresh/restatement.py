@@ -9,7 +9,6 @@ import pandas as pd
 from mmm.config import Config
 from mmm.dataset import Dataset
 from mmm.inputs.assembly.columns import activity_role, amount_columns, spend_role
-from mmm.planning.estimates import interval_model_of
 from mmm.planning.forecast.forecasting import period_tables
 from mmm.planning.forecast.prediction import predict
 from mmm.planning.schedule import is_blank, usual_schedule
@@ -73,9 +72,7 @@ def shared_rows(old: Dataset, new: Dataset) -> slice:
 def restated_channels(old: Run, new: Run) -> pd.DataFrame:
     """Each paid channel over the dates that both windows hold, as each model tells it."""
     rows = shared_rows(old.dataset, new.dataset)
-    before, after = (
-        channel_table(run.model, rows, intervals_from=interval_model_of(run)) for run in (old, new)
-    )
+    before, after = (channel_table(run.model, rows, intervals_from=run.interval_model) for run in (old, new))
     measures = ["spend", "contribution", "roi", "roi_low", "roi_high"]
     measures += ["cpa", "cpa_low", "cpa_high"] * ("cpa" in before)
     table = pd.concat(
