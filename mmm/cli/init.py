@@ -1,5 +1,6 @@
 """`mmm init`."""
 
+import re
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -29,6 +30,9 @@ def command(
     target: Annotated[list[str] | None, _option("The column to explain.")] = None,
     market: Annotated[list[str] | None, _option("For a panel: the market column.")] = None,
     spend: Annotated[list[str] | None, _option("A column that is spend. Repeat it for more.")] = None,
+    unit_cost: Annotated[
+        list[str] | None, _option("The price of one unit of an exposure that has no spend.", "COLUMN=PRICE")
+    ] = None,
     sheet: Annotated[list[str] | None, _option("The workbook's sheet.")] = None,
     encoding: Annotated[list[str] | None, _option("Such as cp1251 or shift_jis.")] = None,
     spend_file: Annotated[list[Path] | None, _option("A file of spend. Repeat it for more.", "FILE")] = None,
@@ -47,6 +51,7 @@ def command(
         target=_once("target", target),
         market=_once("market", market),
         spend=spend or (),
+        unit_cost=_prices(unit_cost or []),
         sheet=_once("sheet", sheet),
         encoding=_once("encoding", encoding),
         spend_file=spend_file,
@@ -70,6 +75,16 @@ def _once(option: str, values: list[T] | None) -> T | None:
     if values and len(values) > 1:
         raise InputError(f"--{option} is given {len(values)} times: {listed(values)}. Keep one.")
     return values[0] if values else None
+
+
+def _prices(options: list[str]) -> dict[str, float]:
+    prices: dict[str, float] = {}
+    for option in options:
+        column, _, price = option.rpartition("=")
+        if not (column and re.fullmatch(r"\d*\.?\d+", price)) or column in prices:
+            raise InputError(f"--unit-cost {option}: give each column one price, as in tv_grps=900.")
+        prices[column] = float(price)
+    return prices
 
 
 def _write_new(path: Path, text: str) -> None:

@@ -10,9 +10,9 @@ from mmm.arrays import Days, Floats, Ints
 from mmm.errors import InputError
 from mmm.inputs.checks.collinearity import LIKE_THE_TARGET
 from mmm.inputs.roles import vocabulary
-from mmm.inputs.roles.doubts import doubts_about_drivers, doubts_about_spend
+from mmm.inputs.roles.doubts import costs_of_sales, doubts_about_drivers, doubts_about_spend
 from mmm.inputs.roles.headers import Header, Kind
-from mmm.inputs.roles.history import History, unit
+from mmm.inputs.roles.history import History
 from mmm.onboarding.capacity import affordable, grouped, most_channels
 from mmm.onboarding.media_columns import find_exposure, find_spend, is_organic
 from mmm.onboarding.rows import Rows, is_shared, market_numbers
@@ -64,9 +64,11 @@ class Guesser:
         self._from_files = self._add_spend(spend_files)
         self._add_controls(controls_files)
 
-    def roles(self, stated_spend: list[str]) -> Roles:
+    def roles(self, stated_spend: list[str], priced: list[str]) -> Roles:
+        """`priced` are those of the stated columns that hold exposure, and so can't be added to money."""
         self._set_aside(stated_spend)
         self._find_paid(stated_spend)
+        self._group(priced)
         self._find_drivers()
         return self._roles
 
@@ -140,10 +142,11 @@ class Guesser:
             for name in own:
                 if own[name].kind is Kind.SPEND:
                     del self._free[name]
-            return self._group()
+            return
         spending = find_spend(history, own, has_other_spend=bool(self._from_files or stated))
         paid = {name: own[name] for name in own if name in spending.sure or name in stated}
-        doubts = doubts_about_spend(history, paid | {name: Header(name) for name in self._from_files})
+        doubts = doubts_about_spend(history, {name: Header(name) for name in self._from_files} | paid)
+        doubts |= costs_of_sales(history, self._target, paid)
         reasons = spending.doubtful | {name: doubt.reason for name, doubt in doubts.items() if name in paid}
         if self._from_files:
             plain = [name for name, header in paid.items() if set(header.stem) <= vocabulary.TOTAL]
@@ -154,15 +157,16 @@ class Guesser:
                 paid.pop(name, None)
         for name in paid:
             roles.spend[name] = float(history.columns[name].sum())
-            if exposure := find_exposure(history, name, self._free):
+            if own[name].kind is not Kind.EXPOSURE and (exposure := find_exposure(history, name, self._free)):
                 roles.exposure[name] = exposure
                 del self._free[exposure]
             del self._free[name]
-        return self._group()
 
-    def _group(self) -> None:
+    def _group(self, apart: list[str]) -> None:
         roles = self._roles
-        roles.groups = grouped(roles.spend, most_channels(self._main.periods, self._market.max() + 1))
+        room = max(most_channels(self._main.periods, self._market.max() + 1) - len(apart), 1)
+        money = {name: total for name, total in roles.spend.items() if name not in apart}
+        roles.groups = grouped(money, room) | {name: [name] for name in apart}
         for members in roles.groups.values():
             for name in members if len(members) > 1 else ():
                 if name in roles.exposure:
@@ -175,7 +179,7 @@ class Guesser:
             self._leave_out(name, doubt.reason)
         controls: dict[str, Floats] = {}
         for name, header in list(self._free.items()):
-            if self._is_like_the_target(name):
+            if abs(history.correlation(self._target, name)) > LIKE_THE_TARGET:
                 self._leave_out(name, "looks like the target in disguise")
             elif name not in self._main.headers:
                 controls[name] = history.matrix([name])
@@ -192,10 +196,6 @@ class Guesser:
             self._leave_out(name, "has the name of an output column; rename it")
             del controls[name]
         self._keep_affordable(controls)
-
-    def _is_like_the_target(self, name: str) -> bool:
-        target, column = unit(self._history.within_markets(self._history.matrix([self._target, name]))).T
-        return bool(abs(target @ column) > LIKE_THE_TARGET)
 
     def _differs(self, values: Floats | Ints) -> bool:
         """What belongs to an order or a product, and not to its date, is no control."""

@@ -31,13 +31,13 @@ class Spending:
 
 def find_spend(history: History, headers: dict[str, Header], has_other_spend: bool) -> Spending:
     """Where some headers say that they are spend, the silence of the others counts against them."""
-    amounts = {name: header for name, header in headers.items() if _is_amount(history, name)}
+    amounts = {name: header for name, header in headers.items() if _is_amount(history, name, header)}
     marked, named, unknown, attributed = (
         [name for name, header in amounts.items() if header.kind is kind]
         for kind in (Kind.SPEND, Kind.CHANNEL, Kind.UNKNOWN, Kind.ATTRIBUTED)
     )
     found = Spending([])
-    if len(named) > len(marked) and all(_is_stray(amounts[name]) for name in marked):
+    if len(named) > len(marked) and all(amounts[name].is_stray for name in marked):
         found.doubtful, marked = dict.fromkeys(marked, _MAY_BE_OTHER_MONEY), []
     found.sure += marked
     for name in named:
@@ -89,32 +89,29 @@ def find_exposure(history: History, spend: str, headers: dict[str, Header]) -> s
 def is_organic(history: History, name: str, header: Header) -> bool:
     return (
         header.kind in (Kind.EXPOSURE, Kind.VOLUME, Kind.CHANNEL)
-        and _is_amount(history, name)
+        and _is_amount(history, name, header)
         and (history.columns[name].min() >= 0)
     )
 
 
-def _is_stray(header: Header) -> bool:
-    """Money for something that isn't known as a channel."""
-    words = vocabulary.CHANNEL | vocabulary.ADVERTISING | vocabulary.MESSAGES | vocabulary.PROMOTION
-    return bool(header.stem) and not header.has(words | vocabulary.TOTAL)
-
-
-def _is_amount(history: History, name: str) -> bool:
+def _is_amount(history: History, name: str, header: Header) -> bool:
+    """Spend that the books show as negative counts: it must be refused, and not pass for a control."""
     values = history.columns[name]
-    return bool((values < 0).mean() < 0.1 and not np.isin(values, (0, 1)).all())
+    is_signed = (values < 0).mean() >= 0.1 and header.kind is not Kind.SPEND and values.max() > 0
+    return not (is_signed or np.isin(values, (0, 1)).all())
 
 
 def _is_like_money(history: History, name: str, header: Header, marked: list[str], named: list[str]) -> bool:
     values = history.columns[name]
     if values.max() <= 1:
         return False
+    is_plain = header.is_only(vocabulary.CHANNEL | vocabulary.ADVERTISING | {"brand", "online", "pay"})
     if not marked:
         others = [history.columns[other] for other in named if other != name]
         with_cents = [other.sum() for other in others if not _is_whole(other)]
-        return not (_is_whole(values) and with_cents and values.sum() > _FAR_LARGER * sum(with_cents))
+        is_odd = not is_plain or values.sum() > _FAR_LARGER * sum(with_cents)
+        return not (_is_whole(values) and with_cents and is_odd)
     money = history.matrix(marked)
-    is_plain = header.is_only(vocabulary.CHANNEL | vocabulary.ADVERTISING | {"brand", "online", "pay"})
     in_step = (unit(money).T @ unit(values[:, None])).max() > _IN_STEP
     is_counted = _is_whole(values) and not (is_plain and _is_whole(money))
     return not (in_step or is_counted or values.sum() > _FAR_LARGER * money.sum())

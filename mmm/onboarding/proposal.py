@@ -1,7 +1,7 @@
 """Propose a short, commented config for a table, or for several."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -66,28 +66,35 @@ def init(
     target: str | None = None,
     market: str | None = None,
     spend: str | Sequence[str] = (),
+    unit_cost: Mapping[str, float] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     spend_file: Paths = None,
     controls_file: Paths = None,
     folder: Path | str = ".",
 ) -> Proposal:
-    """Guess the columns that aren't named. The text's paths are relative to `folder`, its future home."""
+    """Guess the columns that aren't named. The text's paths are relative to `folder`, its future home.
+
+    `unit_cost` gives columns of exposure a price for each unit, where their spend wasn't recorded.
+    """
     reading = {key: value for key, value in {"sheet": sheet, "encoding": encoding}.items() if value}
     tables = open_tables(data, spend_file, controls_file, reading, date, target, market)
     main = tables.main
     stated = [main.named(name) for name in ([spend] if isinstance(spend, str) else spend)]
+    prices = {main.named(name): price for name, price in (unit_cost or {}).items()}
+    stated += list(prices)
     chosen = main.named(target) if target else guess_target(main)
     rows = guess_rows(main, market and main.named(market), tables.spend)
     _refuse_two_roles(main, rows, chosen, stated)
     files = [
         propose_spend_file(file, main, rows.market) for file in ([main] if rows.is_long else tables.spend)
     ]
-    roles = Guesser(main, rows, chosen, files, tables.controls).roles(stated)
+    roles = Guesser(main, rows, chosen, files, tables.controls).roles(stated, list(prices))
     _refuse_no_media(main, roles)
+    roles.spend |= {name: roles.spend[name] * price for name, price in prices.items()}
     settings = {
         "data": _data(tables, rows, chosen, roles, files, reading),
-        "media": _channels(roles),
+        "media": _channels(roles, prices),
         "organic": {name: {} for name in roles.organic},
         "controls": {name: _control(Header(name)) for name in roles.controls},
     }
@@ -126,12 +133,10 @@ def _refuse_no_media(main: Survey, roles: Roles) -> None:
         "or add the files that hold the spend."
     )
     if exposures := main.of_kind(Kind.EXPOSURE):
-        name = Header(exposures[0]).short or "ads"
         raise InputError(
-            f"{message} Exposure isn't money: {listed(exposures)}. If no spend was recorded, write a config "
-            f"that gives one a rough price for each unit, as in `media: {{{name}: {{exposure: "
-            f"{exposures[0]}, unit_cost: PRICE}}}}`, "
-            "and lists the others under `organic`, where they get contributions and no ROI."
+            f"{message} Exposure isn't money: {listed(exposures)}. If no spend was recorded, give one a "
+            f'rough price for each unit, as in --unit-cost "{exposures[0]}=PRICE". The others then get '
+            "contributions and no ROI."
         )
     raise InputError(f"{message} Its numbers are in {listed(main.numeric, 12)}.")
 
@@ -180,9 +185,12 @@ def _missing_share(main: Survey, rows: Rows) -> float:
     return float(1 - spans["nunique"].sum() / np.sum(spans["max"] - spans["min"] + 1))
 
 
-def _channels(roles: Roles) -> dict[str, dict[str, Any]]:
+def _channels(roles: Roles, prices: dict[str, float]) -> dict[str, dict[str, Any]]:
     """Each paid channel under its header's stem, where that is free."""
-    stems = {key: Header(key).short if Header(key).kind is Kind.SPEND else key for key in roles.groups}
+    stems = {
+        key: Header(key).short if Header(key).kind is Kind.SPEND or key in prices else key
+        for key in roles.groups
+    }
     uses = Counter(stems.values())
     taken = {*TAKEN_NAMES, *roles.spend, *roles.organic, *roles.controls, ""}
     channels = {}
@@ -192,11 +200,13 @@ def _channels(roles: Roles) -> dict[str, dict[str, Any]]:
             name = f"{key}_group" if key in taken else key
         else:
             name = stems[key] if uses[stems[key]] == 1 and stems[key] not in taken else key
-        entry = {
+        entry: dict[str, Any] = {
             "spend": members if len(members) > 1 else first if first != name else None,
             "exposure": roles.exposure.get(first),
         }
-        channels[name] = {setting: value for setting, value in entry.items() if value}
+        if first in prices:
+            entry = {"exposure": first, "unit_cost": float(prices[first])}
+        channels[name] = {setting: value for setting, value in entry.items() if value is not None}
     return channels
 
 

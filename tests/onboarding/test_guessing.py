@@ -153,8 +153,12 @@ def test_the_known_faults(shared, folder, target, spend, paid):
 
 def test_exposure_alone_is_never_called_spend():
     frame = business().rename(columns=lambda name: name.replace("spend", "impressions"))
-    with pytest.raises(mmm.InputError, match=r"tv: \{exposure: tv_impressions, unit_cost"):
+    with pytest.raises(mmm.InputError, match='--unit-cost "tv_impressions=PRICE"'):
         mmm.init(frame)
+    proposal = mmm.init(frame, unit_cost={"tv_impressions": 0.02})
+    assert list(proposal.config.media) == ["tv"]
+    assert list(proposal.config.organic) == ["search_impressions", "social_impressions"]
+    assert spend_of(proposal, frame) == pytest.approx(0.02 * frame.tv_impressions.sum())
 
 
 @pytest.mark.parametrize("seed", range(12))

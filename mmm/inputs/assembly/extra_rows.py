@@ -14,6 +14,17 @@ from mmm.inputs.files.table import Table
 TOTAL_ROWS, COPIES, REPEATS = "in rows of totals", "in copied rows", "repeats of a total"
 _TOTAL = re.compile(r"\s*(grand |sub-?)?(totals?|totale|totaal|gesamt|summe)\s*(:.*|of \d.*)?", re.I)
 _EVERYTHING = re.compile(r"\s*(all|alle|total|overall|gesamt)\b.*|.* total\s*", re.I)
+_UNLIKE = [
+    (what, re.compile(one, re.I), re.compile(other, re.I))
+    for what, one, other in (
+        ("actual and planned figures", "actuals?|ist|real|r[ée]el", "plan(ned)?|budget(ed)?|forecast|soll"),
+        (
+            "money and counts",
+            "spend|costs?|kosten|revenue|sales",
+            "impressions|clicks|grps?|klicks|orders|units",
+        ),
+    )
+]
 _BY_CHANCE = 0.001
 _FEWEST_DATES = 4
 
@@ -25,6 +36,15 @@ def total_rows(table: Table, values: Floats) -> Mask:
     if np.count_nonzero(rest) > 2 * _FEWEST_DATES:
         totals[[0, -1]] |= np.isclose(2 * amounts[[0, -1]], rest.sum(), rtol=1e-5)
     return totals
+
+
+def refuse_unlike_rows(table: Table, column: str, added: Mask) -> None:
+    """A column of scenarios or of metrics makes rows that can't be added up."""
+    for what, *patterns in _UNLIKE:
+        kinds = [table.rows_saying(pattern) & added for pattern in patterns]
+        if (kinds[0] & ~kinds[1]).any() and (kinds[1] & ~kinds[0]).any():
+            lines = " and ".join(table.line(int(rows.argmax())) for rows in kinds)
+            table.reject(column, f"it would add up {what}, such as {lines}. Keep the rows of one kind only.")
 
 
 def copied_rows(

@@ -10,7 +10,15 @@ from mmm.config.fields import as_tuple
 from mmm.dataset import Finding
 from mmm.inputs.assembly.columns import refuse_shared_columns
 from mmm.inputs.assembly.controls import pooled_control
-from mmm.inputs.assembly.extra_rows import COPIES, REPEATS, TOTAL_ROWS, copied_rows, summed_rows, total_rows
+from mmm.inputs.assembly.extra_rows import (
+    COPIES,
+    REPEATS,
+    TOTAL_ROWS,
+    copied_rows,
+    refuse_unlike_rows,
+    summed_rows,
+    total_rows,
+)
 from mmm.inputs.assembly.feeds import Feed
 from mmm.inputs.assembly.grid import Grid
 from mmm.inputs.assembly.ledger import Entry
@@ -41,6 +49,7 @@ class MainTable:
         names = [column for _, column in amounts] + [data.population] * bool(data.population)
         self._columns = {name: table.amounts(name) for name in names if name} | {data.target: target}
         if data.sum_rows and data.repeated_over != "rows":
+            refuse_unlike_rows(table, data.target, ~self._totals)
             together = np.zeros(len(table), np.int64)
             self._copies, self.findings = copied_rows(
                 table, data.target, target * ~self._totals, together, data.repeated_rows, "data.repeated_rows"

@@ -11,6 +11,7 @@ from mmm.inputs.assembly.columns import amount_columns, amount_role, exposure_ro
 from mmm.inputs.assembly.exports import currencies
 from mmm.inputs.assembly.spend_file import SpendFile, read_spend_file
 from mmm.inputs.files.table import Table
+from mmm.inputs.roles.headers import Header
 from mmm.inputs.wording import loose
 
 
@@ -48,12 +49,13 @@ def find_routes(config: Config, main: Table) -> tuple[list[SpendFile], list[Rout
         ):
             main.problems.append(
                 f"media.{name} has exposure but no column of spend. Name one with `spend`, price the "
-                "exposure "
-                "with `unit_cost`, or list the column under `organic` for a contribution without an ROI."
+                "exposure with `unit_cost`, or list the column under `organic` for a contribution without an "
+                "ROI."
             )
         routes += own + _exposure_routes(name, columns.get(exposure_role(name), ()), own)
     _refuse_shared_labels(routes)
-    _refuse_mixed_currencies(files)
+    own = [route.column for route in routes if not route.file and route.role.endswith(".spend")]
+    _refuse_mixed_currencies(files, main, [config.data.target, *own])
     for file in files:
         if not file.parts and not any(each.table.problems for each in files):
             file.table.problems.append(
@@ -114,9 +116,13 @@ def _refuse_shared_labels(routes: list[Route]) -> None:
                 )
 
 
-def _refuse_mixed_currencies(files: list[SpendFile]) -> None:
-    """A file with `multiply` is taken to have been converted."""
-    stated: dict[str, SpendFile] = {}
+def _refuse_mixed_currencies(files: list[SpendFile], main: Table, columns: list[str]) -> None:
+    """`columns` hold the main table's money. A file with `multiply` is taken to have been converted."""
+    stated: dict[str, str] = {}
+    for column in columns:
+        if code := Header(column).currency:
+            stated.setdefault(code, f'column "{column}" of {main.name}')
+    in_main = len(stated)
     for file in (file for file in files if file.parts):
         parts = list(file.parts.values())
         codes = currencies(file.table, parts[0].column, np.concatenate([part.rows for part in parts]))
@@ -125,9 +131,12 @@ def _refuse_mixed_currencies(files: list[SpendFile]) -> None:
                 parts[0].column, f"it mixes {listed(sorted(codes))}. Give each currency its own file."
             )
         elif codes and not file.settings.multiply:
-            stated.setdefault(codes.pop(), file)
+            stated.setdefault(codes.pop(), file.table.name)
     if len(stated) > 1:
-        each = listed(f"{file.table.name} is in {code}" for code, file in stated.items())
-        files[0].table.problems.append(
-            f"{each}. Under data.spend_file, give the rate into the target's currency with `multiply`."
+        each = listed(f"{place} is in {code}" for code, place in stated.items())
+        remedy = (
+            "Convert them to one currency, and correct the headers."
+            if in_main > 1
+            else "Under data.spend_file, give the rate into the target's currency with `multiply`."
         )
+        main.problems.append(f"{each}. {remedy}")

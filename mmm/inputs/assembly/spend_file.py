@@ -20,7 +20,7 @@ from mmm.inputs.assembly.exports import (
     open_side_file,
     spend_column,
 )
-from mmm.inputs.assembly.extra_rows import COPIES, TOTAL_ROWS, copied_rows, total_rows
+from mmm.inputs.assembly.extra_rows import COPIES, TOTAL_ROWS, copied_rows, refuse_unlike_rows, total_rows
 from mmm.inputs.files.table import Table
 from mmm.inputs.wording import loose
 
@@ -85,6 +85,7 @@ def read_spend_file(settings: SpendFileConfig, config: Config, wanted: Collectio
         _sort_rows(file, column, totals, {loose(name) for name in wanted})
     elif own_columns:
         file.labels = own_columns
+        refuse_unlike_rows(table, own_columns[0], ~totals)
         kept = _without_copies(
             file, sum(map(np.nan_to_num, file.amounts.values()), np.zeros(len(table))), ~totals
         )
@@ -129,6 +130,7 @@ def _sort_rows(file: SpendFile, column: str, totals: Mask, wanted: set[str]) -> 
     keys = np.array([loose(label) for label in assigned.labels])
     counts = ~totals & ~assigned.ignored
     mapped = counts & np.isin(keys, list(wanted))[assigned.label_of]
+    refuse_unlike_rows(file.table, column, mapped)
     kept = _without_copies(file, values, mapped, assigned.label_of)
     file.labels = list(filter(None, dict.fromkeys(assigned.labels)))
     for key in dict.fromkeys(keys.tolist()):

@@ -8,7 +8,7 @@ from mmm.arrays import Floats
 from mmm.config import Config
 from mmm.config.fields import as_tuple
 from mmm.dataset import Dataset, Finding
-from mmm.inputs.roles.doubts import Doubt, Topic, doubts_about_drivers, doubts_about_spend
+from mmm.inputs.roles.doubts import Doubt, Topic, costs_of_sales, doubts_about_drivers, doubts_about_spend
 from mmm.inputs.roles.headers import Header, Kind
 from mmm.inputs.roles.history import History
 
@@ -34,6 +34,7 @@ def doubtful_roles(dataset: Dataset, config: Config) -> Iterator[Finding]:
     paid, drivers = ({name: each[name] for name in each if history.varies(name)} for each in (paid, drivers))
     doubts = (
         dict(_counts_as_spend(config))
+        | costs_of_sales(history, target, paid)
         | doubts_about_spend(history, paid)
         | doubts_about_drivers(history, target, paid, drivers)
     )
@@ -66,6 +67,8 @@ def _counts_as_spend(config: Config) -> Iterator[tuple[str, Doubt]]:
     # A spend file's labels are campaigns' names, in which "Clicks" or "Reach" is an aim.
     if not config.data.spend_files:
         for name, paid in config.media.items():
-            for column in as_tuple(paid.spend) or (name,):
+            for column in () if paid.unit_cost else as_tuple(paid.spend) or (name,):
                 if Header(column).kind in (Kind.EXPOSURE, Kind.VOLUME, Kind.FUNNEL, Kind.RATE):
                     yield column, Doubt("Not money", "is used as spend, but is named like a count or a rate")
+                elif Header(column).kind is Kind.OTHER_COST:
+                    yield column, Doubt("Outcome as driver", "is named like a cost that isn't media")

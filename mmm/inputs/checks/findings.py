@@ -39,7 +39,7 @@ def review(dataset: Dataset, config: Config) -> tuple[Finding, ...]:
         *odd_scales(dataset, config),
         *_spend_spikes(dataset),
         *lift_findings(dataset),
-        *_total_as_market(dataset),
+        *_market_named_total(dataset),
     ]
     return tuple(sorted(findings, key=lambda finding: _GRAVITY.index(finding.status)))
 
@@ -190,7 +190,7 @@ def _spend_spikes(dataset: Dataset) -> Iterator[Finding]:
         )
 
 
-def _total_as_market(dataset: Dataset) -> Iterator[Finding]:
+def _market_named_total(dataset: Dataset) -> Iterator[Finding]:
     if len(dataset.markets) > 1 and (totals := [name for name in dataset.markets if loose(name) in _TOTALS]):
         message = (
             f'The market "{totals[0]}" may be the sum of the others, which would count all twice. If '

@@ -15,6 +15,7 @@ from mmm.inputs.wording import in_markets
 FEWEST_PERIODS = {"daily": 56, "weekly": 26, "monthly": 24, "quarterly": 20}
 # Beyond one row for each coefficient: room for the baseline, and something left to measure the noise with.
 SPARE_ROWS = 10
+_ROUNDING = 0.001
 
 
 def unfit_for_modelling(
@@ -29,6 +30,7 @@ def unfit_for_modelling(
             controls = control_width(dataset) if all(map(table.is_sound, config.controls)) else 0
             yield from (f"{table.name}: {problem}" for problem in _too_few_rows(dataset, config, controls))
             yield from (f"{place}: {problem}" for problem in _flat_target(dataset))
+            yield from (f"{place}: {problem}" for problem in _total_as_market(dataset))
     if media_is_sound:
         yield from _no_media(dataset, config)
     if dataset.population is not None and table.is_sound(config.data.population or ""):
@@ -78,6 +80,17 @@ def _flat_target(dataset: Dataset) -> Iterator[str]:
         yield (
             f"it is never above 0{in_markets(dataset, negative)}. "
             f"If the books show sales as credits, change the sign{remove}."
+        )
+
+
+def _total_as_market(dataset: Dataset) -> Iterator[str]:
+    target = np.nan_to_num(dataset.target)
+    largest = int(target.sum(axis=1).argmax())
+    others = target.sum(axis=0) - target[largest]
+    if len(target) > 2 and np.abs(target[largest] - others).sum() < _ROUNDING * others.sum():
+        yield (
+            f'the market "{dataset.markets[largest]}" is the sum of the others, which would count all twice. '
+            "Delete its rows."
         )
 
 

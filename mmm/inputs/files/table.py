@@ -65,6 +65,7 @@ class Table:
         self._assumption = ""
         self._notes: list[Finding] = []
         self._read_numbers: dict[int, ParsedNumbers] = {}
+        self._read_distinct: dict[int, tuple[Ints, Cells]] = {}
         self._ignored = np.zeros(len(sheet.lines), bool)
 
     def __len__(self) -> int:
@@ -120,8 +121,8 @@ class Table:
         self.complain(
             column,
             np.isnat(days) & ~broken,
-            "is not a date in the form of the others. Write it as 2024-01-31, or delete a row "
-            "that isn't data."
+            "is not a date in the form of the others. Write it as 2024-01-31, or delete a row that "
+            "isn't data."
             if not np.isnat(days).all()
             else "is not a date. Write dates as 2024-01-31, describe them in data.date_format, or name a "
             "separate column of years in data.year.",
@@ -190,10 +191,9 @@ class Table:
 
     def labels(self, column: str) -> tuple[Ints, Texts]:
         """`text` for a long table: each row's position among the distinct labels, and those, sorted."""
-        cells = self._cells(column)
-        if cells is None:
+        if self._cells(column) is None:
             return np.zeros(len(self), np.int64), np.array([""])
-        codes, written = distinct(cells)
+        codes, written = self._distinct_in(self._matches(column)[0])
         labels = [unicodedata.normalize("NFC", as_text(cell)[:_LONGEST_LABEL]) for cell in written]
         counts: Counter[str] = Counter()
         for label, count in zip(labels, np.bincount(codes).tolist(), strict=True):
@@ -218,9 +218,9 @@ class Table:
             sample = column[:: max(len(self) // _SAMPLE, 1)]
             if index and np.isfinite(parse_numbers(sample, "point").values).mean() > 0.9:
                 continue
-            codes, cells = distinct(column)
+            codes, cells = self._distinct_in(index)
             matches = np.array([isinstance(cell, str) and bool(pattern.fullmatch(cell)) for cell in cells])
-            if not matches.all():
+            if matches.any() and not matches.all():
                 rows |= matches[codes]
         return rows
 
@@ -235,8 +235,9 @@ class Table:
     def repeated_rows(self) -> Mask:
         """The rows that equal an earlier one in every cell."""
         rows, key = np.arange(len(self)), np.zeros(len(self), np.int64)
-        for column in self._sheet.columns:
-            codes, cells = distinct(column[rows])
+        for index, column in enumerate(self._sheet.columns):
+            known = self._read_distinct.get(index)
+            codes, cells = (known[0][rows], known[1]) if known else distinct(column[rows])
             key = distinct(key * len(cells) + codes)[0]
             has_twin = np.bincount(key)[key] > 1
             rows, key = rows[has_twin], key[has_twin]
@@ -319,6 +320,11 @@ class Table:
         self.complain(column, formulas, _FORMULA_REMEDY)
         return errors | formulas
 
+    def _distinct_in(self, index: int) -> tuple[Ints, Cells]:
+        if index not in self._read_distinct:
+            self._read_distinct[index] = distinct(self._sheet.columns[index])
+        return self._read_distinct[index]
+
     def _numbers_in(self, index: int) -> ParsedNumbers:
         if index not in self._read_numbers:
             self._read_numbers[index] = self._parsed(self._sheet.columns[index])
@@ -339,9 +345,8 @@ class Table:
             return parsed
         settled, row = parse_numbers(cells, "point"), parsed.doubtful.argmax()
         self._assumption = (
-            f'{self.name}: "{cells[row].strip()}" is read as {settled.values[row]:.10g}, and '
-            "others likewise. "
-            "If that is wrong, set data.decimal: comma."
+            f'{self.name}: "{cells[row].strip()}" is read as {settled.values[row]:.10g}, and others '
+            "likewise. If that is wrong, set data.decimal: comma."
         )
         return settled
 

@@ -17,7 +17,7 @@ _MONTHS = (
 )
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b")
 _ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th)\b")
-_NUMBERED = r"(?P<kind>week|wk|[ck]?w|q) ?(?P<number>\d\d?)"
+_NUMBERED = r"(?P<kind>week|wk|[ck]?w|semaine|semana|s(?=\d\d)|q) ?(?P<number>\d\d?)"
 _YEAR_FIRST = re.compile(rf"(?P<year>\d{{4}})[-_/ ]?{_NUMBERED}")
 _YEAR_LAST = re.compile(rf"{_NUMBERED}[-_/, ]+(?P<year>\d{{4}})")
 # strptime ignores a week's number unless a weekday comes with it.

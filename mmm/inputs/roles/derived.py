@@ -13,6 +13,8 @@ from mmm.inputs.roles.history import History, unit
 # The tolerances leave room for rounding to three or four figures, and no more.
 _SAME = 0.9999
 _SUM_ERROR = 0.01
+_SMALL_REST = 0.25
+_APART = 0.9
 _PRODUCT_ERROR = 0.002
 _LAGS = (1, 2, 3, 4, 5, 6, 7, 8, 12, 14, 28, 52, 364, 365)
 _LONGEST_AVERAGE = 30
@@ -67,6 +69,38 @@ def parts_of(history: History, name: str, others: list[str]) -> tuple[str, ...]:
         if chosen.sum() > 1 and error < _SUM_ERROR * np.linalg.norm(whole - whole.mean()):
             return tuple(part for part, is_chosen in zip(smaller, chosen, strict=True) if is_chosen)
     return ()
+
+
+def main_parts_of(history: History, name: str, others: list[str]) -> list[str]:
+    """Two or more columns that make up this one but for a small rest, as when the table lacks a part."""
+    whole = history.columns[name]
+    smaller = [other for other in others if other != name and lies_within(history.columns[other], whole)]
+    values = history.matrix(smaller)
+    weights = np.linalg.lstsq(values - values.mean(axis=0), whole - whole.mean())[0]
+    parts = [part for part, weight in zip(smaller, weights, strict=True) if abs(weight - 1) < _SMALL_REST]
+    if len(parts) < 2 or len(history) < _FEWEST_ROWS or not history.is_continuous(name):
+        return []
+    held, moves = history.matrix(parts).sum(axis=1), unit(history.matrix(parts))
+    rest = whole - held
+    is_small = rest.sum() < _SMALL_REST * whole.sum() and rest.std() < _SMALL_REST * whole.std()
+    # Channels with fixed shares of one budget move as one, so any of them looks like a sum of others.
+    are_apart = np.triu(moves.T @ moves, 1).max() < _APART
+    return parts if is_small and are_apart and lies_within(held, whole) else []
+
+
+def is_running_total(history: History, name: str) -> bool:
+    """It starts from about one step, and then climbs, but for a fresh start once a year."""
+    values = history.columns[name]
+    steps = np.diff(values)[history.age[1:] > 0]
+    if len(steps) < _FEWEST_ROWS or (steps > 0).mean() < 0.4 or (steps < 0).mean() > 1 / 12:
+        return False
+    rises = steps[steps > 0]
+    are_fresh_starts = (values[1:] <= 2 * rises.max())[np.diff(values) < 0].all()
+    # A budget may grow smoothly from nothing, but what is added to a total jumps about.
+    is_uneven = np.abs(np.diff(rises)).mean() > 0.1 * rises.mean()
+    return bool(
+        are_fresh_starts and is_uneven and values.max() > 5 * rises.max() and values[0] < values.max() / 2
+    )
 
 
 def lies_within(part: Floats, whole: Floats) -> bool:

@@ -2,20 +2,28 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, filterfalse
 from typing import Literal
 
 import numpy as np
 
 from mmm.formatting import listed
 from mmm.inputs.roles import vocabulary
-from mmm.inputs.roles.derived import derivations, lies_within, parts_of, totals
+from mmm.inputs.roles.derived import (
+    derivations,
+    is_running_total,
+    lies_within,
+    main_parts_of,
+    parts_of,
+    totals,
+)
 from mmm.inputs.roles.headers import Header, Kind
 from mmm.inputs.roles.history import History
 from mmm.inputs.roles.noise import ties_of
 
 Topic = Literal["Counted twice", "Not money", "Derived column", "Outcome as driver", "Second measure"]
 _MOSTLY = 0.5
+_IN_STEP = 0.9
 _STRONG_TIE = 0.35
 _WEAK_TIE = 0.2
 _SURE = 3.0
@@ -40,20 +48,35 @@ class Doubt:
 
 
 def doubts_about_spend(history: History, paid: dict[str, Header]) -> dict[str, Doubt]:
-    """The paid columns whose money is in others too."""
+    """The paid columns whose money is in others too. Of two that are equal, the first is kept."""
     found = {name: str(how) for name, how in totals(history, list(paid)).items()}
     rest = sorted((name for name in paid if name not in found), key=lambda name: paid[name].kind.value)
     for name, how in derivations(history, rest).items():
         # Channels that get fixed shares of one budget move as one, and yet each is money of its own.
         if not how.is_copy or paid[name].is_same_channel(paid[how.sources[0]]):
             found[name] = str(how)
-    for first, second in combinations(rest, 2):
+    for first, second in combinations([name for name in paid if name not in found], 2):
         if not found.keys() & {first, second}:
             found |= _same_money(history, paid, first, second)
     for name in rest:
         if name not in found and (parts := _named_parts(history, name, paid, found)):
             found[name] = f"is named like a total, and could hold {listed(parts)}"
+        elif name not in found and (parts := main_parts_of(history, name, [*filterfalse(found.get, rest)])):
+            found[name] = f"is the sum of {listed(parts)}, but for a small rest"
+        elif name not in found and is_running_total(history, name):
+            found[name] = "only climbs, as a running total does"
     return {name: Doubt("Counted twice", reason) for name, reason in found.items()}
+
+
+def costs_of_sales(history: History, target: str, paid: dict[str, Header]) -> dict[str, Doubt]:
+    """Money that names no channel, unlike other columns, and keeps in step with the target."""
+    strays = [name for name, header in paid.items() if header.is_stray]
+    reason = f"names no channel and keeps in step with {target}, as a cost that sales bring does"
+    return {
+        name: Doubt("Outcome as driver", reason)
+        for name in strays
+        if len(strays) < len(paid) and history.correlation(name, target) > _IN_STEP
+    }
 
 
 def _same_money(history: History, paid: dict[str, Header], first: str, second: str) -> dict[str, str]:
@@ -64,6 +87,10 @@ def _same_money(history: History, paid: dict[str, Header], first: str, second: s
         is_plan = paid[plan].has(vocabulary.PLANNED) and not paid[actual].has(vocabulary.PLANNED)
         if is_plan and set(paid[plan].stem) - vocabulary.PLANNED == set(paid[actual].stem) - {"actual"}:
             return {plan: f"is named like the plan for {actual}"}
+    if paid[first].is_same_channel(paid[second]) and history.correlation(first, second) > _IN_STEP:
+        is_first_gross = paid[first].has(vocabulary.GROSS) or paid[second].has(vocabulary.NET)
+        kept, other = (second, first) if is_first_gross else (first, second)
+        return {other: f"is {kept} again, at other prices or in another currency"}
     return {}
 
 
@@ -129,17 +156,25 @@ def _tied(
         if ties.noise > max(_WEAK_TIE, _LIKELY * ties.error) and follows_spend:
             reason = f"follows spend and moves with {target}'s noise, as a step in the funnel does"
             yield name, Doubt("Outcome as driver", reason)
-        elif ties.noise > max(_STRONG_TIE, _SURE * ties.error) and not _is_activity(drivers[name]):
+        elif ties.noise > max(_STRONG_TIE, _SURE * ties.error) and not _may_be_a_cause(drivers[name]):
             reason = f"moves with {target}'s noise (correlation {ties.noise:.2f}), as an outcome does"
             yield name, Doubt("Outcome as driver", reason)
         elif ties.spend > max(_MOSTLY, _SURE * ties.error):
             yield name, Doubt("Second measure", f"mostly follows spend ({ties.spend:.0%} of its moves)")
 
 
-def _is_activity(header: Header) -> bool:
-    """A channel that works moves the target too. Searches, though, follow demand."""
+def _may_be_a_cause(header: Header) -> bool:
+    """An index of demand, or a channel that works, moves the target too. Searches, though, follow demand."""
+    if _is_index_of_a_channel(header):
+        return True
     is_channel = header.kind in (Kind.CHANNEL, Kind.EXPOSURE, Kind.VOLUME)
     return is_channel and header.has(vocabulary.CHANNEL | vocabulary.MESSAGES) and not header.has({"search"})
+
+
+def _is_index_of_a_channel(header: Header) -> bool:
+    """Such as Google Trends: a sign of demand, unless the advertising is what moves it."""
+    is_named = header.has((vocabulary.CONTROL | vocabulary.OUTSIDE) - vocabulary.SCALES)
+    return header.kind is Kind.CONTROL and not is_named and header.has(vocabulary.CHANNEL | vocabulary.FUNNEL)
 
 
 def _is_set_from_outside(history: History, name: str, header: Header) -> bool:
@@ -147,7 +182,8 @@ def _is_set_from_outside(history: History, name: str, header: Header) -> bool:
     values = history.columns[name]
     # Money given away in discounts grows with sales, unlike a discount's depth.
     is_given_away = header.has(vocabulary.PROMOTION) and np.median(np.abs(values)) > 100
-    return (header.kind is Kind.CONTROL and not is_given_away) or not history.is_continuous(name)
+    is_outside = header.kind is Kind.CONTROL and not is_given_away and not _is_index_of_a_channel(header)
+    return is_outside or not history.is_continuous(name)
 
 
 def _second_measures(paid: dict[str, Header], drivers: dict[str, Header]) -> Iterator[tuple[str, Doubt]]:

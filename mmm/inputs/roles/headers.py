@@ -13,10 +13,11 @@ _BREAKS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?
 _SIGNS = str.maketrans({"#": " number ", "%": " pct ", "$": " usd ", "€": " eur ", "£": " gbp ", "ł": "l"})
 _MEASURES = vocabulary.SPEND | vocabulary.EXPOSURE
 _MEDIA = vocabulary.CHANNEL | vocabulary.ADVERTISING
+_OTHER_MARKETING = vocabulary.MESSAGES | vocabulary.PROMOTION | vocabulary.TOTAL
 # Words that are often run together with another, as in "brandclicks" and "Werbekosten".
 _JOINING = _MEASURES | vocabulary.OUTCOME | vocabulary.PRICE | vocabulary.TOTAL | vocabulary.FUNNEL
 _KNOWN = frozenset().union(
-    *(words for name, words in vars(vocabulary).items() if name.isupper()), {"brand", "net", "gross", "new"}
+    *(words for name, words in vars(vocabulary).items() if name.isupper()), {"brand", "new"}
 )
 _HEADS = _KNOWN - vocabulary.CALENDAR - {"ca"}
 _UNITS = _MEASURES | vocabulary.MONEY | vocabulary.AMOUNT
@@ -67,9 +68,22 @@ class Header:
         """The words that tell its channel from others."""
         return tuple(word for word in self._subject if not _is_in(word, _ANY_ADVERTISING))
 
+    @property
+    def is_stray(self) -> bool:
+        """Whether it is about something that isn't known as a channel."""
+        return bool(self.stem) and not self.has(_MEDIA | _OTHER_MARKETING)
+
+    @property
+    def currency(self) -> str | None:
+        """Its code, if written out: several currencies share a sign. "aud" alone may be audio."""
+        codes = (word.upper() for word in self.words if word in vocabulary.CURRENCIES)
+        return next(
+            (code for code in codes if code in (self.text if code == "AUD" else self.text.upper())), None
+        )
+
     def is_same_channel(self, other: "Header") -> bool:
-        """Whether the stems agree, but for their order or a slip such as "NewPaper"."""
-        if set(self.stem) == set(other.stem):
+        """Whether the stems agree, but for their order, net and gross, or a slip such as "NewPaper"."""
+        if set(self.stem) ^ set(other.stem) <= vocabulary.NET | vocabulary.GROSS:
             return True
         shorter, longer = sorted(("".join(self.stem), "".join(other.stem)), key=len)
         slips = (longer[:at] + longer[at + 1 :] for at, letter in enumerate(longer) if letter.isalpha())
@@ -107,6 +121,8 @@ class Header:
         is_control = has(vocabulary.CONTROL)
         is_outside = has(vocabulary.OUTSIDE) or (has({"market"}) and has(vocabulary.OF_THE_MARKET))
         is_measure = is_spend or is_exposure or is_outcome or is_funnel or is_media or has({"open", "click"})
+        is_of_sales = has({"of"}) and has(vocabulary.SALES + vocabulary.REVENUE)
+        is_other_cost = is_spend and (has(vocabulary.NOT_MEDIA) or is_of_sales)
         is_page_view = has({"page", "site", "website", "web"}) and has({"view"}) and not is_media
         return [
             (
@@ -116,10 +132,8 @@ class Header:
             (Kind.COMPUTED, has(vocabulary.COMPUTED) and not (is_control and not is_measure)),
             (Kind.CONTROL, is_outside or (has(vocabulary.PRICE) and not is_spend)),
             (Kind.RATE, has(vocabulary.RATE) or (has(vocabulary.RATIO) and is_measure and not is_control)),
-            (
-                Kind.OTHER_COST,
-                has(vocabulary.NOT_MEDIA) and not is_media and (is_spend or has({"cogs", "shipping"})),
-            ),
+            (Kind.RATE, is_spend and has({"share", "index"})),
+            (Kind.OTHER_COST, not is_media and (is_other_cost or has({"cogs", "shipping"}))),
             (Kind.SPEND, is_spend),
             (Kind.FUNNEL, is_page_view),
             (Kind.EXPOSURE, is_exposure),

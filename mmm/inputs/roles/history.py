@@ -51,6 +51,11 @@ class History:
         """(rows, columns) centred and at unit length in each market, so that none dominates."""
         return np.vstack([unit(part) for part in np.split(values, np.flatnonzero(np.diff(self.market)) + 1)])
 
+    def correlation(self, first: str, second: str) -> float:
+        """Within markets, so that their sizes don't count."""
+        one, other = unit(self.within_markets(self.matrix([first, second]))).T
+        return float(one @ other)
+
     def varies(self, name: str) -> bool:
         return bool(np.diff(self.columns[name])[self.age[1:] > 0].any())
 

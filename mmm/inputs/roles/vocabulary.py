@@ -69,7 +69,9 @@ OUTCOME = (
     profit margin conv gewinn marge beneficio ganancia lucro winst zysk прибыль
 """)
 )
-MONEY = _words("usd eur gbp chf brl mxn inr rub pln sek dkk nok aud cad jpy dollar euro")
+CURRENCIES = _words("usd eur gbp chf brl mxn inr rub pln sek dkk nok aud cad jpy")
+MONEY = CURRENCIES | {"dollar", "euro"}
+NET, GROSS = _words("net netto neto neta nette"), _words("gross brutto bruto bruta brut")
 AMOUNT = _words("amount betrag wert montant valeur importe valor importo valore bedrag")
 VALUE = MONEY | AMOUNT | {"value"}
 UNITS = _words("volume vol count number num")
@@ -83,7 +85,8 @@ SPEND = _words("""
 PLANNED = _words("budget budgeted plan planned presupuesto бюджет")
 NOT_MEDIA = _words("""
     cogs goods shipping freight logistics unit production manufacturing labor labour living consumer fuel
-    operating operational overhead material fixed versand
+    operating operational overhead material fixed delivery packaging warehouse fulfilment fulfillment payment
+    staff personnel salary wage payroll rent discount versand personal miete
 """)
 # The best measure of a paid channel comes first.
 IMPRESSIONS = _words("""
@@ -95,7 +98,7 @@ EXPOSURE = IMPRESSIONS | CLICKS
 VOLUME = _words("""
     count number num volume audience coverage article mention posts sends sent opens opened spots airing
     insertion likes shares follower engagement circulation listener viewer delivered calls streams cnt
-    anzahl nombre cantidad numero
+    fan subs interaction comment anzahl nombre cantidad numero
 """)
 # Robyn's demo, which many copy, ends its headers with _S for spend and _I or _P for exposure.
 SPEND_SUFFIXES = _words("s")
@@ -105,12 +108,12 @@ FUNNEL = _words("""
     bounce awareness consideration besuche besucher sitzungen visite visiteur trafic visita sesiones trafico
     busquedas sessoes trafego acessos sessioni bezoeken bezoekers besok wizyty sesje визиты трафик
 """)
-RATE = _words("cpc cpm cpv cpp cpa cpl cac ctr cvr vtr roas roi mer aov arpu ltv frequency freq sov")
+RATE = _words("cpc cpm cpv cpp cpa cpl cac ctr cvr vtr roas roi mer aov arpu ltv frequency freq sov rank")
 RATIO = _words("per rate ratio pct percent percentage avg average mean quote taux tasa taxa tasso")
 COMPUTED = _words("""
     lag lagged adstock adstocked saturated log ln sqrt rolling cumulative cum predicted prediction fitted
     forecast residual contribution contrib incremental baseline true noise effect scaled normalized
-    normalised transformed previous prev yoy
+    normalised transformed previous prev yoy ytd mtd
 """)
 
 CHANNEL = _words("""
@@ -151,3 +154,5 @@ CIRCUMSTANCE = _words("""
     feiertag ferien meteo ferie temperatura lluvia festivo feriado evento indice weer pogoda
 """)
 CONTROL = PRICE | PROMOTION | CIRCUMSTANCE
+# These say how a thing is measured, and not what it is.
+SCALES = _words("index indice trend")
