@@ -152,12 +152,14 @@ def test_the_known_faults(shared, folder, target, spend, paid):
 
 
 def test_exposure_alone_is_never_called_spend():
-    frame = business().rename(columns=lambda name: name.replace("spend", "impressions"))
+    frame = business().rename(
+        columns=lambda name: name.replace("spend", "impressions").replace("search", "video")
+    )
     with pytest.raises(mmm.InputError, match='--unit-cost "tv_impressions=PRICE"'):
         mmm.init(frame)
     proposal = mmm.init(frame, unit_cost={"tv_impressions": 0.02})
     assert list(proposal.config.media) == ["tv"]
-    assert list(proposal.config.organic) == ["search_impressions", "social_impressions"]
+    assert list(proposal.config.organic) == ["video_impressions", "social_impressions"]
     assert spend_of(proposal, frame) == pytest.approx(0.02 * frame.tv_impressions.sum())
 
 

@@ -39,7 +39,7 @@ def test_money_that_is_no_further_channel_is_left_out_and_doubted(name):
     proposal = mmm.init(frame)
     assert list(proposal.left_out) == [name]
     assert spend_of(proposal, frame) == pytest.approx(frame[SPEND].sum().sum())
-    by_hand = proposal.config.changed(media={name: {}})
+    by_hand = proposal.config.changed(media={each: {} for each in [*SPEND, name]})
     doubts = [each.message for each in mmm.check(by_hand, frame).findings if each.message.startswith(name)]
     assert any("count it once" in doubt or "Remove it" in doubt for doubt in doubts)
 

@@ -226,9 +226,8 @@ def _over_limits(calendar: Calendar, markets: int) -> str | None:
         return None
     return (
         f"{calendar.dates[0]} to {calendar.dates[-1]} is {counted(len(calendar), calendar.period_name)}, in "
-        f"{counted(markets, 'market')}. The limits are {MOST_PERIODS:,} periods, {MOST_MARKETS:,} "
-        "markets and "
-        f"{MOST_MARKET_PERIODS:,} of both together. Look for a mistyped year, or use less data."
+        f"{counted(markets, 'market')}. The limits are {MOST_PERIODS:,} periods, {MOST_MARKETS:,} markets "
+        f"and {MOST_MARKET_PERIODS:,} of both together. Look for a mistyped year, or use less data."
     )
 
 

@@ -59,11 +59,11 @@ def unexplained_repeats(
         size = sizes[spending].max(axis=1)
         differ = size.max() > _UNEQUAL_SIZES * size.min()
         message = (
-            f"{feed.place}: it is identical in all {spending.sum()} markets"
-            f"{', whose sizes differ widely' * bool(differ)}, and may be one national figure. If so, set "
-            f"{setting}: markets, and {in_full(np.nan_to_num(values).max(axis=0).sum())} is shared among "
-            "them. "
-            f"If each market spent that much, {in_full(np.nansum(values))} in all, set {setting}: none."
+            f"{feed.place}: it is identical in all {spending.sum()} "
+            f"markets{', whose sizes differ widely' * bool(differ)}, and may be one national figure. If so, "
+            f"set {setting}: markets, and {in_full(np.nan_to_num(values).max(axis=0).sum())} is shared "
+            f"among them. If each market spent that much, {in_full(np.nansum(values))} in all, set "
+            f"{setting}: none."
         )
         if differ:
             problems.append(message)

@@ -77,9 +77,9 @@ def _shown(file: SpendFile, label: str, days: Days, calendar: Calendar) -> Perio
     if is_regular and is_invoice and usual > 1.5 * calendar.period_days:
         file.table.reject(
             file.date_column,
-            f"the rows of {label} are about {usual:.0f} days apart, and the model has {calendar.period_name}"
-            "s. "
-            f"Say what a row covers under data.spend_file: `period: {{{label}: {own or 'month'}}}` spreads "
-            f"it, `period: {{{label}: day}}` keeps it on its date, and `end` names a column of last days.",
+            f"the rows of {label} are about {usual:.0f} days apart, and the model has "
+            f"{calendar.period_name}s. Say what a row covers under data.spend_file: `period: "
+            f"{{{label}: {own or 'month'}}}` spreads it, `period: {{{label}: day}}` keeps it on its date, "
+            "and `end` names a column of last days.",
         )
     return everyone or "day"

@@ -26,8 +26,8 @@ def apply_window(dataset: Dataset, settings: DataConfig, problems: list[str]) ->
         if trimmed != window:
             message = (
                 "There is no target to fit at an end of the data, so the window is "
-                f"{calendar.dates[trimmed][0]} to "
-                f"{calendar.dates[trimmed][-1]}. Earlier spend still carries over into it."
+                f"{calendar.dates[trimmed][0]} to {calendar.dates[trimmed][-1]}. Earlier spend still "
+                "carries over into it."
             )
             findings.append(Finding("note", "Window", message))
         window = trimmed

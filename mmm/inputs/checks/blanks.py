@@ -62,9 +62,8 @@ def settle_blanks(feeds: list[Feed], dataset: Dataset, fitted: Mask, config: Con
             zeros[feed.channel] = zeros.get(feed.channel, 0) + count
         if not stated and not feed.role.endswith(".exposure") and holes.any():
             message = (
-                f"{feed.place}: there is no row on {spans(calendar, holes)}"
-                f"{in_markets(dataset, holes)}"
-                f", which is taken as no spend. If rows are missing, set {_setting(config, feed.channel)}: "
+                f"{feed.place}: there is no row on {spans(calendar, holes)}{in_markets(dataset, holes)}, "
+                f"which is taken as no spend. If rows are missing, set {_setting(config, feed.channel)}: "
                 "unknown; if not, zero."
             )
             findings.append(Finding("review", "Missing spend", message))

@@ -56,9 +56,8 @@ def moving_together(dataset: Dataset, target: str) -> Iterator[Finding]:
         yield Finding(
             "review",
             "Target in disguise",
-            f"Follows {target} almost exactly: {listed(leaks)}. A column that results from the "
-            "target, such as "
-            "orders or commission, takes the credit from everything else: if so, remove it.",
+            f"Follows {target} almost exactly: {listed(leaks)}. A column that results from the target, such "
+            "as orders or commission, takes the credit from everything else: if so, remove it.",
         )
     if constant := [names[i] for i in range(channels, len(names)) if not varies[i]]:
         yield Finding(

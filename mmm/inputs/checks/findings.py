@@ -54,9 +54,9 @@ def _short_history(dataset: Dataset, config: Config) -> Iterator[Finding]:
         yield Finding(
             "review",
             "Few rows",
-            f"{length} is {rows.max() / columns:.1f} rows for each channel and control; "
-            f"{_ROWS_PER_COLUMN} or more "
-            "is advisable. Expect wide intervals. Add history, merge small channels or drop controls.",
+            f"{length} is {rows.max() / columns:.1f} rows for each channel and control; {_ROWS_PER_COLUMN} "
+            "or more is advisable. Expect wide intervals. Add history, merge small channels or drop "
+            "controls.",
         )
     years = rows.max() * calendar.period_days / DAYS_PER_YEAR
     if config.baseline.season and years < 1.95:
@@ -77,8 +77,7 @@ def _weak_channels(dataset: Dataset) -> Iterator[Finding]:
             "review",
             "Idle channel",
             "No spend or activity in the window, and so no effect or ROI: "
-            f"{listed(names[idle], len(names))}. "
-            "Check the column, or remove the channel.",
+            f"{listed(names[idle], len(names))}. Check the column, or remove the channel.",
         )
     if (rare := ~idle & (periods < _FEW_PERIODS)).any():
         each = listed(
@@ -105,8 +104,7 @@ def _weak_channels(dataset: Dataset) -> Iterator[Finding]:
             "note",
             "Small channel",
             f"Under {_TINY_SHARE:.1%} of spend, so probably lost in the noise: "
-            f"{listed(np.array(dataset.paid)[tiny])}. "
-            "Consider merging with a similar channel.",
+            f"{listed(np.array(dataset.paid)[tiny])}. Consider merging with a similar channel.",
         )
 
 
@@ -185,8 +183,7 @@ def _spend_spikes(dataset: Dataset) -> Iterator[Finding]:
             "review",
             "Spend spike",
             f"Over {_SPIKE} times the channel's other high {dataset.calendar.period_name}s: "
-            f"{listed(spikes)}. "
-            "Look for a typing error, or an invoice that covers a longer time.",
+            f"{listed(spikes)}. Look for a typing error, or an invoice that covers a longer time.",
         )
 
 

@@ -52,11 +52,10 @@ def lacking_media(
             )
         if (missing := missing & (then > 0).any(axis=1, keepdims=True)).any():
             yield (
-                f"{feed.place} has no spend for the new periods {spans(calendar, missing)}"
-                f"{in_markets(dataset, missing)}, which the earlier data gives no reason to "
-                "expect. "
-                "Add the figures, write 0 if the channel didn't run, or leave those dates for a later "
-                "refresh."
+                f"{feed.place} has no spend for the new periods "
+                f"{spans(calendar, missing)}{in_markets(dataset, missing)}, which the earlier data gives no "
+                "reason to expect. Add the figures, write 0 if the channel didn't run, or leave those "
+                "dates for a later refresh."
             )
 
 
@@ -77,12 +76,12 @@ def other_units(dataset: Dataset, old: Dataset, config: Config, name: str) -> It
         steps = [_first_step(*rows, factor) for rows in zip(then[:, :stop], now[:, stop:], strict=True)]
         if any(steps) and not is_declared_real(config, key):
             step = next(filter(None, steps))
+            where = in_markets(dataset, np.array([each is not None for each in steps]))
             yield (
-                f"{name}: {what} {step.described(dataset.calendar)}"
-                f"{in_markets(dataset, np.array([each is not None for each in steps]))}. That looks like "
-                "other "
-                f"units: give it in those of the earlier data. If the change is real, set data.real_jumps: "
-                f"[{key}] and use `mmm run`."
+                f"{name}: {what} "
+                f"{step.described(dataset.calendar)}{where}. "
+                "That looks like other units: give it in those of the earlier data. If the change is real, "
+                f"set data.real_jumps: [{key}] and use `mmm run`."
             )
 
 

@@ -87,9 +87,8 @@ def changed_units(
             where = in_markets(dataset, np.isin(np.arange(len(values)), markets))
             message = (
                 f"{place}: it {found[markets[0]][0][0].described(dataset.calendar)}{where}. That looks like "
-                "a change "
-                "of units or currency: convert it to one. If the change is real, set data.real_jumps: "
-                f"[{name}]."
+                "a change of units or currency: convert it to one. If the change is real, set "
+                f"data.real_jumps: [{name}]."
             )
             if sure:
                 problems.append(message)
@@ -123,8 +122,8 @@ def odd_scales(dataset: Dataset, config: Config) -> Iterator[Finding]:
     elif config.data.target_type == "revenue" and 0 < ratio < _LEAST_SPEND_SHARE:
         message = (
             f"Spend is only 1 in {1 / ratio:,.0f} of {name}. It is probably in thousands or other units, "
-            "which "
-            "would make every ROI too high by that factor. Give spend and the target in the same units."
+            "which would make every ROI too high by that factor. Give spend and the target in the same "
+            "units."
         )
         yield Finding("review", "Units", message)
     if small := out_of_scale(dataset):

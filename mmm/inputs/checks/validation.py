@@ -38,8 +38,7 @@ def unfit_for_modelling(
         if unknown.any():
             yield (
                 f'{table.name}, column "{config.data.population}": it is blank or '
-                f"0{in_markets(dataset, unknown)}. "
-                "Give every market's size, or remove data.population."
+                f"0{in_markets(dataset, unknown)}. Give every market's size, or remove data.population."
             )
 
 
@@ -108,6 +107,6 @@ def _no_media(dataset: Dataset, config: Config) -> Iterator[str]:
         name = dataset.paid[index]
         yield (
             f'media.{name}: there is spend, but "{listed(as_tuple(config.media[name].exposure))}" is 0 '
-            "throughout the window"
-            f"{in_markets(dataset, unseen[:, index])}. Fill it in, or remove `exposure` to model the spend."
+            f"throughout the window{in_markets(dataset, unseen[:, index])}. Fill it in, or remove "
+            "`exposure` to model the spend."
         )

@@ -115,9 +115,8 @@ def check_size(name: str, rows: int, columns: int) -> None:
     if rows > MOST_ROWS or columns > MOST_COLUMNS or rows * columns > MOST_CELLS:
         raise InputError(
             f"{name} has {counted(rows, 'row')} and {counted(columns, 'column')}; the limits are "
-            f"{MOST_ROWS:,} "
-            f"rows, {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells. Sum it by period, or remove "
-            "what isn't used."
+            f"{MOST_ROWS:,} rows, {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells. Sum it by period, or "
+            "remove what isn't used."
         )
 
 
