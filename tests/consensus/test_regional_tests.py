@@ -35,6 +35,13 @@ def test_a_national_model(share, cut, stated):
     assert figures(run).loc["search", "roi"] == pytest.approx(ROI["search"], rel=0.08 if share == 1 else 0.05)
 
 
+def test_stray_spend_in_a_switch_off_does_not_gather_the_withheld_money_in_its_week():
+    table, lift, moved = shop(1, 1, NOISE)
+    table.loc[90, "search"] = 200
+    run = fit_with(table, lift, {"spend": moved})
+    assert figures(run).loc["search", "roi"] == pytest.approx(ROI["search"], rel=0.08)
+
+
 @pytest.mark.parametrize(
     ("share", "cut", "stated"),
     [

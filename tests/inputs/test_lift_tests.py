@@ -123,6 +123,33 @@ def test_a_switch_off_stands_in_for_its_rows():
     assert (~dataset.fitted[0]).nonzero()[0].tolist() == [9, 10, 11, 12]
 
 
+@pytest.mark.parametrize(
+    ("changes", "stray"),
+    [({"start": "2022-03-03", "end": "2022-04-06"}, 0), ({}, 0.05)],
+    ids=["in part of a week", "with stray spend"],
+)
+def test_a_switch_off_is_no_platform_study_of_what_was_left(changes, stray):
+    frame = table().astype({"tv": float})
+    frame.loc[9:12, "tv"] *= [stray, 0, 0, 0]
+    assert "give the money withheld" in refusal(frame, tests=frame_of(**changes))[0]
+    (test,) = read(frame, tests=frame_of(spend=table()["tv"][9:13].sum(), **changes)).lift_tests
+    assert (test.books, test.share, test.cut) == ("actual", 1, 1)
+
+
+def test_a_switch_off_within_one_row_is_told_from_a_platform_study():
+    booked, days = table()["tv"][9], {"start": "2022-03-07", "end": "2022-03-09"}
+    (study,) = read(table(), tests=frame_of(spend=booked * 3 / 7, **days)).lift_tests
+    (switch_off,) = read(table(), tests=frame_of(spend=booked * 3 / 4, **days)).lift_tests
+    assert study.books == "planned"
+    assert (switch_off.books, switch_off.share) == ("actual", pytest.approx(1))
+
+
+def test_books_that_are_stated_to_be_actual_are_taken_so():
+    (test,) = read(table(), tests=frame_of(spend=table()["tv"][9:13].sum(), books="actual")).lift_tests
+    assert (test.books, test.share) == ("actual", pytest.approx(0.5))
+    assert "give the money withheld" in refusal(table(), tests=frame_of(books="actual"))[0]
+
+
 def test_a_panels_other_markets_show_what_a_holdout_withheld():
     frame = pd.concat([table().assign(region="north"), table().assign(region="south", tv=3 * table()["tv"])])
     frame.iloc[9:13, frame.columns.get_loc("tv")] = 0

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mmm.arrays import Floats
+from mmm.arrays import Floats, Ints
 from mmm.dataset import Dataset, LiftTest
 from mmm.errors import InputError
 from mmm.formatting import amount, listed
@@ -12,6 +12,7 @@ from mmm.formatting import amount, listed
 SPEND_TOLERANCE = 0.25
 _MOST_ADDED = 1e6  # stands for a channel that ran only in the test
 _USUAL_DAYS = 182
+_STRAY_SPEND = 0.1  # of the usual: what a channel may still cost while it is off
 
 
 def with_its_spend(test: LiftTest, dataset: Dataset, books: str | None) -> LiftTest:
@@ -22,13 +23,19 @@ def with_its_spend(test: LiftTest, dataset: Dataset, books: str | None) -> LiftT
     coverage = dataset.calendar.coverage(test.start, test.end)
     # How spend fell within a period that the test covers in part is unknown.
     least, most = booked[coverage == 1].sum(), booked[coverage > 0].sum()
+    # A test of all the spend stopped it or, if the data has it all the same, kept it from a sample of users.
     stopped_all = test.share * test.cut == 1
-    was_off = stopped_all and (least if (coverage == 1).any() else most) == 0
-    if was_off and not test.spend and test.scope == "immediate":
-        test = replace(test, spend=_usual_spend(test, dataset, coverage))
-    is_booked = not test.spend or (1 - SPEND_TOLERANCE) * least <= test.spend <= (1 + SPEND_TOLERANCE) * most
-    # Spend that was all stopped and is in the data all the same was withheld from a sample of users.
-    if books == "planned" or (stopped_all and is_booked and not (was_off and test.spend)):
+    is_booked = books != "actual" and _is_booked(test.spend, booked, coverage)
+    if stopped_all and books != "planned" and not (test.spend and is_booked):
+        was_off = _was_off(booked, coverage, dataset)
+        if (was_off or books == "actual") and not test.spend and test.scope == "immediate":
+            if not (usual := _usual_spend(test, dataset, coverage)) or usual <= least:
+                raise InputError(_idle(test, most > 0))
+            test, is_booked = replace(test, spend=usual - float(least)), False
+        # What little was spent all the same says nothing of when the rest would have been.
+        if was_off and test.spend:
+            return replace(test, books="actual")
+    if books == "planned" or (stopped_all and (is_booked or not test.spend)):
         if not (booked[: np.flatnonzero(coverage)[-1] + 1].any() if test.scope == "total" else most):
             raise InputError(_idle(test))
         return test
@@ -55,6 +62,28 @@ def tested_activity(test: LiftTest, dataset: Dataset) -> Floats:
     return (dataset.spend if is_paid else dataset.activity)[dataset.cells_of(test)].sum(axis=(0, 1))
 
 
+def _is_booked(spend: float | None, booked: Floats, coverage: Floats) -> bool:
+    """Whether the data shows about that much over the test's dates."""
+    if not spend:
+        return True
+    least, most = booked[coverage == 1].sum(), booked[coverage > 0].sum()
+    if not (coverage == 1).any():
+        least = most = booked @ coverage
+    return bool((1 - SPEND_TOLERANCE) * least <= spend <= (1 + SPEND_TOLERANCE) * most)
+
+
+def _was_off(booked: Floats, coverage: Floats, dataset: Dataset) -> bool:
+    during = booked[coverage == 1] if (coverage == 1).any() else booked[coverage > 0]
+    around = booked[_rows_around(coverage, dataset)]
+    return bool(during.mean() <= _STRAY_SPEND * around.sum() / max(len(around), 1))
+
+
+def _rows_around(coverage: Floats, dataset: Dataset) -> Ints:
+    rows, reach = np.flatnonzero(coverage), dataset.calendar.periods_in(_USUAL_DAYS)
+    near = np.arange(max(rows[0] - reach, 0), min(rows[-1] + 1 + reach, len(coverage)))
+    return np.setdiff1d(near, rows)
+
+
 def _cut_that_moves(money: float, booked: Floats, coverage: Floats, furthest: float) -> float:
     """The share of all planned spend, from 0 to `furthest`, whose loss (or gain) is so much money."""
     near, far = 0.0, furthest
@@ -71,16 +100,16 @@ def _usual_spend(test: LiftTest, dataset: Dataset, coverage: Floats) -> float | 
         return None
     tested = tested_activity(test, dataset)
     others = tested_activity(replace(test, markets=()), dataset) - tested
-    rows, reach = np.flatnonzero(coverage), dataset.calendar.periods_in(_USUAL_DAYS)
-    around = np.r_[max(rows[0] - reach, 0) : rows[0], rows[-1] + 1 : min(rows[-1] + 1 + reach, len(tested))]
+    around = _rows_around(coverage, dataset)
     usual = others[around].sum()
     return float(tested[around].sum() / usual * (others @ coverage)) if usual > 0 else None
 
 
-def _idle(test: LiftTest) -> str:
+def _idle(test: LiftTest, shows_some: bool = False) -> str:
     where = f" in {listed(test.markets)}" if test.markets else ""
     return (
-        f"the data shows no {listed(test.channels)}{where} from {test.start} to {test.end}. If the test "
-        "switched it off, give the money withheld as `spend`, or drop the test: the model already learns "
-        "from those rows. Otherwise check the channel and dates."
+        f"the data shows {'less than the planned' if shows_some else 'no'} {listed(test.channels)}{where} "
+        f"from {test.start} to {test.end}. If the test switched it off, give the money withheld as `spend`, "
+        "or drop the test: the model already learns from those rows. Otherwise check the channel and dates"
+        + (", and for a platform's study set books: planned." if shows_some else ".")
     )
