@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mmm.arrays import Floats, Ints
+from mmm.arrays import Floats, Ints, Mask
 from mmm.model.baseline.blocks import Block, Candidates, Setting
 
 EPISODE = Block("episode", size=1.0, crowded=True, moves_demand=True, foreseen=False)
@@ -44,7 +44,9 @@ def episode_candidates(setting: Setting, fitted: Ints, edges: Ints, size: Floats
     first, stop = np.unique(np.vstack(pairs), axis=0).T
     lengths = (stop - first) * setting.calendar.period_days
     # What lasts to the last row, and has lasted for a while, is a step.
-    kept = (lengths > 0) & (lengths <= np.where(stop == len(fitted), _SHORTEST_STEP_DAYS - 1, _LONGEST_DAYS))
+    kept = (lengths > 0) & np.where(
+        stop == len(fitted), ~_is_lasting(setting, stop - first), lengths <= _LONGEST_DAYS
+    )
     rows = np.arange(len(setting.years))
     columns = (rows >= fitted[first[kept], None]) & (rows <= fitted[stop[kept, None] - 1])
     # There are more ways to be long, so each is less likely.
@@ -53,8 +55,13 @@ def episode_candidates(setting: Setting, fitted: Ints, edges: Ints, size: Floats
 
 
 def step_candidates(setting: Setting, fitted: Ints, edges: Ints, size: Floats) -> Candidates:
-    lasting = np.minimum(edges, len(fitted) - edges) * setting.calendar.period_days >= _SHORTEST_STEP_DAYS
+    lasting = _is_lasting(setting, np.minimum(edges, len(fitted) - edges))
     columns = np.arange(len(setting.years)) >= fitted[edges[lasting], None]
     return Candidates(
         STEP, "trend", columns * size, np.full(len(columns), -np.log(_STEPS_PER_ROW * len(fitted)))
     )
+
+
+def _is_lasting(setting: Setting, rows: Ints) -> Mask:
+    """One row never is, however long: the last may just be unfinished."""
+    return (rows > 1) & (rows * setting.calendar.period_days >= _SHORTEST_STEP_DAYS)

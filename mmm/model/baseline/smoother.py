@@ -7,6 +7,8 @@ import numpy as np
 from mmm.arrays import Floats, Ints
 from mmm.model.baseline.terms import crowd_bonus
 
+# In SDs of the target. A sure event's size is left to the data, so that media gains nothing by explaining it.
+SURE_SIZE = 4.0
 _NOISE_SHARES = np.geomspace(1e-5, 1, 60)  # of the target's variance
 
 
@@ -59,7 +61,9 @@ class Smoother:
                 break
             chosen[best] = float(gains[best])
             direction = candidates[best] - explained @ candidates[best] @ explained
-            direction /= np.sqrt(self.noise_variance + sizes[best])
+            # Held to its usual prior, a huge event would call for look-alikes too, whose future dates differ.
+            width = np.clip(abs(pulls[best]) / (self.noise_variance + sizes[best]), 1, SURE_SIZE)
+            direction /= np.sqrt(self.noise_variance / width**2 + sizes[best])
             overlaps, pull = candidates @ direction, float(direction @ target)
             explained = np.vstack([explained, direction])
             sizes, pulls = np.maximum(sizes - overlaps**2, 0), pulls - overlaps * pull
