@@ -8,13 +8,14 @@ from mmm.formatting import counted, listed, percent
 from mmm.model import Model
 from mmm.model.baseline.demand import DEMAND
 from mmm.model.baseline.following import FOLLOWED, followed_name
-from mmm.results.events import LASTING, ONE_OFF, YEARLY
+from mmm.results.events import FOUND_KINDS
 from mmm.results.tables import marginal_totals
 
 # Of the prediction's SD. Chance alone often lets in a smaller term.
 _LEAST_HIDDEN_DEMAND = 0.04
 _LIKELY_TO_FOLLOW = 0.5
 _MOST_SPEND_RISING = 0.5
+_CLEARLY_RISING = 1.15  # a curve that is fitted to a straight line bends either way by less
 _FEW_DAYS, _MOST_EVIDENCE_IN_FEW, _LEAST_EFFECT_SHARE = 21, 0.6, 0.15
 
 
@@ -29,7 +30,7 @@ def suspicions(model: Model, contributions: pd.DataFrame, events: pd.DataFrame) 
 
 
 def _events(model: Model, events: pd.DataFrame) -> Finding | None:
-    found = events[events["event"].isin([YEARLY, ONE_OFF, LASTING])]
+    found = events[events["event"].isin(FOUND_KINDS)]
     if found.empty:
         return None
     kinds = listed(counted(count, str(kind)) for kind, count in found["event"].value_counts().items())
@@ -86,7 +87,7 @@ def _rising_returns(model: Model) -> Finding | None:
     marginal, average = (
         model.headline(each)[:, :paid] for each in (marginal_totals(model), model.window_totals)
     )
-    rising = dataset.window_spend * (marginal > 1.02 * average)
+    rising = dataset.window_spend * (marginal > _CLEARLY_RISING * average)
     if not (share := rising.sum() / dataset.window_spend.sum()) > _MOST_SPEND_RISING:
         return None
     names = listed(name for name, spend in zip(dataset.paid, rising.sum(axis=0), strict=True) if spend)
