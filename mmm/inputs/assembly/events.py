@@ -69,11 +69,12 @@ def _from_table(table: Table) -> tuple[EventConfig, ...]:
         "name": [text or None for text in table.text(found["name"] or "name").tolist()],
         "start": table.dates(start, alike=[end] if end else []).tolist(),
     }
-    if end:
-        columns["end"] = table.dates(end, alike=[start]).tolist()
     for key in ("before", "after"):
         if header := found[key]:
             columns[key] = [None if np.isnan(days) else float(days) for days in table.numbers(header)]
+    if end:  # last, as a row that is ignored for its blank end raises no further complaint
+        table.ignore(table.text(end) == "")
+        columns["end"] = table.dates(end, alike=[start]).tolist()
     refuse(table.problems)
     events, problems = [], []
     for row in range(len(table)):
