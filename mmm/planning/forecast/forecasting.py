@@ -113,7 +113,9 @@ def forecast(
     findings = [*(stated.findings if stated else ()), *_assumed_media(run, stated, usual, rows)]
     findings += [*prediction.findings, *untried, *model_findings(run)]
     channels = _channel_table(run, schedule, rows, prediction)
-    return Forecast(run, Estimate.of(*total), change, periods, markets, channels, tuple(findings))
+    return Forecast(
+        run, _possible(Estimate.of(*total), run), change, periods, markets, channels, tuple(findings)
+    )
 
 
 def period_tables(
@@ -121,13 +123,21 @@ def period_tables(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row for each period, and one for each period and market. `target` starts at the data's first row."""
     actual = np.where(schedule.present[:, rows], target[:, rows], 0.0)
-    figures = (
-        {"actual": actual} | ranged("predicted", prediction.point, prediction.paths) | prediction.components
-    )
+    predicted = _possible(Estimate.of(prediction.point, prediction.paths), run)
+    figures = {"actual": actual} | predicted.columns("predicted") | prediction.components
     totals = {name: values.sum(axis=0) for name, values in figures.items()}
-    totals |= ranged("predicted", totals["predicted"], prediction.paths.sum(axis=1))
+    totals |= _possible(Estimate.of(totals["predicted"], prediction.paths.sum(axis=1)), run).columns(
+        "predicted"
+    )
     dates = {"date": pd.to_datetime(schedule.calendar.dates[rows])}
     return pd.DataFrame(dates | totals), schedule.table(run.dataset, rows, figures)
+
+
+def _possible(target: Estimate, run: Run) -> Estimate:
+    """Noise is symmetric, but the interval of a target that was never negative stops at 0."""
+    if (run.dataset.target[run.dataset.fitted] < 0).any():
+        return target
+    return target._replace(low=np.maximum(target.low, np.minimum(target.value, 0)))
 
 
 def _table_of(plan: TableSource | Allocation) -> TableSource:
