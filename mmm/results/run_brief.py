@@ -13,10 +13,10 @@ from mmm.results.terms import Terms
 
 def run_verdict(channels: pd.DataFrame, share: float, target: str) -> str:
     """A net target has no share."""
-    sums = f"{amount(channels['contribution'].sum())} from {amount(channels['spend'].sum())} of spend"
+    effect, spend = amount(channels["contribution"].sum()), amount(channels["spend"].sum())
     if math.isnan(share):
-        return f"Paid media added to {target} about {sums}."
-    return f"Paid media drove about {percent(share)} of {target}: {sums}."
+        return f"Paid media added about {effect} to {target}, from {spend} of spend."
+    return f"Paid media drove about {percent(share)} of {target}: {effect} from {spend} of spend."
 
 
 def run_title(model: Model) -> str:

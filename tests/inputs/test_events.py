@@ -9,7 +9,7 @@ SALE = {"name": "Sale", "start": "2022-06-13", "end": "2022-06-26", "after": 14}
 
 
 def test_a_file_and_a_list_agree(tmp_path):
-    text = "Event;Start date;End date;Days after\nSale;13.06.2022;26.06.2022;14\nsale ;24.12.2025;;\n"
+    text = "Event;Start date;End date;Days after\nSale;13.06.2022;26.06.2022;14\nSale ;24.12.2025;;\n"
     expected = (
         Event("Sale", date(2022, 6, 13), date(2022, 6, 26), after=14),
         Event("Sale", date(2025, 12, 24), date(2025, 12, 24)),

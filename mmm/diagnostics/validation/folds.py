@@ -50,10 +50,7 @@ def markets_known_by(dataset: Dataset, config: Config, stop: int) -> Mask:
     enough = fitted.sum(axis=1) >= (
         control_width(dataset) + SPARE_ROWS if pooled else _rows_for_one_market(dataset)
     )
-    sells = [
-        len(set(values[rows])) > 1 and values[rows].sum() > 0
-        for values, rows in zip(target, fitted, strict=True)
-    ]
+    sells = [len(set(values[rows])) > 1 for values, rows in zip(target, fitted, strict=True)]
     spends = dataset.spend[:, :, dataset.window.start : stop].any(axis=(1, 2))
     known = enough & sells & (spends | pooled)
     if not (known & spends).any():

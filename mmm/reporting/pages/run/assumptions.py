@@ -7,11 +7,14 @@ from statistics import NormalDist
 from mmm.config import Config
 from mmm.consensus import priors
 from mmm.formatting import amount, listed, percent, ratio, span
+from mmm.model.baseline.demand import DEMAND
+from mmm.model.baseline.following import FOLLOWED
 from mmm.model.ranges import ranges_of
 from mmm.reporting.pages.run.one_pager import errors_of
 from mmm.results import Run
 from mmm.results.terms import Terms
 from mmm.transforms.adstock.geometric import THETA
+from mmm.transforms.modifiers import SEASON, SIZE
 from mmm.transforms.saturation.hill import HALF_SATURATION, SLOPE
 from mmm.transforms.transform import Parameter
 
@@ -27,6 +30,8 @@ def assumptions(run: Run) -> dict[str, str]:
             "channel's return."
         ),
         "Baseline": _baseline(run.config),
+        "Peaks, episodes and steps": _sharp(run.config),
+        "Scaling": _scaling(run),
         "Hidden demand": _hidden_demand(run),
         "Sign limits": _signs(run.config),
         "Transforms": _transforms(run),
@@ -42,19 +47,41 @@ def _baseline(config: Config) -> str:
     settings = config.baseline
     parts = ["a constant", *["a trend"] * settings.trend, *["seasons"] * settings.season]
     parts += [f"holidays in {settings.holidays}"] * bool(settings.holidays)
+    parts += ["the events that you named"] * bool(config.events)
     how = "fitted together with the media" if settings.method == "joint" else "fitted first, by Prophet"
     controls = f" Controls: {listed(config.controls, 12)}." if config.controls else " There are no controls."
     return f"It has {listed(parts)}, {how}, at flexibility {settings.flexibility:g}.{controls}"
 
 
-def _hidden_demand(run: Run) -> str:
-    if not run.consensus or all(term.block != "demand" for term in run.structure.baseline.terms):
+def _sharp(config: Config) -> str:
+    if config.baseline.method != "joint" or not config.baseline.sharp:
         return ""
+    controls = " A control may also act later, or along a curve." * bool(config.controls)
     return (
-        "Budgets here rise and fall with the season, so the consensus allows that they follow other swings "
-        "in demand too, and doesn't credit those to media. Set baseline.hidden_demand to false to turn "
-        "that off."
+        "The baseline takes sharp rises and falls that the data calls for. A campaign that ran only then can "
+        f"lose credit to them.{controls} Set baseline.sharp to false to turn that off."
     )
+
+
+def _scaling(run: Run) -> str:
+    profiles = run.structure.profile_logs
+    ways = ["grow and shrink with the business"] * (SIZE.power.name in profiles)
+    ways += ["rise and fall with demand"] * (SEASON.power.name in profiles)
+    if not ways:
+        return "The same spend has the same effect at any date."
+    return f"A channel's effect may {', and '.join(ways)}. Set baseline.scaling to false to turn that off."
+
+
+def _hidden_demand(run: Run) -> str:
+    blocks = {term.block for term in run.structure.baseline.terms} if run.consensus else set()
+    allowances = {
+        DEMAND.name: "Budgets here rise and fall with the season, so the consensus allows that they follow "
+        "other swings in demand too, and doesn't credit those to media.",
+        FOLLOWED.name: "The slow drift of an always-on budget may follow demand. The consensus takes it so "
+        "where the channel would otherwise need an implausible return.",
+    }
+    made = [text for block, text in allowances.items() if block in blocks]
+    return " ".join([*made, "Set baseline.hidden_demand to false to turn that off."]) if made else ""
 
 
 def _signs(config: Config) -> str:
@@ -98,21 +125,31 @@ def _priors(run: Run) -> dict[str, str]:
     ]
     low, high = config.consensus.media_share
     factor = math.exp(math.exp(priors.ROI_SPREAD[0]))
+    level = (
+        f"assumes little of how much paid media drives, since {terms.target} is a net figure"
+        if run.dataset.is_net.any()
+        else f"expects paid media to drive {low:.0%} to {high:.0%} of {terms.target}, and leaves a small "
+        "chance for next to nothing or nearly everything"
+    )
     shared = (
-        f"Before seeing the data, the consensus is 90% sure that paid media drives {low:.0%} to {high:.0%} "
-        f"of {terms.target}. It expects channels to be alike: typically within a factor of {factor:.1f} of a "
+        f"Before seeing the data, the consensus {level}. "
+        f"It expects channels to be alike: typically within a factor of {factor:.1f} of a "
         f"common {terms.measure}, each with a {priors.CHANCE_OF_NO_EFFECT:.0%} chance of no effect at all."
     )
     if not terms.is_cost:
         shared += f" It leans gently toward an overall ROI of {_range(priors.ORDINARY_ROI)}."
     returns = [shared] * (len(own) < len(config.media))
-    returns += [f"Your own 90% intervals for {terms.measure}: {listed(own, 12)}."] * bool(own)
+    if own:
+        returns.append(
+            f"Your own 90% intervals for {terms.measure}: {listed(own, 12)}. Strong evidence overrules them."
+        )
     return {
         "Priors on returns": " ".join(returns),
         "Priors on curves": (
             f"90% intervals, unless the config narrows them: a mean delay of {_spread(THETA)} "
             f"days for geometric adstock, a Hill slope of {_spread(SLOPE)}, and half of the full "
-            f"effect at {_spread(HALF_SATURATION)} times the usual spend."
+            f"effect at {_spread(HALF_SATURATION)} times the usual spend. An always-on channel is unlikely "
+            "to return more on extra spend than on average."
         ),
     }
 

@@ -46,7 +46,7 @@ def waterfall_chart(view: View) -> Chart:
     labels, parts = ["Baseline", *names], [view.baseline.sum(), *(effect.sum() for effect in effects)]
     # The headline's share is of the actual total, which a fit that discounts freak periods can miss.
     gap = view.contributions["actual"].sum(skipna=False) - sum(parts)
-    has_gap = bool(abs(gap) > _VISIBLE_GAP * sum(parts))
+    has_gap = bool(abs(gap) > _VISIBLE_GAP * np.abs(parts).sum())
     chart = waterfall(
         "From the baseline to the total",
         labels + ["Unexplained"] * has_gap,
@@ -54,7 +54,7 @@ def waterfall_chart(view: View) -> Chart:
         total="Actual total" if has_gap else "Modelled total",
         colors=[GREY, *colors] + [GREY] * has_gap,
         note="The baseline is what would have come without any channel.",
-        shares=True,
+        shares=not view.model.dataset.is_net.any(),
     )
     return chart.keyed(Key("Paid", BLUE, "bar"), Key("Organic", SKY, "bar")) if SKY in colors else chart
 
@@ -160,6 +160,6 @@ def _events_table(view: View) -> Table | None:
             shown["effect_high"],
         ),
     ]
-    note = "No channel is credited with these. Forecasts repeat the yearly peaks and keep the steps."
+    note = "No channel is credited with these. Forecasts repeat what is yearly and keep the steps."
     note += f" These are the largest {len(shown)} of {len(events)}." * (len(shown) < len(events))
     return Table(columns, "Peaks, episodes and steps", note=note)

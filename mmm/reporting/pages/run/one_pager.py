@@ -46,8 +46,9 @@ def consensus_table(run: Run) -> pd.DataFrame | None:
 
 def candidate_figures(run: Run, view: View) -> list[KeyFigure]:
     row = run.search.front.set_index("id").loc[view.model.id].to_dict()
+    share = media_share(view.model).value
     return [
-        KeyFigure("Paid media's share", percent(media_share(view.model).value), f"of {view.terms.target}"),
+        *[KeyFigure("Paid media's share", percent(share), f"of {view.terms.target}")] * math.isfinite(share),
         *(
             KeyFigure(ERROR_NAMES[name], error_text(row[name]), _ERROR_MEANINGS[name])
             for name in errors_of(run)
