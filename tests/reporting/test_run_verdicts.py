@@ -81,7 +81,7 @@ def test_wording_follows_the_share_of_draws(small_run):
 
 def residual_check(run, errors):
     table = run.contributions.assign(actual=run.contributions["predicted"] + errors)
-    checks = model_health(run.model, table, run.lift_tests, run.search, run.consensus)
+    checks = model_health(run.model, table, run.lift_tests, run.baseline_events, run.search, run.consensus)
     return next(check for check in checks if check.topic == "Residuals")
 
 

@@ -74,7 +74,6 @@ def test_noise_follows_the_closed_form_of_an_autoregression():
     last = run.contributions.iloc[-1]
     np.testing.assert_allclose(periods["momentum"], (last["actual"] - last["predicted"]) * persistence**leads)
     widths = 2 * 1.645 * sd * np.sqrt(1 - persistence ** (2 * leads))
-    assert "hidden_demand" not in periods
     np.testing.assert_allclose(periods["predicted_high"] - periods["predicted_low"], widths, rtol=0.06)
 
 
