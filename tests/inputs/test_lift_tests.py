@@ -121,6 +121,8 @@ def test_a_switch_off_stands_in_for_its_rows():
     dataset = read(frame, tests=frame_of(spend=4000))
     assert (dataset.lift_tests[0].books, dataset.lift_tests[0].share) == ("actual", 1)
     assert (~dataset.fitted[0]).nonzero()[0].tolist() == [9, 10, 11, 12]
+    cooled = read(frame, tests=frame_of(spend=4000, cooldown=14))
+    assert (~cooled.fitted[0]).nonzero()[0].tolist() == [9, 10, 11, 12, 13, 14]
 
 
 @pytest.mark.parametrize(
