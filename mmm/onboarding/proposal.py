@@ -15,6 +15,7 @@ from mmm.dataset.calendar import MONTHS_PER_PERIOD
 from mmm.errors import InputError, refuse
 from mmm.formatting import listed
 from mmm.inputs import TableSource, read_dataset
+from mmm.inputs.files.sources import reading_files_once
 from mmm.inputs.parsing.dates import frequency_of, usual_step
 from mmm.inputs.roles import vocabulary
 from mmm.inputs.roles.headers import Header, Kind
@@ -59,6 +60,7 @@ class Proposal:
         return self.text
 
 
+@reading_files_once()
 def init(
     data: TableSource | Sequence[TableSource],
     *,

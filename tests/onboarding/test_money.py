@@ -135,3 +135,8 @@ def test_the_command_prices_an_exposure(tmp_path):
     assert "one price" in str(CliRunner().invoke(build_app(), [*command, "tv_grps=1,5"]).exception)
     assert CliRunner().invoke(build_app(), [*command, "tv_grps=1.5"]).exit_code == 0
     assert load_config(tmp_path / "config.yaml").media["tv"].unit_cost == 1.5
+
+
+def test_a_file_that_was_mended_is_read_afresh(tmp_path):
+    assert mmm.init(saved(tmp_path, data=business().eval("tv_spend = -tv_spend"))).problems
+    assert not mmm.init(saved(tmp_path, data=business())).problems

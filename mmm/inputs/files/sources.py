@@ -3,6 +3,9 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
@@ -27,6 +30,19 @@ _SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|"}
 _ANY_SEPARATOR = re.compile(r"[\t;,|]")
 _LONGEST_HEADER = 100_000
 _ROWS_SHARING_TEXT = 4_000
+_split_files: ContextVar[dict[tuple[Path, str | None, str | None], tuple[Rows, str]]] = ContextVar(
+    "split_files"
+)
+
+
+@contextmanager
+def reading_files_once() -> Iterator[None]:
+    """Within it, a text file that is opened again isn't split into cells again."""
+    token = _split_files.set({})
+    try:
+        yield
+    finally:
+        _split_files.reset(token)
 
 
 def open_sheet(source: TableSource, name: str, expect: frozenset[str], options: ReadingConfig) -> Sheet:
@@ -46,6 +62,15 @@ def open_sheet(source: TableSource, name: str, expect: frozenset[str], options: 
 
 
 def _from_text(path: Path, expect: frozenset[str], options: ReadingConfig) -> Sheet:
+    known, key = _split_files.get({}), (path.resolve(), options.encoding, options.separator)
+    if key not in known:
+        known[key] = _split(path, expect, options)
+    rows, separator = known[key]
+    return lay_out(path.name, rows, expect, "line", is_comma_separated=separator == ",")
+
+
+def _split(path: Path, expect: frozenset[str], options: ReadingConfig) -> tuple[Rows, str]:
+    """The file's cells, and what separates them."""
     # A StringIO would take four bytes for each character.
     text = io.TextIOWrapper(io.BytesIO(read_text(path, MOST_BYTES, options.encoding).encode()), "utf-8")
     separator = _SEPARATORS[options.separator] if options.separator else _sniff(text, path.name, expect)
@@ -71,9 +96,7 @@ def _from_text(path: Path, expect: frozenset[str], options: ReadingConfig) -> Sh
             "export it again."
         ) from None
     text.close()
-    rows = Rows.of(path.name, cells, lengths, lines[:-1])
-    cells.clear()
-    return lay_out(path.name, rows, expect, "line", is_comma_separated=separator == ",")
+    return Rows.of(path.name, cells, lengths, lines[:-1]), separator
 
 
 def _sniff(text: TextIO, name: str, expect: frozenset[str]) -> str:

@@ -25,7 +25,7 @@ from mmm.inputs.wording import loose
 
 _MOST_CELLS_NAMED = 3
 _LONGEST_LABEL = 200
-_SAMPLE = 200
+_SAMPLE, _LARGE_SAMPLE = 200, 50_000
 _ERROR_CELLS = ("#REF!", "#N/A", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
 _ERROR_REMEDY = "is a spreadsheet error. Mend the formula, or type the value."
 _FORMULA_REMEDY = "is a formula without a result. Open the workbook in a spreadsheet, and save it again."
@@ -228,7 +228,8 @@ class Table:
         """The share of the column's filled cells that are numbers; 1 if there are none."""
         if not (found := self._matches(column)):
             return 1.0
-        parsed = parse_numbers(self._sheet.columns[found[0]], self._options.decimal)
+        sample = self._sheet.columns[found[0]][:: max(len(self) // _LARGE_SAMPLE, 1)]
+        parsed = parse_numbers(sample, self._options.decimal)
         numbers = int((np.isfinite(parsed.values) | parsed.doubtful).sum())
         return numbers / (numbers + int(parsed.unreadable.sum())) if parsed.unreadable.any() else 1.0
 
