@@ -54,8 +54,8 @@ def find_routes(config: Config, main: Table) -> tuple[list[SpendFile], list[Rout
             )
         routes += own + _exposure_routes(name, columns.get(exposure_role(name), ()), own)
     _refuse_shared_labels(routes)
-    own = [route.column for route in routes if not route.file and route.role.endswith(".spend")]
-    _refuse_mixed_currencies(files, main, [config.data.target, *own])
+    spend = [route.column for route in routes if not route.file and route.role.endswith(".spend")]
+    _refuse_mixed_currencies(files, main, [config.data.target, *spend])
     for file in files:
         if not file.parts and not any(each.table.problems for each in files):
             file.table.problems.append(

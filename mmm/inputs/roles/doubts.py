@@ -32,7 +32,7 @@ _BY_HEADER: dict[Kind, tuple[Topic, str]] = {
     Kind.OUTCOME: ("Outcome as driver", "is named like another outcome"),
     Kind.ATTRIBUTED: ("Outcome as driver", "is named like a channel's results"),
     Kind.FUNNEL: ("Outcome as driver", "is named like a step from media to the target"),
-    Kind.OTHER_COST: ("Outcome as driver", "is named like a cost that sales bring"),
+    Kind.OTHER_COST: ("Outcome as driver", "is named like a cost that isn't media"),
     Kind.RATE: ("Derived column", "is named like a rate of media or of an outcome"),
     Kind.COMPUTED: ("Derived column", "is named like the result of a calculation"),
 }

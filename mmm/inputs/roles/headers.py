@@ -159,9 +159,16 @@ def _words(text: str) -> tuple[str, ...]:
         # Names such as YouTube and e-mail have just been cut in two.
         if words and _is_in(words[-1] + word, _KNOWN) and word != "s":
             words[-1] += word
+        elif words and _is_cut_early(words[-1], word):
+            words[-1:] = words[-1] + word[0], word[1:]
         else:
             words.extend(_parts(word))
     return tuple(words)
+
+
+def _is_cut_early(before: str, word: str) -> bool:
+    """In "TVspend", the last capital doesn't start a word."""
+    return not _is_in(word, _KNOWN) and before + word[0] in vocabulary.CHANNEL and _is_in(word[1:], _KNOWN)
 
 
 def _parts(word: str) -> list[str]:

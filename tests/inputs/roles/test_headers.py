@@ -47,3 +47,12 @@ def test_measures_of_one_channel_are_matched(first, second, same):
 def test_a_channel_is_named_without_its_unit():
     names = {"Paid Search Spend (EUR)": "paid_search", "Channel0_spend": "channel0", "TV_MediaCost": "tv"}
     assert {text: Header(text).short for text in names} == names
+
+
+def test_an_abbreviation_run_into_a_word_is_found():
+    assert [Header(text).words for text in ("TVspend", "OOHcost", "TVadverts", "TVSpend")] == [
+        ("tv", "spend"),
+        ("ooh", "cost"),
+        ("tv", "adverts"),
+        ("tv", "spend"),
+    ]
