@@ -15,7 +15,7 @@ from mmm.inputs.roles.headers import Header, Kind
 from mmm.inputs.roles.history import History
 from mmm.onboarding.capacity import affordable, grouped, most_channels
 from mmm.onboarding.media_columns import find_exposure, find_spend, is_organic
-from mmm.onboarding.rows import Rows, is_shared, market_numbers
+from mmm.onboarding.rows import Rows, channel_column, is_shared, market_numbers
 from mmm.onboarding.spend_files import SpendFile
 from mmm.onboarding.survey import Survey
 
@@ -203,8 +203,9 @@ class Guesser:
 
     def _text_controls(self) -> dict[str, Floats]:
         main, found = self._main, {}
+        channel = channel_column(main, self._rows.market) if self._rows.is_long else None
         for name in main.textual:
-            if name == self._rows.market:
+            if name in (self._rows.market, channel):
                 continue
             codes, labels = main.coded(name)
             if (pd.Series(codes).groupby(self._market).nunique() == 1).all():

@@ -148,6 +148,8 @@ def _data(
 ) -> dict[str, Any]:
     main = tables.main
     counts = is_count(main.headers[target], main.numbers(target), sum(roles.spend.values()))
+    has_several = rows.are_summed and main.periods < main.dated.sum()
+    is_repeated = has_several and is_shared(main, rows.market, main.numbers(target))
     blocks = [file.settings | (reading if rows.is_long else {}) for file in files]
     controls = [
         side_settings(file, main, rows.market)
@@ -163,9 +165,7 @@ def _data(
         "market": rows.market,
         "population": roles.population,
         "sum_rows": rows.are_summed,
-        "repeated_over": "rows"
-        if rows.are_summed and is_shared(main, rows.market, main.numbers(target))
-        else None,
+        "repeated_over": "rows" if is_repeated else None,
         "missing_periods": "leave_out" if 0 < _missing_share(main, rows) <= _MOST_MISSING else None,
         "spend_file": blocks[0] if len(blocks) == 1 else blocks,
         "controls_file": controls[0] if len(controls) == 1 else controls,

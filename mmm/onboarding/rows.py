@@ -25,10 +25,11 @@ class Rows:
 
 
 def guess_rows(main: Survey, market: str | None, spend_files: list[Survey]) -> Rows:
-    if not _repeats(main, None):
-        return Rows(market)
-    channel = channel_column(main, market) or campaign_column(main, market)
+    repeats = _repeats(main, None)
+    channel = channel_column(main, market) or (campaign_column(main, market) if repeats else None)
     is_long = bool(channel and len(main.distinct(channel)) > 1 and amount_column(main) and not spend_files)
+    if not repeats:
+        return Rows(market, is_long, is_long)
     if not market:
         columns = _market_columns(main)
         if is_long and channel:

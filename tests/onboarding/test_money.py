@@ -140,3 +140,12 @@ def test_the_command_prices_an_exposure(tmp_path):
 def test_a_file_that_was_mended_is_read_afresh(tmp_path):
     assert mmm.init(saved(tmp_path, data=business().eval("tv_spend = -tv_spend"))).problems
     assert not mmm.init(saved(tmp_path, data=business())).problems
+
+
+def test_a_column_of_channels_splits_the_spend_even_if_no_date_repeats(tmp_path):
+    frame = business()[["date", "revenue", "search_spend"]].rename(columns={"search_spend": "spend"})
+    frame["channel"] = np.random.default_rng(0).choice(["radio", "search"], len(frame))
+    config = mmm.init(saved(tmp_path, data=frame)).config
+    assert (config.controls, config.data.repeated_over) == ({}, None)
+    spend = mmm.check(config).channels["spend"]
+    assert spend.tolist() == pytest.approx(frame.groupby("channel").spend.sum().tolist())
