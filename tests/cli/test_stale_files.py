@@ -52,18 +52,19 @@ def test_a_new_plan_leaves_the_forecast_of_the_users_own(folder, command):
 def test_a_command_that_a_new_run_overtakes_writes_nothing(
     arguments, folder, small_run, command, monkeypatch
 ):
-    before, decode = names(folder), mmm.results.storage._read
+    of_the_new_run, decode = set(), mmm.results.storage._read
 
     def read_then_run_again(path):
         stored = decode(path)
         small_run.using("pareto").save(folder)
+        of_the_new_run.update(names(folder))
         return stored
 
     monkeypatch.setattr(mmm.results.storage, "_read", read_then_run_again)
     status, _, errors = command(arguments[0], folder, *arguments[1:])
     assert status == 2
     assert "changed while this command ran" in errors
-    assert names(folder) == before
+    assert names(folder) == of_the_new_run
 
 
 def test_a_forecast_that_a_new_plan_overtakes_writes_nothing(folder, command, monkeypatch):

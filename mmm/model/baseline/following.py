@@ -49,7 +49,7 @@ def followed_name(channel: str) -> str:
 
 
 def _beyond_the_calendar(logs: Floats, years: Floats, week: int) -> Floats:
-    cycles = waves(years, 2 * (np.ptp(years) > 1.5)) + waves(years * 365.25 / 7, 3 * (week > 1))
+    cycles = waves(years, 2 * int(np.ptp(years) > 1.5)) + waves(years * 365.25 / 7, 3 * (week > 1))
     design = np.column_stack([np.ones(len(years)), years - years.mean(), *(wave for _, _, wave in cycles)])
     return logs - design @ np.linalg.lstsq(design, logs, rcond=None)[0]
 

@@ -52,7 +52,7 @@ def yearly_candidates(setting: Setting) -> list[Candidates]:
     inside = others[:, setting.dataset.window] > 0
     others = others[inside[:, 0] + (inside[:, 1:] & ~inside[:, :-1]).sum(axis=1) >= 2]
     found = [(RETAIL_DAY, "peaks", retail, _RETAIL_LOG_ODDS), (PEAK, "peaks", others, _LOG_ODDS)]
-    if calendar.frequency != "monthly":
+    if calendar.period_days <= 7:
         found.append((_PAY_DAYS, "season", _monthly_waves(calendar), _MONTHLY_LOG_ODDS))
     return [
         Candidates(block, name, values, np.full(len(values), odds)) for block, name, values, odds in found

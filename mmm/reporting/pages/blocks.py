@@ -12,7 +12,7 @@ from mmm.reporting.markup import joined, tag
 from mmm.results.estimate import Estimate
 
 _WORST_FIRST = ("fail", "review", "note", "pass")
-_COMMAND = re.compile(r"`(mmm [^`]+)`")
+_COMMAND = re.compile(r"`(mmm [^`]+|[a-z_]+)`")  # or a setting
 # Inline, so that it also works in a notebook, where a page's scripts don't run.
 _SHOW_CHOSEN = (
     "[...this.closest('.picker').lastChild.children].forEach((v,i)=>v.hidden=i!=this.selectedIndex)"

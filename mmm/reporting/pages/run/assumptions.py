@@ -134,7 +134,7 @@ def _priors(run: Run) -> dict[str, str]:
     shared = (
         f"Before seeing the data, the consensus {level}. "
         f"It expects channels to be alike: typically within a factor of {factor:.1f} of a "
-        f"common {terms.measure}, each with a {priors.CHANCE_OF_NO_EFFECT:.0%} chance of no effect at all."
+        f"common {terms.measure}, and {priors.CHANCE_OF_NO_EFFECT:.0%} of them to have no effect at all."
     )
     if not terms.is_cost:
         shared += f" It leans gently toward an overall ROI of {_range(priors.ORDINARY_ROI)}."
