@@ -36,11 +36,11 @@ OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 
 
 class SideProcess:
-    def __init__(self, preload: str) -> None:
+    def __init__(self) -> None:
         paths = os.pathsep.join(map(os.path.abspath, sys.path))
         with handled_by(signal.SIG_IGN, signal.SIGINT):  # it inherits this, and so leaves Ctrl-C to us
             self._process: Any = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, preload, str(os.getpid())],
+                [sys.executable, "-P", "-m", __name__, str(os.getpid())],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -90,12 +90,12 @@ def open_process() -> SideProcess | None:
 
 
 @contextmanager
-def side_process(preload: str) -> Iterator[SideProcess]:
-    """The enclosing block's process, or a new one that starts by importing a module."""
+def side_process() -> Iterator[SideProcess]:
+    """The enclosing block's process, or a new one that starts by importing Nevergrad."""
     if process := open_process():
         yield process
         return
-    token = _current.set(process := SideProcess(preload))
+    token = _current.set(process := SideProcess())
     try:
         yield process
     finally:
@@ -120,12 +120,12 @@ def _send(pipe: Any, message: Any) -> None:
     pipe.flush()
 
 
-def _serve(preload: str, parent: str) -> None:
+def _serve(parent: str) -> None:
     end_with(int(parent))
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must stay out of the answers
-    import_module(preload)
+    import_module("mmm.quick_nevergrad")
     generator: Any = None
     try:
         while True:

@@ -40,4 +40,4 @@ def preload_optimizer(context: typer.Context, workers: int | None, scheduler: st
     """Nevergrad takes longer to import than all the rest, so a spare core starts on it at once."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if scheduler is None and min(cores, workers or cores) > 1 and "nevergrad" not in sys.modules:
-        context.with_resource(side_process("nevergrad"))
+        context.with_resource(side_process())

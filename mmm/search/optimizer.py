@@ -48,7 +48,7 @@ def minimize(
     if settings.optimizer in _SELF_CONTAINED and not open_process():
         _import_nevergrad()
         return tried(proposals(setup))
-    with side_process("nevergrad") as process:
+    with side_process() as process:
         try:
             return tried(process.run(proposals_alone, setup))
         except OptimizerFailed:
@@ -61,7 +61,7 @@ def optimizers_ready(settings: SearchConfig) -> Iterator[None]:
     """The trials that run in this block share one side process, if they use any, and it ends with them."""
     with ExitStack() as stack:
         if settings.optimizer not in _SELF_CONTAINED or open_process():
-            stack.enter_context(closing(stack.enter_context(side_process("nevergrad"))))
+            stack.enter_context(closing(stack.enter_context(side_process())))
             for module in _NEEDED_LATER:  # while that process is busy with its own imports
                 import_module(module)
         yield

@@ -102,10 +102,10 @@ def test_kernels_work_in_a_read_only_install_and_home(tmp_path):
         folder.chmod(0o555)
     script = """
 import numpy as np
-from mmm.kernels import adstock, response, saturation
+from mmm.transforms import layout, response
 
-kinds, media = (adstock.GEOMETRIC, saturation.NO_SATURATION), np.array([8.0, 0, 0])
-print(response.__file__, *response.unit_response(kinds, np.full((1, 4), 0.5), media, 3, slice(0, 3))[0])
+carried, media = layout.Layout("geometric", "none"), np.array([8.0, 0, 0])
+print(response.__file__, *response.unit_response(carried, np.full((1, 1), 0.5), media, 3, slice(0, 3))[0])
 """
     environment = {name: value for name, value in os.environ.items() if "CACHE" not in name}
     try:
@@ -115,7 +115,7 @@ print(response.__file__, *response.unit_response(kinds, np.full((1, 4), 0.5), me
     finally:
         for folder in folders:
             folder.chmod(0o755)
-    assert (result.stdout, result.stderr) == (f"{tmp_path / 'mmm/kernels/response.py'} 8.0 4.0 2.0\n", "")
+    assert (result.stdout, result.stderr) == (f"{tmp_path / 'mmm/transforms/response.py'} 8.0 4.0 2.0\n", "")
     assert not list(tmp_path.rglob("*.nbi"))
 
 

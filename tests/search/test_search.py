@@ -213,7 +213,7 @@ def test_optimisers_that_fail_in_nevergrad_itself_find_a_bowls_bottom(optimizer)
 
 def test_the_default_optimiser_gives_the_same_in_a_side_process():
     here = searched().candidates
-    with side_process("nevergrad") as process:
+    with side_process() as process:
         there = searched().candidates
         assert not process.is_open
     pd.testing.assert_frame_equal(here, there)

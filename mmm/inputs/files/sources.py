@@ -62,7 +62,7 @@ def open_sheet(source: TableSource, name: str, expect: frozenset[str], options: 
 
 
 def _from_text(path: Path, expect: frozenset[str], options: ReadingConfig) -> Sheet:
-    known, key = _split_files.get({}), (path.resolve(), options.encoding, options.separator)
+    known, key = _split_files.get({}), (path.absolute(), options.encoding, options.separator)
     if key not in known:
         known[key] = _split(path, expect, options)
     rows, separator = known[key]
