@@ -1,7 +1,7 @@
 """Pooled panels of brands of very different sizes, whose channels are mostly idle: is the forecast sane?
 
-`ratio` is the next quarter's forecast over the same weeks a year before, and `noise` the largest of any draw's
-noise SDs over its market's median.
+`ratio` is the next quarter's forecast over the same weeks a year before, and `noise` the largest of any
+draw's noise SDs over its market's median.
 """
 
 import argparse

@@ -5,12 +5,12 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from mmm.config.fields import Section
+from mmm.config.fields import ConfigSection
 
 Days = Annotated[int, Field(ge=0, le=365)]
 
 
-class EventConfig(Section):
+class EventConfig(ConfigSection):
     """Something that moved the target, or will: a sale, a launch, a stock-out."""
 
     name: str

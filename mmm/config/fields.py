@@ -9,7 +9,7 @@ Names = str | tuple[str, ...]
 T = TypeVar("T")
 
 
-class Section(BaseModel):
+class ConfigSection(BaseModel):
     """A block of the config: immutable, and closed to unknown keys."""
 
     model_config = ConfigDict(

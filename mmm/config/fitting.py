@@ -4,13 +4,20 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from mmm.config.fields import NonNegative, NonNegativeSetting, Ordered, Positive, PositiveSetting, Section
+from mmm.config.fields import (
+    ConfigSection,
+    NonNegative,
+    NonNegativeSetting,
+    Ordered,
+    Positive,
+    PositiveSetting,
+)
 
 MOST_CANDIDATES = 1_000_000
 Share = Annotated[float, Field(gt=0, lt=1)]
 
 
-class BaselineConfig(Section):
+class BaselineConfig(ConfigSection):
     """What the target would do without media. `baseline: none` leaves only the intercept."""
 
     trend: bool = True
@@ -31,7 +38,7 @@ class BaselineConfig(Section):
     """Above 1 the drift and season may bend more; below 1, less."""
 
 
-class RidgeConfig(Section):
+class RidgeConfig(ConfigSection):
     """The penalised fit behind every search candidate."""
 
     lambda_range: Annotated[tuple[Positive, Positive], Ordered] = (1e-5, 0.1)
@@ -50,7 +57,7 @@ class RidgeConfig(Section):
     """`glmnet` runs the same search on the glmnet library (the extra `[glmnet]`)."""
 
 
-class ObjectivesConfig(Section):
+class ObjectivesConfig(ConfigSection):
     """The weight of each error in the search and the selection; 0 turns one off."""
 
     nrmse: NonNegative = 1.0
@@ -69,7 +76,7 @@ class ObjectivesConfig(Section):
         return self
 
 
-class SearchConfig(Section):
+class SearchConfig(ConfigSection):
     """The search for the Pareto front."""
 
     iterations: Annotated[int, Field(ge=1)] = 1000
@@ -96,7 +103,7 @@ class SearchConfig(Section):
         return self
 
 
-class ConsensusConfig(Section):
+class ConsensusConfig(ConfigSection):
     """The model weighed over all that the data allows. `consensus: false` skips it."""
 
     enabled: bool = True

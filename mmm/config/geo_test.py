@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from mmm.config.data import DataConfig, DateSpan
-from mmm.config.fields import Positive, Section
+from mmm.config.fields import ConfigSection, Positive
 from mmm.config.lift_tests import one_or_several
 from mmm.config.sections import load_settings, load_yaml
 from mmm.errors import InputError
@@ -21,7 +21,7 @@ Labels = Annotated[tuple[str, ...], BeforeValidator(one_or_several)]
 Share = Annotated[float, Field(gt=0, le=1)]
 
 
-class ExperimentConfig(Section):
+class ExperimentConfig(ConfigSection):
     """What was done, or is to be."""
 
     markets: Labels = ()
@@ -65,7 +65,7 @@ class ExperimentConfig(Section):
         return self
 
 
-class DesignConfig(Section):
+class DesignConfig(ConfigSection):
     """The limits of a design."""
 
     include: Labels = ()
@@ -90,7 +90,7 @@ class DesignConfig(Section):
     """Without a run: the target that you expect from each unit of that money."""
 
 
-class GeoTestConfig(Section):
+class GeoTestConfig(ConfigSection):
     """A geo test's file."""
 
     data: DataConfig

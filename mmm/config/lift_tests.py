@@ -5,14 +5,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from mmm.config.fields import NonNegative, Positive, Section
+from mmm.config.fields import ConfigSection, NonNegative, Positive
 
 
 def one_or_several(value: Any) -> Any:
     return (value,) if isinstance(value, str | int) else value
 
 
-class LiftTestConfig(Section):
+class LiftTestConfig(ConfigSection):
     """One experiment's measured effect."""
 
     channel: str

@@ -6,11 +6,11 @@ from pydantic import Field, model_validator
 
 from mmm.config.data import Blanks
 from mmm.config.fields import (
+    ConfigSection,
     Names,
     NonNegativeSetting,
     Ordered,
     Positive,
-    Section,
 )
 from mmm.config.transforms import AdstockConfig, KindAlone, SaturationConfig
 
@@ -18,7 +18,7 @@ Limit = Annotated[float, Field(allow_inf_nan=True)] | None
 Repetition = Literal["rows", "markets", "week", "month"]
 
 
-class Penalised(Section):
+class Penalised(ConfigSection):
     """Anything that has a coefficient in the ridge fit."""
 
     penalty: NonNegativeSetting | None = None

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, model_validator
 
-from mmm.config.fields import Section
+from mmm.config.fields import ConfigSection
 
 DateOrder = Literal["day_first", "month_first", "year_first"]
 DecimalMark = Literal["point", "comma"]
@@ -31,7 +31,7 @@ def _known_zone(name: str) -> str:
     return name
 
 
-class ReadingConfig(Section):
+class ReadingConfig(ConfigSection):
     """How to read a file, where the file itself doesn't settle it."""
 
     sheet: str | None = None

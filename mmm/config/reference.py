@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from mmm.config.fields import Section
+from mmm.config.fields import ConfigSection
 from mmm.config.schema import Config
 
 _INTRODUCTION = """\
@@ -29,7 +29,7 @@ def reference() -> str:
     return "\n".join([_INTRODUCTION, *_tables(Config, "", set())])
 
 
-def _tables(section: type[Section], path: str, seen: set[type[Section]]) -> Iterator[str]:
+def _tables(section: type[ConfigSection], path: str, seen: set[type[ConfigSection]]) -> Iterator[str]:
     yield f"## {f'`{path}`' if path else 'Top level'}\n\n| Key | Default | Meaning |\n|---|---|---|"
     for name, field in section.model_fields.items():
         choices = dict.fromkeys(f"`{each}`" for kind in _parts(field.annotation) for each in _choices(kind))
@@ -39,7 +39,7 @@ def _tables(section: type[Section], path: str, seen: set[type[Section]]) -> Iter
     yield ""
     for name, field in section.model_fields.items():
         for kind in _parts(field.annotation):
-            if isinstance(kind, type) and issubclass(kind, Section) and kind not in seen:
+            if isinstance(kind, type) and issubclass(kind, ConfigSection) and kind not in seen:
                 seen.add(kind)
                 suffix = ".NAME" if get_origin(field.annotation) is dict else ""
                 yield from _tables(kind, f"{path}.{name}{suffix}".lstrip("."), seen)
@@ -59,7 +59,7 @@ def _default(field: FieldInfo) -> str:
     if field.is_required():
         return "required"
     value = field.default
-    if isinstance(value, Section) or value in (None, (), {}, (None, None)):
+    if isinstance(value, ConfigSection) or value in (None, (), {}, (None, None)):
         return ""
     return f"`{value if isinstance(value, str) else json.dumps(value)}`"
 

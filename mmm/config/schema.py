@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from mmm.config.data import DataConfig
 from mmm.config.events import EventConfig
-from mmm.config.fields import Section, as_tuple
+from mmm.config.fields import ConfigSection, as_tuple
 from mmm.config.fitting import BaselineConfig, ConsensusConfig, ObjectivesConfig, RidgeConfig, SearchConfig
 from mmm.config.lift_tests import LiftTestConfig
 from mmm.config.media import ChannelConfig, ControlConfig, OrganicConfig, PaidConfig
@@ -40,7 +40,7 @@ def _consensus_switch(value: Any) -> Any:
 NamesAlone = BeforeValidator(_names_alone)
 
 
-class Config(Section):
+class Config(ConfigSection):
     """Everything that defines a run."""
 
     data: DataConfig
@@ -79,7 +79,7 @@ class Config(Section):
         """A copy with some settings replaced: `config.changed(search={"seed": 7}, select="pareto")`."""
         settings = self.model_dump()
         for name, change in sections.items():
-            is_section = isinstance(getattr(self, name), Section) and isinstance(change, dict)
+            is_section = isinstance(getattr(self, name), ConfigSection) and isinstance(change, dict)
             settings[name] = settings[name] | change if is_section else change
         return load_settings(settings, Config)
 

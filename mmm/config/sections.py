@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from mmm.config.explaining import explain
-from mmm.config.fields import Section
+from mmm.config.fields import ConfigSection
 from mmm.config.files import user_path
 from mmm.config.yaml_document import Document, read_document
 from mmm.errors import InputError, refuse
 
-S = TypeVar("S", bound=Section)
+S = TypeVar("S", bound=ConfigSection)
 
 
 def load_yaml(path: Path | str, section_class: type[S]) -> S:
@@ -40,7 +40,7 @@ def with_paths(value: Any, change: Callable[[Path], Any]) -> Any:
     """A copy of some settings with every path in them changed, in the schema's order."""
     if isinstance(value, Path):
         return change(value)
-    if isinstance(value, Section):
+    if isinstance(value, ConfigSection):
         given = {name: with_paths(item, change) for name, item in value if name in value.model_fields_set}
         return value.model_copy(update=given)
     if isinstance(value, dict):

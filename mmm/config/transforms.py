@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, create_model, model_validator
 
-from mmm.config.fields import DecaySetting, NonNegativeSetting, PositiveSetting, Section, Span, span_of
+from mmm.config.fields import ConfigSection, DecaySetting, NonNegativeSetting, PositiveSetting, Span, span_of
 from mmm.transforms.layout import ADSTOCKS, SATURATIONS
 from mmm.transforms.transform import Adstock, Saturation
 
 _SETTINGS = {"positive": PositiveSetting, "non_negative": NonNegativeSetting, "decay": DecaySetting}
 
 
-class TransformConfig(Section):
+class TransformConfig(ConfigSection):
     kinds: ClassVar[Mapping[str, Adstock | Saturation]]
     kind: str = ""
 

@@ -20,7 +20,7 @@ from mmm.consensus.kernels.state import (
     Totals,
     Variates,
 )
-from mmm.consensus.kernels.sweeps import Schedule, run_sweeps
+from mmm.consensus.kernels.sweeps import SweepPlan, run_sweeps
 from mmm.consensus.posterior import Posterior
 from mmm.model.noise import FILTER_SIZE
 
@@ -160,7 +160,7 @@ def _run(
     fixed = (media, observed, posterior.terms, basis, posterior.limited, posterior.prior)
     changing = (position.parameters, position.background, columns, projection, totals, scratch)
     run_sweeps(
-        *fixed, *changing, rng, Schedule(sweeps_per_draw, tuning_rate, position.steps), variates, draws
+        *fixed, *changing, rng, SweepPlan(sweeps_per_draw, tuning_rate, position.steps), variates, draws
     )
     position.term_counts[:] = projection.sizes[:-1]
     position.limited_amounts[:] = totals.amounts[:, channels:-1]

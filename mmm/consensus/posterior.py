@@ -11,7 +11,7 @@ from mmm.consensus.kernels.state import AT_PEAK, AT_TYPICAL, Basis, Draws, Limit
 from mmm.consensus.market import BLOCK_DAYS, Market
 from mmm.consensus.priors import build_prior
 from mmm.model import Model, Structure
-from mmm.model.baseline.blocks import Column, crowds_of, term_priors
+from mmm.model.baseline.blocks import BaselineColumn, crowds_of, term_priors
 from mmm.model.baseline.building import Groundwork
 from mmm.model.noise import noise_prior, settings_from
 from mmm.model.structure import order_by_content
@@ -172,7 +172,7 @@ def _observed(
 
 
 def _basis(
-    structure: Structure, columns: tuple[Column, ...], by_market: list[Market], free: Ints, width: int
+    structure: Structure, columns: tuple[BaselineColumn, ...], by_market: list[Market], free: Ints, width: int
 ) -> Basis:
     loadings = term_priors(columns)[1][free]
     log_odds = np.stack([each.log_odds[free] for each in by_market])
@@ -192,7 +192,7 @@ def _basis(
 
 
 def _limited(
-    structure: Structure, columns: list[Column], channels: Ints, by_market: list[Market], terms: Ints
+    structure: Structure, columns: list[BaselineColumn], channels: Ints, by_market: list[Market], terms: Ints
 ) -> Limited:
     factors = np.stack([each.units[terms] / each.scaling.unit for each in by_market])
     varies = np.isfinite(factors)  # a constant column is held at 0

@@ -14,7 +14,7 @@ from mmm.consensus.rounds import passes, sample_in_rounds
 from mmm.dataset import Finding
 from mmm.errors import InputError
 from mmm.model import CONSENSUS, Model, Structure
-from mmm.model.baseline.blocks import Setting
+from mmm.model.baseline.blocks import BaselineSetting
 from mmm.model.baseline.building import lay_groundwork
 from mmm.model.noise import Noise
 from mmm.progress import Progress, silent
@@ -54,7 +54,7 @@ def sample_consensus(structure: Structure, progress: Progress = silent) -> Conse
         np.clip(_STORED_CELL_DRAWS // (markets * channels), _FEWEST_DRAWS, _DEFAULT_DRAWS)
     )
     model, findings = _empty_model(structure, count), []
-    groundwork = structure.groundwork or lay_groundwork(Setting(dataset, structure.config))
+    groundwork = structure.groundwork or lay_groundwork(BaselineSetting(dataset, structure.config))
     groups = market_groups(structure)
     figures = np.full((4, len(groups), channels), np.nan)
     r_hat, ess, weights, importance = figures

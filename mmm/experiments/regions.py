@@ -14,7 +14,7 @@ from mmm.dataset import Calendar, Dataset, Finding
 from mmm.errors import InputError, refuse, suggest
 from mmm.experiments.comparison.drivers import most_drivers, without_drivers
 from mmm.formatting import counted, listed
-from mmm.inputs import Table, TableSource, read_table
+from mmm.inputs import InputTable, TableSource, read_table
 from mmm.inputs.assembly.draft import draft_dataset
 from mmm.inputs.assembly.trading import without_idle_ends
 from mmm.inputs.assembly.week_labels import settle_week_labels
@@ -192,7 +192,7 @@ def read_regions(config: GeoTestConfig, data: TableSource | None) -> Regions:
     return replace(Regions.of(dataset, channel), findings=tuple(findings))
 
 
-def _spend_columns(config: GeoTestConfig, table: Table) -> tuple[str, ...]:
+def _spend_columns(config: GeoTestConfig, table: InputTable) -> tuple[str, ...]:
     test = config.test
     if isinstance(test.spend, str):
         return (test.spend,)
@@ -205,11 +205,11 @@ def _spend_columns(config: GeoTestConfig, table: Table) -> tuple[str, ...]:
     return (found,) if found and found != table.find(config.data.target) else ()
 
 
-def _problems_in(tables: list[Table]) -> list[str]:
+def _problems_in(tables: list[InputTable]) -> list[str]:
     return [problem for table in tables for problem in table.problems]
 
 
-def _holes(dataset: Dataset, config: GeoTestConfig, table: Table) -> Iterator[str]:
+def _holes(dataset: Dataset, config: GeoTestConfig, table: InputTable) -> Iterator[str]:
     place = f'{table.name}, column "{table.find(config.data.target)}"'
     unused = np.isin(
         [loose(name) for name in dataset.markets], [loose(name) for name in config.test.leave_out]

@@ -23,7 +23,7 @@ from mmm.inputs.checks.new_rows import lacking_media, other_units
 from mmm.inputs.checks.units import changed_units
 from mmm.inputs.checks.validation import unfit_for_modelling
 from mmm.inputs.files.sources import TableSource
-from mmm.inputs.files.table import Table, read_table
+from mmm.inputs.files.table import InputTable, read_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +94,7 @@ def _read_tables(
 
 
 def _with_sound_feeds(
-    draft: Draft, config: Config, table: Table, earlier: Earlier | None, problems: list[str]
+    draft: Draft, config: Config, table: InputTable, earlier: Earlier | None, problems: list[str]
 ) -> Dataset:
     """Refuse feeds that broke, unless the config says what they mean."""
     dataset, feeds = draft.dataset, draft.feeds if draft.media_is_sound else []

@@ -9,7 +9,7 @@ import numpy as np
 from mmm.arrays import Floats, Ints
 from mmm.dataset import Dataset, LiftTest
 from mmm.model.noise import Noise
-from mmm.model.structure import Inputs, Structure
+from mmm.model.structure import Drivers, Structure
 from mmm.transforms.response import unit_response
 
 CONSENSUS = "consensus"
@@ -47,7 +47,7 @@ class Model:
         places = self.structure.layouts[channel].places
         return {key: self.shapes[:, :, channel, place] for key, place in places.items()}
 
-    def predict(self, market: int, inputs: Inputs | None = None) -> Floats:
+    def predict(self, market: int, inputs: Drivers | None = None) -> Floats:
         """(draws, rows): the target without its noise, by default over the window as it was."""
         inputs = inputs or self.structure.inputs(market)
         expected = self.baseline_coefficients[:, market] @ inputs.columns
@@ -55,7 +55,7 @@ class Model:
             expected += self.response(market, channel, inputs.media[channel], inputs.rows)
         return expected
 
-    def components(self, market: int, inputs: Inputs | None = None) -> dict[str, Floats]:
+    def components(self, market: int, inputs: Drivers | None = None) -> dict[str, Floats]:
         """(rows,) each: the headline figures of the baseline's components and the channels.
 
         They add up to the mean of `predict` over the window.

@@ -9,7 +9,7 @@ import numpy as np
 from mmm.arrays import Floats, Ints
 from mmm.config import Config
 from mmm.dataset import Dataset, LiftTest
-from mmm.model.baseline.blocks import Setting, baseline_of
+from mmm.model.baseline.blocks import BaselineSetting, baseline_of
 from mmm.model.baseline.building import Groundwork, lay_groundwork
 from mmm.model.baseline.terms import Baseline
 from mmm.model.calibration import lift_terms
@@ -19,7 +19,7 @@ from mmm.transforms.modifiers import MODIFIERS, NO_PROFILES, Profiles
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
+class Drivers:
     """What a prediction for one market is made from."""
 
     rows: slice
@@ -43,7 +43,7 @@ class Structure:
 
     @classmethod
     def build(cls, config: Config, dataset: Dataset) -> "Structure":
-        groundwork = lay_groundwork(Setting(dataset, config))
+        groundwork = lay_groundwork(BaselineSetting(dataset, config))
         return cls(config, dataset, baseline_of(groundwork.columns), groundwork.profiles, groundwork)
 
     @cached_property
@@ -79,10 +79,10 @@ class Structure:
         """(baseline terms, the data's rows); NaN where a control is blank."""
         return self.baseline.columns(market, self.dataset.controls, len(self.dataset.calendar))
 
-    def inputs(self, market: int) -> Inputs:
+    def inputs(self, market: int) -> Drivers:
         """The window as it was."""
         window = self.dataset.window
-        return Inputs(
+        return Drivers(
             window, np.nan_to_num(self.baseline_columns(market)[:, window]), self.dataset.media[market]
         )
 

@@ -15,9 +15,9 @@ from mmm.inputs.roles.headers import Header, Kind
 from mmm.inputs.roles.history import History
 from mmm.onboarding.capacity import affordable, grouped, most_channels
 from mmm.onboarding.media_columns import find_exposure, find_spend, is_organic
-from mmm.onboarding.rows import Rows, channel_column, is_shared, market_numbers
-from mmm.onboarding.spend_files import SpendFile
-from mmm.onboarding.survey import Survey
+from mmm.onboarding.rows import RowsGuess, channel_column, is_shared, market_numbers
+from mmm.onboarding.spend_files import SpendFileGuess
+from mmm.onboarding.survey import FileSurvey
 
 TAKEN_NAMES = {"date", "actual", "predicted", "market"}
 _YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
@@ -48,11 +48,11 @@ class Guesser:
 
     def __init__(
         self,
-        main: Survey,
-        rows: Rows,
+        main: FileSurvey,
+        rows: RowsGuess,
         target: str,
-        spend_files: list[SpendFile],
-        controls_files: list[Survey],
+        spend_files: list[SpendFileGuess],
+        controls_files: list[FileSurvey],
     ) -> None:
         self._main, self._rows, self._target = main, rows, target
         self._market = market_numbers(main, rows.market)
@@ -77,7 +77,7 @@ class Guesser:
         kept = {name: values[dated] for name, values in columns.items()}
         return History.of(self._main.days[dated], self._market[dated], kept)
 
-    def _add_spend(self, files: list[SpendFile]) -> list[str]:
+    def _add_spend(self, files: list[SpendFileGuess]) -> list[str]:
         """Roughly, as the same in every market: it only serves to judge the other columns."""
         periods, row = np.unique(self._history.days, return_inverse=True)
         laid: dict[str, Floats] = {}
@@ -92,7 +92,7 @@ class Guesser:
         self._history.columns.update(laid)
         return list(laid)
 
-    def _add_controls(self, files: list[Survey]) -> None:
+    def _add_controls(self, files: list[FileSurvey]) -> None:
         for file in files:
             for name in file.numeric:
                 if name in self._main.table.headers or name in self._history.columns:

@@ -21,10 +21,10 @@ from mmm.inputs.roles import vocabulary
 from mmm.inputs.roles.headers import Header, Kind
 from mmm.onboarding.config_text import config_text
 from mmm.onboarding.guessing import TAKEN_NAMES, Guesser, Roles
-from mmm.onboarding.rows import Rows, guess_rows, is_shared, market_numbers
+from mmm.onboarding.rows import RowsGuess, guess_rows, is_shared, market_numbers
 from mmm.onboarding.sorting import Paths, Tables, open_tables
-from mmm.onboarding.spend_files import SpendFile, propose_spend_file, side_settings
-from mmm.onboarding.survey import Survey
+from mmm.onboarding.spend_files import SpendFileGuess, propose_spend_file, side_settings
+from mmm.onboarding.survey import FileSurvey
 from mmm.onboarding.target import guess_target, is_count, likely_targets
 
 _MOST_MISSING = 0.1
@@ -111,7 +111,7 @@ def init(
     return Proposal(text, config, problems, roles.left_out, tuple(notes))
 
 
-def _refuse_two_roles(main: Survey, rows: Rows, target: str, spend: list[str]) -> None:
+def _refuse_two_roles(main: FileSurvey, rows: RowsGuess, target: str, spend: list[str]) -> None:
     uses = Counter([*main.dating.values(), target, rows.market, *spend])
     refuse(f'{main.table.name}: "{name}" has two roles. Give it one.' for name in uses if uses[name] > 1)
     refuse(
@@ -127,7 +127,7 @@ def _refuse_two_roles(main: Survey, rows: Rows, target: str, spend: list[str]) -
         )
 
 
-def _refuse_no_media(main: Survey, roles: Roles) -> None:
+def _refuse_no_media(main: FileSurvey, roles: Roles) -> None:
     if roles.groups:
         return
     message = (
@@ -144,7 +144,12 @@ def _refuse_no_media(main: Survey, roles: Roles) -> None:
 
 
 def _data(
-    tables: Tables, rows: Rows, target: str, roles: Roles, files: list[SpendFile], reading: dict[str, str]
+    tables: Tables,
+    rows: RowsGuess,
+    target: str,
+    roles: Roles,
+    files: list[SpendFileGuess],
+    reading: dict[str, str],
 ) -> dict[str, Any]:
     main = tables.main
     counts = is_count(main.headers[target], main.numbers(target), sum(roles.spend.values()))
@@ -173,7 +178,7 @@ def _data(
     return {key: value for key, value in settings.items() if value}
 
 
-def _missing_share(main: Survey, rows: Rows) -> float:
+def _missing_share(main: FileSurvey, rows: RowsGuess) -> float:
     """Of the periods between each market's first and last."""
     days = main.days[main.dated]
     frequency = frequency_of(days)
@@ -217,7 +222,7 @@ def _control(header: Header) -> dict[str, str]:
     return {"sign": "negative"} if is_own_price else {}
 
 
-def _notes(main: Survey, roles: Roles, rivals: list[str]) -> Iterator[str]:
+def _notes(main: FileSurvey, roles: Roles, rivals: list[str]) -> Iterator[str]:
     if rivals:
         yield f"Could be the target instead (--target): {listed(rivals)}"
     if len(roles.groups) < len(roles.spend):

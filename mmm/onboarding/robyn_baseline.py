@@ -10,7 +10,7 @@ from mmm.formatting import amount, listed
 from mmm.model import Structure
 from mmm.model.baseline.building import prophet_term
 from mmm.model.baseline.controls import control_term
-from mmm.model.baseline.terms import Baseline, Reading
+from mmm.model.baseline.terms import Baseline, ControlValue
 from mmm.model.prophet import Decomposition, decompose, has_prophet
 from mmm.model.ridge import fit_ridge
 from mmm.onboarding.robyn_export import INTERCEPT, Export
@@ -54,7 +54,7 @@ def rebuilt_baseline(export: Export, joint: Structure) -> tuple[Baseline, Floats
         replace(prophet_term(name), component=f"baseline_{name}" if name in taken else name) for name in parts
     ]
     for name, values in dataset.controls.items():
-        reading = Reading(name, None if values.dtype.kind == "f" else found.categories.get(name, {}))
+        reading = ControlValue(name, None if values.dtype.kind == "f" else found.categories.get(name, {}))
         terms.append(control_term(name, reading, joint.config))
     ones = np.ones((1, len(calendar)))
     baseline = Baseline(
@@ -102,7 +102,7 @@ def estimated_baseline(export: Export, joint: Structure, media_effect: Floats) -
     """Our own terms, fitted to what Robyn's media (window rows,) and numeric controls leave unexplained."""
     dataset, terms, effects = joint.dataset, joint.baseline.terms, export.model.effects
     columns = np.nan_to_num(joint.baseline_columns(0)[:, dataset.window])
-    given = np.array([term.reading == Reading(term.name) and term.name in effects for term in terms])
+    given = np.array([term.reading == ControlValue(term.name) and term.name in effects for term in terms])
     coefficients = np.zeros(len(terms))
     coefficients[given] = [effects[terms[index].name].coefficient for index in np.flatnonzero(given)]
     remainder = np.nan_to_num(dataset.target[0, dataset.window]) - media_effect - coefficients @ columns

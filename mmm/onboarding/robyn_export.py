@@ -61,7 +61,7 @@ class Calibration(_Part):
     scope: Literal["immediate", "total"] = Field("total", alias="calibration_scope")
 
 
-class Inputs(_Part):
+class RobynInputs(_Part):
     date_var: One[str]
     dep_var: One[str]
     dep_var_type: One[Literal["revenue", "conversion"]]
@@ -146,7 +146,7 @@ class Extras(_Part):
 
 
 class Export(_Part):
-    inputs: Inputs = Field(alias="InputCollect")
+    inputs: RobynInputs = Field(alias="InputCollect")
     model: SelectedModel = Field(alias="ExportedModel")
     # Older versions keep these settings beside the model.
     training: Training = Field(validation_alias=AliasChoices("ModelsCollect", "ExportedModel"))

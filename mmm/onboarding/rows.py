@@ -8,13 +8,13 @@ import pandas as pd
 from mmm.arrays import Floats, Ints
 from mmm.inputs.roles import vocabulary
 from mmm.inputs.roles.headers import Header, Kind
-from mmm.onboarding.survey import Survey
+from mmm.onboarding.survey import FileSurvey
 
 _MOST_CHANNEL_LABELS = 200
 
 
 @dataclass(frozen=True)
-class Rows:
+class RowsGuess:
     """A table's layout."""
 
     market: str | None = None
@@ -24,12 +24,12 @@ class Rows:
     """A row is one channel's or campaign's, so the table is its own spend file."""
 
 
-def guess_rows(main: Survey, market: str | None, spend_files: list[Survey]) -> Rows:
+def guess_rows(main: FileSurvey, market: str | None, spend_files: list[FileSurvey]) -> RowsGuess:
     repeats = _repeats(main, None)
     channel = channel_column(main, market) or (campaign_column(main, market) if repeats else None)
     is_long = bool(channel and len(main.distinct(channel)) > 1 and amount_column(main) and not spend_files)
     if not repeats:
-        return Rows(market, is_long, is_long)
+        return RowsGuess(market, is_long, is_long)
     if not market:
         columns = _market_columns(main)
         if is_long and channel:
@@ -44,20 +44,20 @@ def guess_rows(main: Survey, market: str | None, spend_files: list[Survey]) -> R
         whole = [name for name in columns if not _repeats(main, name)]
         places = [name for name in columns if main.headers[name].has(vocabulary.PLACES)]
         market = next(iter(whole or places), None)
-    return Rows(market, is_long or _repeats(main, market), is_long)
+    return RowsGuess(market, is_long or _repeats(main, market), is_long)
 
 
-def market_numbers(survey: Survey, market: str | None) -> Ints:
+def market_numbers(survey: FileSurvey, market: str | None) -> Ints:
     return survey.coded(market)[0] if market else np.zeros(len(survey.days), int)
 
 
-def is_shared(survey: Survey, market: str | None, values: Floats | Ints) -> bool:
+def is_shared(survey: FileSurvey, market: str | None, values: Floats | Ints) -> bool:
     """Whether all the rows of each date and market agree."""
     cells = pd.Series(values).groupby([survey.days, market_numbers(survey, market)])
     return bool((cells.nunique() <= 1).all())
 
 
-def same_labels(main: Survey, market: str, other: Survey) -> str | None:
+def same_labels(main: FileSurvey, market: str, other: FileSurvey) -> str | None:
     """The other table's column that names the main table's markets."""
     if market in other.headers:
         return market
@@ -68,7 +68,7 @@ def same_labels(main: Survey, market: str, other: Survey) -> str | None:
     return None
 
 
-def channel_column(survey: Survey, market: str | None) -> str | None:
+def channel_column(survey: FileSurvey, market: str | None) -> str | None:
     """The column whose labels are channels, by its header or else by the labels themselves."""
     scores = {}
     for name in survey.textual:
@@ -89,13 +89,13 @@ def channel_column(survey: Survey, market: str | None) -> str | None:
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def campaign_column(survey: Survey, market: str | None) -> str | None:
+def campaign_column(survey: FileSurvey, market: str | None) -> str | None:
     words = vocabulary.CAMPAIGN_COLUMN | {"name", "nom", "nombre", "de", "la"}
     named = (name for name in survey.textual if survey.headers[name].has(vocabulary.CAMPAIGN_COLUMN))
     return next((name for name in named if name != market and survey.headers[name].is_only(words)), None)
 
 
-def amount_column(survey: Survey) -> str | None:
+def amount_column(survey: FileSurvey) -> str | None:
     """The column of spend whose header names no channel."""
     plain = (
         vocabulary.TOTAL
@@ -107,7 +107,7 @@ def amount_column(survey: Survey) -> str | None:
     return min(spends, key=lambda name: survey.headers[name].has({"budget"}), default=None)
 
 
-def _label_columns(survey: Survey) -> list[str]:
+def _label_columns(survey: FileSurvey) -> list[str]:
     coded = [
         name
         for name in survey.numeric
@@ -118,7 +118,7 @@ def _label_columns(survey: Survey) -> list[str]:
     return [*survey.textual, *coded]
 
 
-def _market_columns(survey: Survey) -> list[str]:
+def _market_columns(survey: FileSurvey) -> list[str]:
     """Those whose labels each run through most of the dates; the likeliest first."""
     columns = [
         name
@@ -128,7 +128,7 @@ def _market_columns(survey: Survey) -> list[str]:
     return sorted(columns, key=lambda name: not survey.headers[name].has(vocabulary.MARKET))
 
 
-def _cells(survey: Survey, market: str | None) -> int:
+def _cells(survey: FileSurvey, market: str | None) -> int:
     return len(
         pd.unique(
             survey.days.astype(int)[survey.dated] * len(survey.days)
@@ -137,6 +137,6 @@ def _cells(survey: Survey, market: str | None) -> int:
     )
 
 
-def _repeats(survey: Survey, market: str | None) -> bool:
+def _repeats(survey: FileSurvey, market: str | None) -> bool:
     """A few repeated dates are a slip, which the reader refuses; many are the table's layout."""
     return _cells(survey, market) <= 0.75 * int(survey.dated.sum())

@@ -15,7 +15,7 @@ from mmm.inputs import TableSource
 from mmm.inputs.files.sources import PARQUET, WORKBOOKS
 from mmm.inputs.roles.headers import Kind
 from mmm.onboarding.spend_files import holds_spend
-from mmm.onboarding.survey import Survey, survey
+from mmm.onboarding.survey import FileSurvey, survey
 from mmm.onboarding.target import likely_targets
 
 Paths = Path | str | Sequence[Path | str] | None
@@ -25,9 +25,9 @@ Paths = Path | str | Sequence[Path | str] | None
 class Tables:
     """The opened files, by what they hold."""
 
-    main: Survey
-    spend: list[Survey]
-    controls: list[Survey]
+    main: FileSurvey
+    spend: list[FileSurvey]
+    controls: list[FileSurvey]
 
 
 def open_tables(
@@ -59,7 +59,7 @@ def open_tables(
     )
 
 
-def _like_sales(table: Survey, target: str | None) -> tuple[bool, bool]:
+def _like_sales(table: FileSurvey, target: str | None) -> tuple[bool, bool]:
     """Ad platforms' exports have conversions too, but beside their spend."""
     has_target = table.table.find(target) if target else likely_targets(table)
     return bool(has_target), not table.of_kind(Kind.SPEND)

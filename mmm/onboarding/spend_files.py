@@ -21,13 +21,13 @@ from mmm.inputs.roles.history import History
 from mmm.inputs.wording import loose
 from mmm.onboarding.media_columns import find_spend
 from mmm.onboarding.rows import amount_column, campaign_column, channel_column, same_labels
-from mmm.onboarding.survey import Survey
+from mmm.onboarding.survey import FileSurvey
 
 _MAPPED_SHARE = 0.8
 
 
 @dataclass
-class SpendFile:
+class SpendFileGuess:
     """A block of `data.spend_file`, and what it brings."""
 
     settings: dict[str, Any]
@@ -37,7 +37,7 @@ class SpendFile:
     left_out: dict[str, str] = field(default_factory=dict)
 
 
-def holds_spend(file: Survey) -> bool:
+def holds_spend(file: FileSurvey) -> bool:
     """An ad export whose spend can't be found counts too: it must be refused, not read as controls."""
     is_export = campaign_column(file, None) or (file.of_kind(Kind.EXPOSURE) and _named_channel(file))
     return bool(
@@ -45,7 +45,7 @@ def holds_spend(file: Survey) -> bool:
     )
 
 
-def propose_spend_file(file: Survey, main: Survey, market: str | None) -> SpendFile:
+def propose_spend_file(file: FileSurvey, main: FileSurvey, market: str | None) -> SpendFileGuess:
     settings = side_settings(file, main, market)
     own_market = market and same_labels(main, market, file)
     if market and not own_market:
@@ -68,7 +68,7 @@ def propose_spend_file(file: Survey, main: Survey, market: str | None) -> SpendF
     )
     sums = rows.T.groupby(labels[rows.columns]).sum()
     channels = {str(label): row.to_numpy() for label, row in sums.iterrows() if label and row.any()}
-    found = SpendFile(settings | naming, rows.index.to_numpy().astype("datetime64[D]"), channels)
+    found = SpendFileGuess(settings | naming, rows.index.to_numpy().astype("datetime64[D]"), channels)
     if len(channels) > 1:
         _drop_totals(found)
         if found.left_out:
@@ -76,7 +76,7 @@ def propose_spend_file(file: Survey, main: Survey, market: str | None) -> SpendF
     return found
 
 
-def side_settings(file: Survey, main: Survey, market: str | None) -> dict[str, Any]:
+def side_settings(file: FileSurvey, main: FileSurvey, market: str | None) -> dict[str, Any]:
     """Where a file is, and its date and market columns if they differ from the main table's."""
     assert not isinstance(file.source, pd.DataFrame)
     settings: dict[str, Any] = {"path": user_path(file.source)}
@@ -87,7 +87,7 @@ def side_settings(file: Survey, main: Survey, market: str | None) -> dict[str, A
     return settings
 
 
-def _amounts(file: Survey) -> str | None:
+def _amounts(file: FileSurvey) -> str | None:
     """The one column of spend, unless each channel has its own."""
     spends = file.of_kind(Kind.SPEND)
     has_labels = channel_column(file, None) or campaign_column(file, None)
@@ -100,7 +100,7 @@ def _amounts(file: Survey) -> str | None:
     return only[0] if len(only) == 1 and (has_labels or not spends) else None
 
 
-def _by_column(file: Survey, settings: dict[str, Any]) -> SpendFile:
+def _by_column(file: FileSurvey, settings: dict[str, Any]) -> SpendFileGuess:
     dated = file.dated
     numbers = {name: file.numbers(name)[dated] for name in file.numeric}
     history = History.of(file.days[dated], np.zeros(dated.sum(), int), numbers)
@@ -112,12 +112,12 @@ def _by_column(file: Survey, settings: dict[str, Any]) -> SpendFile:
         )
     unused = {name: f"isn't spend, in {file.table.name}" for name in numbers if name not in spending.sure}
     channels = {name: history.columns[name] for name in spending.sure}
-    found = SpendFile(settings, history.days, channels, left_out=unused | spending.doubtful)
+    found = SpendFileGuess(settings, history.days, channels, left_out=unused | spending.doubtful)
     _drop_totals(found)
     return found
 
 
-def _drop_totals(file: SpendFile) -> None:
+def _drop_totals(file: SpendFileGuess) -> None:
     history = History.of(file.days, np.zeros(len(file.days), int), file.channels)
     for name, doubt in doubts_about_spend(history, {name: Header(name) for name in file.channels}).items():
         file.left_out[name] = doubt.reason
@@ -125,7 +125,7 @@ def _drop_totals(file: SpendFile) -> None:
 
 
 def _channel_of_each_row(
-    file: Survey, market: str | None, amounts: Floats
+    file: FileSurvey, market: str | None, amounts: Floats
 ) -> tuple[Ints, Texts, dict[str, Any]]:
     """Each row's code, each code's channel, and the settings that say so."""
     stem, named = _stem(file), _named_channel(file)
@@ -146,11 +146,11 @@ def _channel_of_each_row(
     return np.zeros(len(amounts), int), np.array([name]), {} if is_plain else {"name": name}
 
 
-def _stem(file: Survey) -> str:
+def _stem(file: FileSurvey) -> str:
     return Path(str(file.source)).stem
 
 
-def _named_channel(file: Survey) -> str:
+def _named_channel(file: FileSurvey) -> str:
     return "_".join(word for word in Header(_stem(file)).words if word in vocabulary.CHANNEL)
 
 
@@ -172,7 +172,7 @@ def _patterns(channel: str, names: list[str], campaigns: list[str]) -> list[str]
     return names
 
 
-def _end_column(file: Survey) -> str | None:
+def _end_column(file: FileSurvey) -> str | None:
     """The column that says to which day a row's amount runs, as in a report by week or a booking."""
     for name in file.textual:
         if file.headers[name].has(vocabulary.ENDS) and Header(file.dating["date"]).has(vocabulary.STARTS):

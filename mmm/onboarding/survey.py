@@ -9,7 +9,7 @@ import numpy as np
 from mmm.arrays import Days, Floats, Ints, Mask, Texts
 from mmm.config.data import ReadingConfig
 from mmm.errors import InputError, suggest
-from mmm.inputs import Table, TableSource, read_table
+from mmm.inputs import InputTable, TableSource, read_table
 from mmm.inputs.parsing.date_parts import joined_dates, with_named_weeks
 from mmm.inputs.parsing.dates import frequency_of, parse_dates
 from mmm.inputs.roles import vocabulary
@@ -20,11 +20,11 @@ _SAMPLE = 100
 
 
 @dataclass
-class Survey:
+class FileSurvey:
     """A table with its dates found. Other columns are read when first asked for."""
 
     source: TableSource
-    table: Table
+    table: InputTable
     dating: dict[str, str]
     """The settings that find the dates: `date`, and `year` or `month` where they stand apart."""
     days: Days
@@ -85,12 +85,12 @@ class Survey:
 
 def survey(
     source: TableSource, options: ReadingConfig, date: str | None = None, expect: tuple[str, ...] = ()
-) -> Survey:
+) -> FileSurvey:
     table = read_table(source, name="the data", expect=filter(None, [date, *expect]), options=options)
     columns = [_found(table, date)] if date else _date_columns(table)
     readings = [(dating, _days(table, dating)) for name in columns for dating in _datings(table, name)]
     if readable := [(dating, days) for dating, days in readings if np.isnat(days).mean() < _MOST_UNDATED]:
-        return Survey(source, table, *max(readable, key=lambda reading: _regularity(*reading)))
+        return FileSurvey(source, table, *max(readable, key=lambda reading: _regularity(*reading)))
     named = [name for name in columns if date or Header(name).has(vocabulary.DATE)]
     if not named:
         raise InputError(
@@ -102,13 +102,13 @@ def survey(
     )
 
 
-def _found(table: Table, name: str) -> str:
+def _found(table: InputTable, name: str) -> str:
     if header := table.find(name):
         return header
     raise InputError(f'{table.name} has no column "{name}". {suggest(name, table.headers)}')
 
 
-def _date_columns(table: Table) -> list[str]:
+def _date_columns(table: InputTable) -> list[str]:
     headers = map(Header, dict.fromkeys(table.headers))
     return [
         header.text
@@ -118,7 +118,7 @@ def _date_columns(table: Table) -> list[str]:
     ]
 
 
-def _datings(table: Table, name: str) -> Iterator[dict[str, str]]:
+def _datings(table: InputTable, name: str) -> Iterator[dict[str, str]]:
     """The ways in which a column might give the dates: alone, or with the columns of years and months."""
     yield {"date": name}
     calendar = [
@@ -133,7 +133,7 @@ def _datings(table: Table, name: str) -> Iterator[dict[str, str]]:
         yield {"date": name, "year": year}
 
 
-def _days(table: Table, dating: dict[str, str]) -> Days:
+def _days(table: InputTable, dating: dict[str, str]) -> Days:
     name = dating["date"]
     if parts := [table.text(dating[key]) for key in ("year", "month") if key in dating]:
         return parse_dates(joined_dates([*parts, table.text(name)], name, None), series=True).days

@@ -6,13 +6,13 @@ from mmm.arrays import Floats
 from mmm.errors import InputError, suggest
 from mmm.inputs.roles import vocabulary
 from mmm.inputs.roles.headers import Header, Kind
-from mmm.onboarding.survey import Survey
+from mmm.onboarding.survey import FileSurvey
 
 _MONEY_FIRST = (vocabulary.REVENUE, vocabulary.SALES, *((word,) for word in vocabulary.COUNTS))
 _WHOLE = vocabulary.TOTAL | vocabulary.MONEY | {"net"}
 
 
-def likely_targets(survey: Survey) -> list[str]:
+def likely_targets(survey: FileSurvey) -> list[str]:
     """The likeliest first."""
     has_media = survey.has_media
     ranks = {
@@ -24,7 +24,7 @@ def likely_targets(survey: Survey) -> list[str]:
     return sorted(ranks, key=lambda name: (np.isnan(survey.numbers(name)).mean() > 0.5, ranks[name]))
 
 
-def guess_target(survey: Survey) -> str:
+def guess_target(survey: FileSurvey) -> str:
     if targets := likely_targets(survey):
         return targets[0]
     others = survey.of_kind(Kind.UNKNOWN, Kind.FUNNEL, Kind.OUTCOME, Kind.ATTRIBUTED) or survey.numeric

@@ -7,11 +7,11 @@ from mmm.config import Config
 from mmm.dataset import Calendar, Dataset
 from mmm.errors import refuse
 from mmm.formatting import listed
-from mmm.inputs import Table
+from mmm.inputs import InputTable
 from mmm.inputs.assembly.grid import Grid, period_of
 
 
-def place_rows(table: Table, config: Config, dataset: Dataset, calendar: Calendar) -> Grid:
+def place_rows(table: InputTable, config: Config, dataset: Dataset, calendar: Calendar) -> Grid:
     """Rows dated before or after the calendar are left unplaced. Bad dates and markets are refused."""
     date_column = table.find(config.data.date, "date") or config.data.date
     days = table.dates(date_column, series=True)
@@ -37,7 +37,7 @@ def place_rows(table: Table, config: Config, dataset: Dataset, calendar: Calenda
     return Grid(calendar, dataset.markets, placed, market[placed], period[placed])
 
 
-def _markets(table: Table, config: Config, dataset: Dataset) -> Ints:
+def _markets(table: InputTable, config: Config, dataset: Dataset) -> Ints:
     if not dataset.is_panel or config.data.market is None:
         return np.zeros(len(table), np.int64)
     column = table.find(config.data.market, "market") or config.data.market

@@ -13,7 +13,7 @@ from mmm.config.fields import as_tuple
 from mmm.dataset import Finding
 from mmm.errors import InputError, refuse, suggest
 from mmm.formatting import counted, listed
-from mmm.inputs import Table, TableSource, read_table
+from mmm.inputs import InputTable, TableSource, read_table
 from mmm.inputs.assembly.controls import read_control
 from mmm.inputs.assembly.grid import Grid
 from mmm.inputs.wording import spans
@@ -116,7 +116,7 @@ def read_pattern(path: Path, run: Run, usual: Schedule, rows: slice) -> Floats:
     return weights
 
 
-def _rows(table: Table, grid: Grid, run: Run, usual: Schedule) -> slice:
+def _rows(table: InputTable, grid: Grid, run: Run, usual: Schedule) -> slice:
     calendar, window = grid.calendar, run.dataset.window
     column = table.find(run.config.data.date, "date") or ""
     allowed = span_of_rows(calendar, slice(window.start, len(calendar)))
@@ -147,7 +147,7 @@ def _sources(config: Config) -> dict[str, tuple[str, ...]]:
     return named | {name: as_tuple(organic.column or name) for name, organic in config.organic.items()}
 
 
-def _channel_columns(table: Table, run: Run) -> dict[str, list[str]]:
+def _channel_columns(table: InputTable, run: Run) -> dict[str, list[str]]:
     """The data's own columns are tried first, since the channel's name may be its exposure's."""
     columns = {}
     for name, sources in _sources(run.config).items():
@@ -165,13 +165,13 @@ def _channel_columns(table: Table, run: Run) -> dict[str, list[str]]:
     return columns
 
 
-def _summed(table: Table, headers: list[str]) -> Floats:
+def _summed(table: InputTable, headers: list[str]) -> Floats:
     """Blank only where every column is."""
     parts = np.array([table.amounts(header) for header in headers])
     return np.where(np.isnan(parts).all(axis=0), np.nan, np.nansum(parts, axis=0))
 
 
-def _control(table: Table, name: str, run: Run) -> Floats | Texts:
+def _control(table: InputTable, name: str, run: Run) -> Floats | Texts:
     fitted = run.dataset.controls[name]
     values = read_control(table, name, run.config, fitted)
     if fitted.dtype.kind != "f":
@@ -181,7 +181,9 @@ def _control(table: Table, name: str, run: Run) -> Floats | Texts:
     return values
 
 
-def _findings(table: Table, amounts: dict[str, Floats], unused: list[str], run: Run) -> Iterator[Finding]:
+def _findings(
+    table: InputTable, amounts: dict[str, Floats], unused: list[str], run: Run
+) -> Iterator[Finding]:
     if blanks := sum(int(np.isnan(values).sum()) for values in amounts.values()):
         yield Finding("note", "Blank spend", f"{table.name}: {counted(blanks, 'blank cell')} read as 0.")
     named = chain(*(as_tuple(paid.exposure) for paid in run.config.media.values()))

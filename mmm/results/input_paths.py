@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 
 from mmm.config import Config
-from mmm.config.fields import Section
+from mmm.config.fields import ConfigSection
 from mmm.config.sections import with_paths
 from mmm.output import Manifest
 
@@ -17,7 +17,7 @@ def names_only(config: Config) -> Config:
     return with_paths(config, lambda path: Path(path.name))
 
 
-def relative_paths(config: Section, folder: Path) -> list[str]:
+def relative_paths(config: ConfigSection, folder: Path) -> list[str]:
     paths: list[Path] = []
     with_paths(config, paths.append)
     return [_relative(path.parent.resolve() / path.name, folder.resolve()) for path in paths]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from mmm.experiments.comparison import Series, compare
+from mmm.experiments.comparison import GeoSeries, compare
 from mmm.experiments.comparison.anchors import anchor_weights
 from mmm.experiments.comparison.blend import best_blend
 from mmm.experiments.comparison.series import pooling
@@ -12,7 +12,7 @@ from mmm.experiments.comparison.weights import METHODS, control_weights
 
 
 def compared(sales, tested=1, past=60):
-    return compare(Series.build(sales[:tested], sales[tested:], past, np.arange(sales.shape[1]), "daily"))
+    return compare(GeoSeries.build(sales[:tested], sales[tested:], past, np.arange(sales.shape[1]), "daily"))
 
 
 def noisy(seed, markets=15, rows=74, persistence=0.0):

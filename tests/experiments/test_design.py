@@ -10,7 +10,7 @@ import pytest
 import mmm
 from mmm.dataset import Calendar
 from mmm.errors import InputError
-from mmm.experiments.design.choice import Candidates
+from mmm.experiments.design.choice import CandidateGroups
 from mmm.experiments.timing import first_start, peaks
 from tests.experiments.regions import DATA, ROI, carried_out, regions
 
@@ -22,7 +22,7 @@ def design(table=None, test=None, **limits):
 
 def test_the_search_finds_the_group_that_brute_force_does():
     sales = regions(markets=10).pivot(index="region", columns="date", values="sales").to_numpy()
-    found = Candidates.build(sales, np.arange(112), "daily", 14, np.zeros(10, bool), np.ones(10, bool))
+    found = CandidateGroups.build(sales, np.arange(112), "daily", 14, np.zeros(10, bool), np.ones(10, bool))
     groups = [np.isin(range(10), group) for size in (1, 2, 3) for group in combinations(range(10), size)]
     np.testing.assert_array_equal(found.best(np.full((1, 10), 1 / 3)), min(groups, key=found.variance))
 

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from mmm.config import load_config, load_yaml
-from mmm.config.fields import Positive, Section
+from mmm.config.fields import ConfigSection, Positive
 from mmm.config.json_schema import json_schema
 from mmm.errors import InputError
 from tests.inputs.market import ROOT, saved
@@ -118,7 +118,7 @@ def test_paths_are_relative_to_the_file(tmp_path):
 
 
 def test_other_sections_load_the_same_way(tmp_path):
-    class Scenario(Section):
+    class Scenario(ConfigSection):
         budget: Positive
         plan: Path
 

@@ -38,7 +38,7 @@ from mmm.transforms.lift import LiftTerms
 _SWEEPS_PER_SETTING = 4  # moving one costs as much as ten shape moves
 
 
-class Schedule(NamedTuple):
+class SweepPlan(NamedTuple):
     sweeps_per_draw: int
     tuning_rate: float
     steps: Floats
@@ -60,7 +60,7 @@ def run_sweeps(
     totals: Totals,
     scratch: Scratch,
     rng: Generator,
-    schedule: Schedule,
+    schedule: SweepPlan,
     variates: Variates,
     draws: Draws,
 ) -> None:

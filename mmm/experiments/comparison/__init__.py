@@ -1,6 +1,6 @@
 """What tested markets would have sold, judged from the others. Arrays in, arrays out."""
 
-from mmm.experiments.comparison.comparison import Comparison, compare
-from mmm.experiments.comparison.series import Series
+from mmm.experiments.comparison.comparison import GeoComparison, compare
+from mmm.experiments.comparison.series import GeoSeries
 
-__all__ = ["Comparison", "Series", "compare"]
+__all__ = ["GeoComparison", "GeoSeries", "compare"]

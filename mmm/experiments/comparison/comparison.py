@@ -8,8 +8,8 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.experiments.comparison.blend import blend_for
-from mmm.experiments.comparison.placebos import REACH, Noise, noise_of, spreads
-from mmm.experiments.comparison.series import Series
+from mmm.experiments.comparison.placebos import REACH, PlaceboNoise, noise_of, spreads
+from mmm.experiments.comparison.series import GeoSeries
 from mmm.experiments.comparison.windows import LATEST, Window, rehearsals, rehearsed_gaps, stretch_to
 
 POWER = 0.8
@@ -20,10 +20,10 @@ USUAL_EFFECT = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class GeoComparison:
     """In the target's units."""
 
-    series: Series
+    series: GeoSeries
     rehearsals: list[Window]
     test: Window
     blend: Floats
@@ -42,7 +42,7 @@ class Comparison:
         return float(self.gaps[self.series.past :].sum())
 
     @cached_property
-    def noise(self) -> Noise:
+    def noise(self) -> PlaceboNoise:
         return noise_of(self.series, self._rehearsed, self._stretch, self.length, self._during)
 
     @property
@@ -98,9 +98,9 @@ class Comparison:
         return self.blend.sum(axis=1) @ self.test.weights[:, 0]
 
 
-def compare(series: Series) -> Comparison:
+def compare(series: GeoSeries) -> GeoComparison:
     """Forecast the tested group's rows after the past, by the blend of methods that does best on placebos."""
     rows = np.arange(len(series.times))
     before = rehearsals(series, len(rows) - series.past)
     test = Window.build(series, rows[: series.past], rows[series.past :])
-    return Comparison(series, before, test, blend_for(before, test))
+    return GeoComparison(series, before, test, blend_for(before, test))

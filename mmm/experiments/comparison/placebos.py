@@ -11,7 +11,7 @@ from statistics import NormalDist
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.experiments.comparison.series import Series
+from mmm.experiments.comparison.series import GeoSeries
 from mmm.experiments.comparison.windows import LATEST, rehearsal_length
 from mmm.streams import stream
 
@@ -31,7 +31,7 @@ _NO_NOISE = 1e-24
 
 
 @dataclass(frozen=True, eq=False)
-class Noise:
+class PlaceboNoise:
     """As shares of the tested group's usual sales over the test."""
 
     sd: float
@@ -50,7 +50,9 @@ class Noise:
         return float(self.sd * stdtrit(self.freedom, 0.975) / NormalDist().inv_cdf(0.975))
 
 
-def noise_of(series: Series, rehearsed: Floats, stretch: Floats, length: int, during: Floats | None) -> Noise:
+def noise_of(
+    series: GeoSeries, rehearsed: Floats, stretch: Floats, length: int, during: Floats | None
+) -> PlaceboNoise:
     """From the gaps (units, windows, rows) before the test, and the mean gaps (units,) during it.
 
     `stretch` (windows,) turns a rehearsal's error into that of a test of `length` rows after the whole past.
@@ -68,14 +70,18 @@ def noise_of(series: Series, rehearsed: Floats, stretch: Floats, length: int, du
     own = 2 * _OWN_TOTALS**2 / windows + 2 * (1 - _OWN_TOTALS) ** 2 / (0.7 * rows)
     before, now = 2 / (markets * windows), 2 / markets
     if during is None or len(groups) == 1:
-        return Noise(sds[0], 2 / max(own + before, now / windows), (totals * sds[0] / sds[:, None]).ravel())
+        return PlaceboNoise(
+            sds[0], 2 / max(own + before, now / windows), (totals * sds[0] / sds[:, None]).ravel()
+        )
     placebos = groups[1:] @ during / sds[1:]
     change = np.log(max(_variance(placebos), _NO_NOISE)) + now / 2  # a log of few values reads low
     possible = _USUAL_CHANGE + np.log(length / rehearsed.shape[2]) ** 2 / 4
     possible = max(possible, change**2 - 2 * (now + before))
     trust = (possible + before) / (possible + before + now)
     doubt = own + trust**2 * now + (1 - trust) ** 2 * before
-    return Noise(sds[0] * np.exp(trust * change / 2), 2 / doubt, placebos * sds[0], float(np.exp(change / 2)))
+    return PlaceboNoise(
+        sds[0] * np.exp(trust * change / 2), 2 / doubt, placebos * sds[0], float(np.exp(change / 2))
+    )
 
 
 def spreads(gaps: Floats, stretch: Floats) -> tuple[Floats, Floats]:
@@ -99,7 +105,7 @@ def _variance(values: Floats) -> float:
     return float(((np.abs(values) ** _MOMENT).mean() / of_a_normal) ** (2 / _MOMENT))
 
 
-def _like_groups(series: Series) -> Floats:
+def _like_groups(series: GeoSeries) -> Floats:
     """(groups, units): the tested group, then groups that have a control of like size for each market."""
     tested, controls = series.sizes[: series.tested], series.sizes[series.tested :]
     units = np.eye(1 + len(controls))

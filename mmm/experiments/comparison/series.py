@@ -17,7 +17,7 @@ _MOST_BIAS = 0.005
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
+class GeoSeries:
     """A unit is a market or a pool of small ones. The tested units come first, then the controls.
 
     A unit's sales are `size * (path + scale * departure)`, where the path is what the controls did.
@@ -43,7 +43,7 @@ class Series:
     @classmethod
     def build(
         cls, tested: Floats, controls: Floats, past: int, times: Ints, frequency: Frequency
-    ) -> "Series":
+    ) -> "GeoSeries":
         """From sales (markets, rows). Every market must have sold something in the past."""
         members = pooling(size_of(controls[:, :past]), MOST_CONTROLS)
         tested = pooling(size_of(tested[:, :past]), _MOST_TESTED) @ tested

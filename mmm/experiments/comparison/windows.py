@@ -6,7 +6,7 @@ import numpy as np
 
 from mmm.arrays import Floats, Ints
 from mmm.experiments.comparison.anchors import anchor_weights
-from mmm.experiments.comparison.series import Series
+from mmm.experiments.comparison.series import GeoSeries
 from mmm.experiments.comparison.weights import control_weights
 
 LATEST = -2
@@ -31,7 +31,7 @@ class Window:
     """(anchors,): in theory, and in proportion to other windows'."""
 
     @classmethod
-    def build(cls, series: Series, known: Ints, wanted: Ints) -> "Window":
+    def build(cls, series: GeoSeries, known: Ints, wanted: Ints) -> "Window":
         anchors, variances = anchor_weights(series.times[known], series.times[wanted], series.frequency)
         surprises = series.grouped[:, wanted] - series.grouped[:, known] @ anchors
         scale = series.scale[wanted] / series.scale[wanted].mean()
@@ -53,7 +53,7 @@ def rehearsal_length(past: int, length: int) -> int:
     return min(length, past // 2)
 
 
-def rehearsals(series: Series, length: int) -> list[Window]:
+def rehearsals(series: GeoSeries, length: int) -> list[Window]:
     """Tests that never happened, each forecast from at least half of the past.
 
     Half of them run backward in time, so that the early rows are rehearsed as well as the late.

@@ -6,7 +6,7 @@ import numpy as np
 
 from mmm.arrays import Floats, Ints, Mask
 from mmm.dataset import Frequency
-from mmm.experiments.comparison import Series
+from mmm.experiments.comparison import GeoSeries
 from mmm.experiments.comparison.blend import best_blend
 from mmm.experiments.comparison.placebos import spreads
 from mmm.experiments.comparison.series import MOST_CONTROLS, pooling, size_of
@@ -24,7 +24,7 @@ _MOST_FIXED_UNITS = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Candidates:
+class CandidateGroups:
     """A model of any group's error that is quick to search. A unit is a market or a pool of small ones."""
 
     members: Floats
@@ -41,12 +41,12 @@ class Candidates:
     @classmethod
     def build(
         cls, sales: Floats, times: Ints, frequency: Frequency, length: int, must: Mask, may: Mask
-    ) -> "Candidates":
+    ) -> "CandidateGroups":
         """From `sales` (markets, rows), for a test of `length` rows. The masks are over markets."""
         members = _units(size_of(sales), must, may)
         units = members @ sales
         # Each unit is rehearsed as a control against the others. The tested place only needs filling.
-        series = Series.build(units[:1], units, len(times), times, frequency)
+        series = GeoSeries.build(units[:1], units, len(times), times, frequency)
         windows = rehearsals(series, length)
         blend = best_blend(np.array([window.errors[..., 1:] for window in windows]), None)
         order = series.pools.argmax(axis=0)

@@ -9,7 +9,7 @@ from mmm.config.geo_test import GeoTestConfig, GeoTestSource, load_geo_test
 from mmm.dataset import Calendar
 from mmm.errors import InputError
 from mmm.experiments.comparison.comparison import POWER
-from mmm.experiments.design.layout import Layout
+from mmm.experiments.design.layout import DesignLayout
 from mmm.experiments.design.options import Menu, Option
 from mmm.experiments.design.outlook import Outlook, recent_spend
 from mmm.experiments.design.result import GeoDesign
@@ -37,7 +37,7 @@ def design_test(
     outlook = Outlook.of(fitted, config, regions, calendar, first) if fitted else None
     planned = outlook.planned(calendar) if outlook else recent_spend(regions, first, len(calendar))
     _refuse_unknown_money(config, planned is not None)
-    layout = Layout.of(
+    layout = DesignLayout.of(
         regions, config, first, None if planned is None else planned[:, first:].sum(axis=1) > 0
     )
     menu = Menu(config, layout, calendar, first, planned, outlook)

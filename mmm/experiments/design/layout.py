@@ -8,13 +8,13 @@ from mmm.arrays import Floats, Mask
 from mmm.config.geo_test import GeoTestConfig
 from mmm.dataset import Finding
 from mmm.errors import InputError
-from mmm.experiments.comparison import Series
+from mmm.experiments.comparison import GeoSeries
 from mmm.experiments.comparison.anchors import anchor_weights
 from mmm.experiments.comparison.blend import blend_for
 from mmm.experiments.comparison.placebos import noise_of
 from mmm.experiments.comparison.series import size_of
 from mmm.experiments.comparison.windows import Window, rehearsals, rehearsed_gaps, stretch_to
-from mmm.experiments.design.choice import Candidates
+from mmm.experiments.design.choice import CandidateGroups
 from mmm.experiments.regions import Regions
 from mmm.formatting import counted, listed, percent
 
@@ -23,7 +23,7 @@ _RECENT_DAYS = 91
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class DesignLayout:
     """The markets on offer, within the user's limits. Masks are over all markets or rows."""
 
     regions: Regions
@@ -36,11 +36,13 @@ class Layout:
     limits: Floats
     """(2, markets): the part of the allowed share, and of the allowed number, that each market takes."""
     findings: tuple[Finding, ...]
-    _candidates: dict[int, Candidates] = field(default_factory=dict)
+    _candidates: dict[int, CandidateGroups] = field(default_factory=dict)
     _precisions: dict[tuple[bytes, int], "Precision"] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, regions: Regions, config: GeoTestConfig, stop: int, buying: Mask | None = None) -> "Layout":
+    def of(
+        cls, regions: Regions, config: GeoTestConfig, stop: int, buying: Mask | None = None
+    ) -> "DesignLayout":
         """From the rows before `stop`. Only markets that are `buying` the channel can be tested."""
         test, design = config.test, config.design
         named, must, spared, controls, left_out = regions.groups(
@@ -119,7 +121,7 @@ class Layout:
             # A market that only began to sell in the unseen rows still needs a size.
             sales[~sales.any(axis=1)] = np.finfo(float).eps
             frequency = self.regions.calendar.frequency
-            self._candidates[length] = Candidates.build(
+            self._candidates[length] = CandidateGroups.build(
                 sales, rows, frequency, length, self.must[usable], self.may[usable]
             )
         limits = self.limits if costs is None else np.vstack([self.limits, costs])
@@ -134,7 +136,7 @@ class Layout:
         if (key := (group.tobytes(), length)) not in self._precisions:
             sales, rows = self.sales[:, self.past], np.flatnonzero(self.past)
             frequency = self.regions.calendar.frequency
-            series = Series.build(sales[group], sales[self.usable & ~group], len(rows), rows, frequency)
+            series = GeoSeries.build(sales[group], sales[self.usable & ~group], len(rows), rows, frequency)
             windows = rehearsals(series, length)
             self._precisions[key] = Precision(series, windows, blend_for(windows, None))
         return self._precisions[key]
@@ -148,7 +150,7 @@ class Layout:
 class Precision:
     """One set of rehearsals serves every length, so that no length looks better by luck."""
 
-    series: Series
+    series: GeoSeries
     windows: list[Window]
     blend: Floats
 

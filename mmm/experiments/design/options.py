@@ -13,7 +13,7 @@ from mmm.dataset import Calendar
 from mmm.errors import InputError
 from mmm.experiments.comparison.comparison import DETECTABLE, USUAL_EFFECT
 from mmm.experiments.comparison.placebos import REACH
-from mmm.experiments.design.layout import Layout
+from mmm.experiments.design.layout import DesignLayout
 from mmm.experiments.design.outlook import Outlook
 from mmm.experiments.regions import LONGEST_TEST
 from mmm.experiments.span import Span
@@ -64,7 +64,7 @@ def power_of(lifts: Floats, standard_error: float) -> Floats:
 @dataclass(frozen=True, eq=False)
 class Menu:
     config: GeoTestConfig
-    layout: Layout
+    layout: DesignLayout
     calendar: Calendar
     """Runs on past the data."""
     first: int

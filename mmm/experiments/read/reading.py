@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from mmm.arrays import Mask
 from mmm.config.geo_test import ExperimentConfig, GeoTestSource, load_geo_test
 from mmm.errors import InputError, refuse
-from mmm.experiments.comparison import Series, compare
+from mmm.experiments.comparison import GeoSeries, compare
 from mmm.experiments.read.money import money_of
 from mmm.experiments.read.result import Reading
 from mmm.experiments.regions import LONGEST_TEST, Regions, read_regions
@@ -43,7 +43,7 @@ def read_test(config: GeoTestSource, data: TableSource | None = None) -> Reading
     controls, findings = regions.usable(offered, past, rows)
     refuse(_nothing_to_compare(regions, tested, controls, past))
     sales = regions.adjusted(test.adjust_for, tested | controls, past)[:, rows]
-    series = Series.build(
+    series = GeoSeries.build(
         sales[tested], sales[controls], int(past.sum()), np.flatnonzero(rows), regions.calendar.frequency
     )
     with threadpool_limits(1):

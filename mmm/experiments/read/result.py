@@ -12,7 +12,7 @@ import pandas as pd
 from mmm.arrays import Mask
 from mmm.config.geo_test import GeoTestConfig
 from mmm.dataset import Finding
-from mmm.experiments.comparison import Comparison
+from mmm.experiments.comparison import GeoComparison
 from mmm.experiments.comparison.anchors import ANCHORS
 from mmm.experiments.comparison.comparison import DETECTABLE, USUAL_EFFECT
 from mmm.experiments.comparison.placebos import REACH
@@ -42,7 +42,7 @@ class Reading(Briefed):
     tested: Mask
     controls: Mask
     span: Span
-    comparison: Comparison
+    comparison: GeoComparison
     money: Money
     notes: tuple[Finding, ...]
 

@@ -8,7 +8,7 @@ from mmm.arrays import Mask
 from mmm.config.geo_test import MOST_DRIVERS, ExperimentConfig, GeoTestConfig, GeoTestSource, load_geo_test
 from mmm.errors import InputError
 from mmm.experiments.comparison.drivers import most_drivers
-from mmm.experiments.design.layout import Layout, Precision
+from mmm.experiments.design.layout import DesignLayout, Precision
 from mmm.experiments.regions import Regions, read_regions
 from mmm.inputs import TableSource
 from mmm.results import Run
@@ -21,7 +21,7 @@ _OF_THE_MODEL_ALONE = {"path", "window", "population", "spend_file", "controls_f
 @dataclass(frozen=True, eq=False)
 class Regional:
     config: GeoTestConfig
-    layout: Layout
+    layout: DesignLayout
     group: Mask
     precision: Precision
 
@@ -41,7 +41,7 @@ class Regional:
         own |= {"date_marks": "end"} if regions.calendar.marks == "end" else {}
         config = GeoTestConfig.model_validate({"data": own})
         try:
-            plain = Layout.of(regions, config, regions.now)
+            plain = DesignLayout.of(regions, config, regions.now)
         except InputError:  # its markets share too few rows
             return None
         most = min(most_drivers(int(plain.usable.sum()), int(plain.past.sum())), MOST_DRIVERS)
@@ -62,7 +62,7 @@ class Regional:
 
     @classmethod
     def _chosen(cls, config: GeoTestConfig, regions: Regions, days: float) -> "Regional":
-        layout = Layout.of(regions, config, regions.known.stop)
+        layout = DesignLayout.of(regions, config, regions.known.stop)
         if (group := layout.choose(length := regions.calendar.periods_in(days))) is None:
             raise InputError(
                 "regions: no market can be tested within its limits. Raise design.share, or spare fewer."

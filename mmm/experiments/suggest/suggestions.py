@@ -255,6 +255,7 @@ def _ranked(run: Run, setting: Setting, designs: list[Holdout], decision: Decisi
                 "periods": design.rows.stop - design.rows.start,
                 "cooldown": int(setting.cooldown * calendar.period_days),
                 "withheld": design.withheld,
+                "share": setting.share,
                 "spend": design.spend,
                 "expected_lift": design.expected.lift,
                 "standard_error": design.error,

@@ -11,7 +11,7 @@ from mmm.config.side_files import SpendFileConfig
 from mmm.dataset import Finding
 from mmm.formatting import listed
 from mmm.inputs.assembly.exports import CAMPAIGN_HEADERS
-from mmm.inputs.files.table import Table
+from mmm.inputs.files.table import InputTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class Assignment:
     findings: list[Finding]
 
 
-def assign_rows(table: Table, settings: SpendFileConfig) -> Assignment:
+def assign_rows(table: InputTable, settings: SpendFileConfig) -> Assignment:
     """By the campaign's name, or else the channel column, or else the name of the file."""
     column = settings.channel or (None if settings.name else table.find("channel"))
     own = settings.name or settings.path.stem

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from mmm.config import Config
 from mmm.config.fields import as_tuple
 from mmm.formatting import listed
-from mmm.inputs.files.table import Table
+from mmm.inputs.files.table import InputTable
 
 
 def column_roles(config: Config) -> dict[str, str]:
@@ -53,7 +53,7 @@ def activity_role(config: Config, channel: str) -> str:
     return exposure_role(channel) if has_exposure else amount_role(config, channel)
 
 
-def refuse_shared_columns(table: Table, roles: Iterable[tuple[str, str]]) -> None:
+def refuse_shared_columns(table: InputTable, roles: Iterable[tuple[str, str]]) -> None:
     """`roles` are pairs of a setting and its column."""
     by_header: dict[str, list[str]] = {}
     for role, column in roles:

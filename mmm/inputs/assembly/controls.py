@@ -8,7 +8,7 @@ from mmm.arrays import Floats, Ints, Mask, Texts
 from mmm.config import Config
 from mmm.dataset import Dataset, Finding
 from mmm.formatting import counted, listed
-from mmm.inputs.files.table import Table
+from mmm.inputs.files.table import InputTable
 from mmm.inputs.wording import in_markets, spans
 
 MOST_CATEGORIES = 60
@@ -17,7 +17,7 @@ _TRUTH = {"true": 1.0, "false": 0.0, "": np.nan}
 
 
 def read_control(
-    table: Table, name: str, config: Config, fitted: Floats | Texts | None = None
+    table: InputTable, name: str, config: Config, fitted: Floats | Texts | None = None
 ) -> Floats | Texts:
     """Numbers or labels. Once `fitted`, it stays that kind, which a few rows can't settle themselves."""
     control = config.controls[name]
@@ -61,7 +61,7 @@ def pooled_control(
     return labels.reshape(shape)
 
 
-def complete_controls(dataset: Dataset, tables: dict[str, Table]) -> Dataset:
+def complete_controls(dataset: Dataset, tables: dict[str, InputTable]) -> Dataset:
     """A blank label is a category. A blank number is refused, unless its row is left out of the fit."""
     controls: dict[str, Floats | Texts] = {}
     findings = []
@@ -101,7 +101,7 @@ def control_width(dataset: Dataset) -> int:
     )
 
 
-def _refuse_blanks(dataset: Dataset, table: Table, name: str, blank: Mask) -> None:
+def _refuse_blanks(dataset: Dataset, table: InputTable, name: str, blank: Mask) -> None:
     if blank.any() and table.is_sound(name):
         markets = in_markets(dataset, blank)
         table.reject(
@@ -111,7 +111,7 @@ def _refuse_blanks(dataset: Dataset, table: Table, name: str, blank: Mask) -> No
         )
 
 
-def _refuse_many_categories(table: Table, name: str, labels: Texts | Floats, markets: int) -> None:
+def _refuse_many_categories(table: InputTable, name: str, labels: Texts | Floats, markets: int) -> None:
     distinct = np.unique(labels)
     most = min(MOST_CATEGORIES, max(2, len(labels) // markets // 3))
     if len(distinct) > most and table.is_sound(name):

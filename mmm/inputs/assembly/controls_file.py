@@ -16,20 +16,20 @@ from mmm.inputs.assembly.exports import markets_of, open_side_file
 from mmm.inputs.assembly.grid import Grid
 from mmm.inputs.assembly.spreading import days_covered, overlaps, period_shown
 from mmm.inputs.assembly.week_labels import marks_of
-from mmm.inputs.files.table import Table
+from mmm.inputs.files.table import InputTable
 
 
 @dataclass(frozen=True, eq=False)
 class ControlsFile:
     settings: ControlsFileConfig
-    table: Table
+    table: InputTable
     date_column: str
     days: Days
     names: tuple[str, ...]
     """The config's controls that it holds."""
 
 
-def read_controls_files(config: Config, main: Table) -> list[ControlsFile]:
+def read_controls_files(config: Config, main: InputTable) -> list[ControlsFile]:
     """Each control must be in one table only. Problems go to the files' tables."""
     files: list[ControlsFile] = []
     for settings in config.data.controls_files:

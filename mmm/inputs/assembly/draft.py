@@ -21,7 +21,7 @@ from mmm.inputs.assembly.routing import Route, find_routes
 from mmm.inputs.assembly.spend_file import SpendFile
 from mmm.inputs.assembly.spend_laying import lay_spend
 from mmm.inputs.assembly.spreading import market_sizes
-from mmm.inputs.files.table import Table
+from mmm.inputs.files.table import InputTable
 from mmm.inputs.wording import spans
 
 
@@ -31,7 +31,7 @@ class Draft:
     """With the whole calendar as its window."""
     feeds: list[Feed]
     entries: list[Entry]
-    control_tables: dict[str, Table]
+    control_tables: dict[str, InputTable]
     media_is_sound: bool
     follows_labels: bool
     """Whether nothing in it depends on which day of a week its date marks."""
@@ -45,7 +45,7 @@ class _Sources:
     spend_files: list[SpendFile]
     routes: list[Route]
     controls_files: list[ControlsFile]
-    control_tables: dict[str, Table]
+    control_tables: dict[str, InputTable]
     controls: dict[str, Floats | Texts]
 
     @property
@@ -53,7 +53,7 @@ class _Sources:
         return [route for route in self.routes if route.file is None]
 
 
-def draft_dataset(config: Config, tables: list[Table], earlier: Earlier | None, is_new: bool) -> Draft:
+def draft_dataset(config: Config, tables: list[InputTable], earlier: Earlier | None, is_new: bool) -> Draft:
     """`tables` starts with the main one, and gains the others. Problems go to them.
 
     Repeated totals are looked for only while the model `is_new`, and its config can still say what they are.
@@ -110,7 +110,9 @@ def draft_dataset(config: Config, tables: list[Table], earlier: Earlier | None, 
     )
 
 
-def _read_sources(config: Config, main: MainTable, tables: list[Table], earlier: Earlier | None) -> _Sources:
+def _read_sources(
+    config: Config, main: MainTable, tables: list[InputTable], earlier: Earlier | None
+) -> _Sources:
     table = tables[0]
     spend_files, routes = find_routes(config, table)
     tables += [file.table for file in spend_files]

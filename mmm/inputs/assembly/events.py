@@ -10,7 +10,7 @@ from mmm.config.events import EventConfig
 from mmm.dataset import Dataset, Event, Finding
 from mmm.errors import InputError, refuse
 from mmm.formatting import listed
-from mmm.inputs.files.table import Table, read_table
+from mmm.inputs.files.table import InputTable, read_table
 from mmm.inputs.wording import loose
 
 MOST_EVENTS, MOST_NAMES = 5_000, 100
@@ -60,7 +60,7 @@ def with_events(dataset: Dataset, events: tuple[Event, ...]) -> Dataset:
     return replace(dataset, events=events, findings=findings)
 
 
-def _from_table(table: Table) -> tuple[EventConfig, ...]:
+def _from_table(table: InputTable) -> tuple[EventConfig, ...]:
     if len(table) > MOST_EVENTS:
         raise InputError(f"{table.name} has over {MOST_EVENTS:,} events. Join those that follow each other.")
     found = {key: table.find(*names) for key, names in _HEADERS.items()}

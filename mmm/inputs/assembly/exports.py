@@ -10,7 +10,7 @@ from mmm.config.data import DataConfig
 from mmm.config.reading import SideFileConfig
 from mmm.formatting import listed
 from mmm.inputs.assembly.grid import Grid
-from mmm.inputs.files.table import Table, read_table
+from mmm.inputs.files.table import InputTable, read_table
 from mmm.inputs.parsing.dates import frequency_of
 from mmm.inputs.wording import loose
 
@@ -40,7 +40,7 @@ _BRACKETED_CODE = re.compile(r"\s*[(\uff08\[]([A-Z]{3}|[$€£¥])[)\uff09\]]$",
 
 def open_side_file(
     settings: SideFileConfig, data: DataConfig, expect: Iterable[str | None]
-) -> tuple[Table, str]:
+) -> tuple[InputTable, str]:
     """The table and its date column. It has the main table's habits, unless it states its own."""
     habits = {name: value for name, value in data.for_other_files() if getattr(settings, name) is None}
     dates = [settings.date] if settings.date else [data.date, *DATE_HEADERS]
@@ -58,12 +58,12 @@ def open_side_file(
     return table, finest or table.find(*dates) or data.date
 
 
-def end_column(table: Table, date: str) -> str | None:
+def end_column(table: InputTable, date: str) -> str | None:
     """The partner of Meta's start date. Beside any other date, it ends the whole report and not the row."""
     return table.find(_ENDS_BY_START.get(loose(date), ""))
 
 
-def doubt_unused_end(table: Table, date: str, days: Days) -> None:
+def doubt_unused_end(table: InputTable, date: str, days: Days) -> None:
     """A media plan's flights would each land on their first day."""
     if (end := table.find(*_DOUBTFUL_ENDS)) and not frequency_of(days[~np.isnat(days)]):
         message = (
@@ -73,13 +73,13 @@ def doubt_unused_end(table: Table, date: str, days: Days) -> None:
         table.doubt(end, "Spend file", message)
 
 
-def spend_column(table: Table) -> str | None:
+def spend_column(table: InputTable) -> str | None:
     """The column of amounts, whatever currency its header ends with."""
     bare = {loose(_BRACKETED_CODE.sub("", header)): header for header in reversed(table.headers)}
     return next((bare[loose(name)] for name in SPEND_HEADERS if loose(name) in bare), None)
 
 
-def currencies(table: Table, column: str, rows: Ints) -> set[str]:
+def currencies(table: InputTable, column: str, rows: Ints) -> set[str]:
     """The currency codes that the header or a column states for these rows."""
     if header := table.find(*_CURRENCY_HEADERS):
         codes, names = table.labels(header)
@@ -89,7 +89,7 @@ def currencies(table: Table, column: str, rows: Ints) -> set[str]:
     return {name for name in stated if len(name) == 3 and name.isupper()}
 
 
-def markets_of(table: Table, column: str, grid: Grid, used: Ints, national: Iterable[str] = ()) -> Ints:
+def markets_of(table: InputTable, column: str, grid: Grid, used: Ints, national: Iterable[str] = ()) -> Ints:
     """Each row's market: one past the last for a `national` name, and -1, with a complaint, if unknown."""
     index = {name.casefold(): position for position, name in enumerate(grid.markets)}
     index |= {name.casefold(): len(grid.markets) for name in national}

@@ -9,7 +9,7 @@ from mmm.arrays import Floats, Ints, Mask
 from mmm.config.reading import RepeatedRows
 from mmm.dataset import Finding
 from mmm.formatting import counted, in_full
-from mmm.inputs.files.table import Table
+from mmm.inputs.files.table import InputTable
 
 TOTAL_ROWS, COPIES, REPEATS = "in rows of totals", "in copied rows", "repeats of a total"
 _TOTAL = re.compile(r"\s*(grand |sub-?)?(totals?|totale|totaal|gesamt|summe)\s*(:.*|of \d.*)?", re.I)
@@ -29,7 +29,7 @@ _BY_CHANCE = 0.001
 _FEWEST_DATES = 4
 
 
-def total_rows(table: Table, values: Floats) -> Mask:
+def total_rows(table: InputTable, values: Floats) -> Mask:
     """Those labelled as totals, and a first or last row that is the sum of all the others."""
     totals, amounts = table.rows_saying(_TOTAL), np.nan_to_num(values)
     rest = amounts[~totals]
@@ -38,7 +38,7 @@ def total_rows(table: Table, values: Floats) -> Mask:
     return totals
 
 
-def refuse_unlike_rows(table: Table, column: str, added: Mask) -> None:
+def refuse_unlike_rows(table: InputTable, column: str, added: Mask) -> None:
     """A column of scenarios or of metrics makes rows that can't be added up."""
     for what, *patterns in _UNLIKE:
         kinds = [table.rows_saying(pattern) & added for pattern in patterns]
@@ -48,7 +48,7 @@ def refuse_unlike_rows(table: Table, column: str, added: Mask) -> None:
 
 
 def copied_rows(
-    table: Table, column: str, values: Floats, groups: Ints, stated: RepeatedRows | None, setting: str
+    table: InputTable, column: str, values: Floats, groups: Ints, stated: RepeatedRows | None, setting: str
 ) -> tuple[Mask, list[Finding]]:
     """The copies to drop. Small ads agree by chance, but a row pasted twice must not be added."""
     amounts = np.abs(np.nan_to_num(values))
@@ -69,7 +69,7 @@ def copied_rows(
 
 
 def summed_rows(
-    table: Table,
+    table: InputTable,
     column: str,
     keys: Ints,
     values: Floats,

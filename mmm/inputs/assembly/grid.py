@@ -13,7 +13,7 @@ from mmm.dataset import NATIONAL, Calendar, Dataset, Frequency
 from mmm.dataset.calendar import MONTHS_PER_PERIOD
 from mmm.formatting import counted, listed
 from mmm.inputs.assembly.week_labels import marks_of
-from mmm.inputs.files.table import Table
+from mmm.inputs.files.table import InputTable
 from mmm.inputs.parsing.dates import ends_month, frequency_of, usual_step
 from mmm.inputs.wording import spans
 
@@ -86,7 +86,7 @@ class Earlier:
         return np.where(grid.kept, old[:, np.minimum(np.arange(new.shape[1]), old.shape[1] - 1)], new)
 
 
-def build_grid(table: Table, settings: DataConfig, earlier: Earlier | None = None) -> Grid | None:
+def build_grid(table: InputTable, settings: DataConfig, earlier: Earlier | None = None) -> Grid | None:
     """The grid, or None if the dates allow none. Problems go to the table."""
     likely = earlier.dataset.calendar.frequency if earlier else None
     days = table.dates(settings.date, series=True, likely=likely)
@@ -122,7 +122,7 @@ def period_of(days: Days, calendar: Calendar) -> Ints:
     return np.searchsorted(calendar.edges, days, "right") - 1
 
 
-def _new(table: Table, settings: DataConfig, days: Days, names: Texts, placed: Mask) -> Grid | None:
+def _new(table: InputTable, settings: DataConfig, days: Days, names: Texts, placed: Mask) -> Grid | None:
     if not (frequency := _frequency(table, settings.date, days[placed])):
         return None
     placed = placed & _in_step(table, settings.date, days, placed, frequency)
@@ -132,7 +132,7 @@ def _new(table: Table, settings: DataConfig, days: Days, names: Texts, placed: M
 
 
 def _continued(
-    table: Table, settings: DataConfig, days: Days, names: Texts, placed: Mask, earlier: Earlier
+    table: InputTable, settings: DataConfig, days: Days, names: Texts, placed: Mask, earlier: Earlier
 ) -> Grid | None:
     """On the earlier calendar and markets, so that rows keep their numbers. Earlier rows are skipped."""
     old = earlier.dataset
@@ -164,7 +164,7 @@ def _continued(
     return Grid(calendar, old.markets, placed, market[placed], period[placed])
 
 
-def _market_names(table: Table, column: str | None) -> Texts:
+def _market_names(table: InputTable, column: str | None) -> Texts:
     if column is None:
         return np.full(len(table), NATIONAL)
     names = table.text(column)
@@ -172,7 +172,7 @@ def _market_names(table: Table, column: str | None) -> Texts:
     return names
 
 
-def _frequency(table: Table, column: str, days: Days) -> Frequency | None:
+def _frequency(table: InputTable, column: str, days: Days) -> Frequency | None:
     frequency = frequency_of(days)
     if frequency is None:
         step = usual_step(days)
@@ -181,7 +181,7 @@ def _frequency(table: Table, column: str, days: Days) -> Frequency | None:
     return frequency
 
 
-def _in_step(table: Table, column: str, days: Days, placed: Mask, frequency: Frequency) -> Mask:
+def _in_step(table: InputTable, column: str, days: Days, placed: Mask, frequency: Frequency) -> Mask:
     """The rows on the usual day of the week or month."""
     if frequency == "daily":
         return placed
@@ -231,7 +231,7 @@ def _over_limits(calendar: Calendar, markets: int) -> str | None:
     )
 
 
-def _refuse_repeats(table: Table, settings: DataConfig, grid: Grid) -> None:
+def _refuse_repeats(table: InputTable, settings: DataConfig, grid: Grid) -> None:
     cell = grid.cells
     cells, counts = np.unique(cell, return_counts=True)
     repeated = cells[counts > 1]
@@ -256,7 +256,7 @@ def _refuse_repeats(table: Table, settings: DataConfig, grid: Grid) -> None:
     table.reject(settings.date, f"there is more than one row for {dates}{more}. {remedy}")
 
 
-def _refuse_gaps(table: Table, settings: DataConfig, grid: Grid) -> None:
+def _refuse_gaps(table: InputTable, settings: DataConfig, grid: Grid) -> None:
     gaps = grid.gaps
     patterns: dict[bytes, list[int]] = {}
     for market in np.flatnonzero(gaps.any(axis=1)).tolist():

@@ -14,7 +14,7 @@ from mmm.errors import InputError, suggest
 from mmm.formatting import amount, listed, percent
 from mmm.inputs.assembly.tested_spend import SPEND_TOLERANCE, with_its_spend
 from mmm.inputs.files.sources import TableSource
-from mmm.inputs.files.table import Table, read_table
+from mmm.inputs.files.table import InputTable, read_table
 from mmm.inputs.wording import loose
 
 MOST_TESTS = 1_000
@@ -135,7 +135,7 @@ def _no_finer_than_possible(test: LiftTest, dataset: Dataset, place: str, stated
     return replace(test, least_error=least)
 
 
-def _from_table(table: Table, config: Config) -> StatedTests:
+def _from_table(table: InputTable, config: Config) -> StatedTests:
     headers = {key: table.find(*names) for key, names in _HEADERS.items()}
     found = {key: header or key for key, header in headers.items() if header or key in _REQUIRED}
     stated = StatedTests(findings=_unused_columns(table, set(found.values())))
@@ -163,7 +163,7 @@ def _from_table(table: Table, config: Config) -> StatedTests:
     return stated
 
 
-def _column(table: Table, key: str, found: dict[str, str]) -> list[Any]:
+def _column(table: InputTable, key: str, found: dict[str, str]) -> list[Any]:
     """A field's values, None where blank."""
     if key in ("start", "end"):
         return table.dates(found[key], alike=[found["end" if key == "start" else "start"]]).tolist()
@@ -173,7 +173,7 @@ def _column(table: Table, key: str, found: dict[str, str]) -> list[Any]:
     return [None if not text else loose(text) if key in ("scope", "books") else text for text in texts]
 
 
-def _unused_columns(table: Table, used: set[str]) -> list[Finding]:
+def _unused_columns(table: InputTable, used: set[str]) -> list[Finding]:
     if unused := [header for header in table.headers if header not in used]:
         known = ", ".join(LiftTestConfig.model_fields)
         return [
@@ -185,7 +185,7 @@ def _unused_columns(table: Table, used: set[str]) -> list[Finding]:
 
 
 def _check_robyn_columns(
-    table: Table, metric: str | None, confidence: str | None, config: Config, stated: StatedTests
+    table: InputTable, metric: str | None, confidence: str | None, config: Config, stated: StatedTests
 ) -> None:
     if metric:
         allowed = {"", loose(config.data.target), config.data.target_type}

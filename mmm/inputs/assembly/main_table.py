@@ -24,13 +24,13 @@ from mmm.inputs.assembly.grid import Grid
 from mmm.inputs.assembly.ledger import Entry
 from mmm.inputs.assembly.repeated_totals import counted_once, repeats_setting, stated_repeats
 from mmm.inputs.assembly.routing import Route
-from mmm.inputs.files.table import Table
+from mmm.inputs.files.table import InputTable
 
 
 class MainTable:
     """Make it before the dates are read, `read` it after, and then lay its columns on the grid."""
 
-    def __init__(self, table: Table, config: Config) -> None:
+    def __init__(self, table: InputTable, config: Config) -> None:
         self.findings: list[Finding] = []
         self._table, self._config = table, config
         self._columns: dict[str, Floats] = {}

@@ -10,7 +10,7 @@ from mmm.formatting import listed
 from mmm.inputs.assembly.columns import amount_columns, amount_role, exposure_role
 from mmm.inputs.assembly.exports import currencies
 from mmm.inputs.assembly.spend_file import SpendFile, read_spend_file
-from mmm.inputs.files.table import Table
+from mmm.inputs.files.table import InputTable
 from mmm.inputs.roles.headers import Header
 from mmm.inputs.wording import loose
 
@@ -32,7 +32,7 @@ class Route:
         return self.role == exposure_role(self.channel)
 
 
-def find_routes(config: Config, main: Table) -> tuple[list[SpendFile], list[Route]]:
+def find_routes(config: Config, main: InputTable) -> tuple[list[SpendFile], list[Route]]:
     """Read the spend files. What isn't in one is looked for in the main table. Problems go to the tables."""
     columns = amount_columns(config)
     wanted = [label for name in config.channels for label in columns[amount_role(config, name)]]
@@ -65,7 +65,7 @@ def find_routes(config: Config, main: Table) -> tuple[list[SpendFile], list[Rout
     return files, routes
 
 
-def _routes(channel: str, role: str, label: str, files: list[SpendFile], main: Table) -> list[Route]:
+def _routes(channel: str, role: str, label: str, files: list[SpendFile], main: InputTable) -> list[Route]:
     holders = [file for file in files if loose(label) in file.parts]
     if not files or (not holders and main.find(label)):
         return [Route(channel, role, label)]
@@ -116,7 +116,7 @@ def _refuse_shared_labels(routes: list[Route]) -> None:
                 )
 
 
-def _refuse_mixed_currencies(files: list[SpendFile], main: Table, columns: list[str]) -> None:
+def _refuse_mixed_currencies(files: list[SpendFile], main: InputTable, columns: list[str]) -> None:
     """`columns` hold the main table's money. A file with `multiply` is taken to have been converted."""
     stated: dict[str, str] = {}
     for column in columns:

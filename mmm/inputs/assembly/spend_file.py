@@ -21,7 +21,7 @@ from mmm.inputs.assembly.exports import (
     spend_column,
 )
 from mmm.inputs.assembly.extra_rows import COPIES, TOTAL_ROWS, copied_rows, refuse_unlike_rows, total_rows
-from mmm.inputs.files.table import Table
+from mmm.inputs.files.table import InputTable
 from mmm.inputs.wording import loose
 
 _NOTABLE_SHARE = 0.01
@@ -40,7 +40,7 @@ class SpendFile:
     """A channel without a row in some period spent nothing then."""
 
     settings: SpendFileConfig
-    table: Table
+    table: InputTable
     date_column: str
     days: Days = field(init=False)
     last_days: Days | None = None
@@ -148,7 +148,7 @@ def _sort_rows(file: SpendFile, column: str, totals: Mask, wanted: set[str]) -> 
         file.findings.append(_unmapped(file.table, assigned, values * counts, counts & ~mapped))
 
 
-def _unmapped(table: Table, assigned: Assignment, values: Floats, rows: Mask) -> Finding:
+def _unmapped(table: InputTable, assigned: Assignment, values: Floats, rows: Mask) -> Finding:
     sums = pd.Series(values[rows]).groupby(assigned.name_of[rows]).sum().sort_values(ascending=False)
     share = sums.sum() / (values.sum() or 1)
     each = listed(

@@ -151,7 +151,7 @@ def _odd_targets(dataset: Dataset, config: Config) -> Iterator[Finding]:
             "holiday, control or campaign explains that, correct it, add a control or list it in "
             "data.exclude.",
         )
-    if (empty := dataset.fitted & (dataset.target <= 0)).any():
+    if (empty := dataset.fitted & (dataset.target <= 0) & ~dataset.is_net[:, None]).any():
         yield Finding(
             "note",
             "Zero target",

@@ -9,7 +9,7 @@ from mmm.config.fields import as_tuple
 from mmm.dataset import Dataset
 from mmm.formatting import counted, listed
 from mmm.inputs.assembly.controls import control_width
-from mmm.inputs.files.table import Table
+from mmm.inputs.files.table import InputTable
 from mmm.inputs.wording import in_markets
 
 FEWEST_PERIODS = {"daily": 56, "weekly": 26, "monthly": 24, "quarterly": 20}
@@ -19,7 +19,7 @@ _ROUNDING = 0.001
 
 
 def unfit_for_modelling(
-    dataset: Dataset, config: Config, table: Table, media_is_sound: bool
+    dataset: Dataset, config: Config, table: InputTable, media_is_sound: bool
 ) -> Iterator[str]:
     """The problems. Columns that already have one aren't judged again."""
     if table.is_sound(config.data.target):

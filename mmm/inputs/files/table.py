@@ -37,16 +37,16 @@ def read_table(
     name: str = "the table",
     expect: Iterable[str] = (),
     options: ReadingConfig | None = None,
-) -> "Table":
+) -> "InputTable":
     """Open a file or a DataFrame. `name` is what messages call a DataFrame; `expect` finds the header."""
     options = options or ReadingConfig()
-    table = Table(open_sheet(source, name, frozenset(map(loose, expect)), options), options)
+    table = InputTable(open_sheet(source, name, frozenset(map(loose, expect)), options), options)
     if not len(table):
         raise InputError(f"{table.name} has no rows below its header. Add the data, or export it again.")
     return table
 
 
-class Table:
+class InputTable:
     """Columns by loose name. What can't be read comes back blank and is described in `problems`.
 
     Read the dates first, so that other columns' problems can name them; finish with `refuse(table.problems)`.

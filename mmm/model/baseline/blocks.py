@@ -41,7 +41,7 @@ class Block:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class BaselineColumn:
     term: Term
     block: Block
     values: Floats
@@ -67,7 +67,7 @@ class Candidates:
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
+class BaselineSetting:
     """What blocks are built from."""
 
     dataset: Dataset
@@ -97,7 +97,7 @@ class Setting:
         return float(np.ptp(self.years[self.dataset.window]))
 
 
-def baseline_of(columns: Sequence[Column]) -> Baseline:
+def baseline_of(columns: Sequence[BaselineColumn]) -> Baseline:
     values = np.broadcast_arrays(*(np.atleast_2d(column.values) for column in columns))
     return Baseline(tuple(column.term for column in columns), np.stack(values, axis=1))
 
@@ -108,13 +108,13 @@ def crowds_of(blocks: Sequence[Block]) -> Ints:
     return np.array([(1 + names.index(block.name)) * block.crowded for block in blocks], np.int64)
 
 
-def values_in(setting: Setting, columns: Sequence[Column], market: int) -> Floats:
+def values_in(setting: BaselineSetting, columns: Sequence[BaselineColumn], market: int) -> Floats:
     """(columns, the data's rows) for one market."""
     own = [replace(each, values=each.values[market]) if each.values.ndim > 1 else each for each in columns]
     return baseline_of(own).columns(market, setting.dataset.controls, len(setting.dataset.calendar))
 
 
-def offsets_and_units(columns: Sequence[Column], values: Floats) -> tuple[Floats, Floats]:
+def offsets_and_units(columns: Sequence[BaselineColumn], values: Floats) -> tuple[Floats, Floats]:
     """What to subtract from `values` (terms, fitted rows), and divide them by, for the priors to apply.
 
     An infinite unit zeroes a constant column, and its coefficient with it. The intercept stays as it is.
@@ -126,7 +126,7 @@ def offsets_and_units(columns: Sequence[Column], values: Floats) -> tuple[Floats
     return offsets, units
 
 
-def term_priors(columns: Sequence[Column]) -> tuple[Floats, Floats]:
+def term_priors(columns: Sequence[BaselineColumn]) -> tuple[Floats, Floats]:
     """Each term's log prior variance over the target's, and how standard normal *strengths* move it."""
     log_variances, loadings = np.empty(len(columns)), []
     for block in dict.fromkeys(column.block for column in columns):

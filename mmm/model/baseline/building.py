@@ -6,7 +6,7 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.dataset import Dataset
-from mmm.model.baseline.blocks import Block, Column, Setting
+from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block
 from mmm.model.baseline.controls import control_columns, control_variants, variant_candidates
 from mmm.model.baseline.demand import demand_columns
 from mmm.model.baseline.events import event_columns
@@ -29,14 +29,14 @@ _PROPHET = Block("prophet", standardised=True)
 class Groundwork:
     """The baseline before it is fitted. A saved model keeps only its terms and columns, and the profiles."""
 
-    columns: tuple[Column, ...]
+    columns: tuple[BaselineColumn, ...]
     surveys: tuple[Survey, ...]
     """For each market."""
     profiles: dict[str, Floats]
     """For each modifier that applies: the log of its profile (markets, the horizon's rows)."""
 
 
-def lay_groundwork(setting: Setting) -> Groundwork:
+def lay_groundwork(setting: BaselineSetting) -> Groundwork:
     dataset, settings = setting.dataset, setting.config.baseline
     markets, is_joint = range(len(dataset.markets)), settings.method == "joint"
     is_sharp, is_scaled = is_joint and settings.sharp, is_joint and settings.scaling
@@ -84,7 +84,7 @@ def prophet_term(name: str) -> Term:
     return Term(name, name, _PROPHET.name, (0.0, 1.0), penalised=True)
 
 
-def _joint_columns(setting: Setting, sizes: Floats) -> list[Column]:
+def _joint_columns(setting: BaselineSetting, sizes: Floats) -> list[BaselineColumn]:
     settings = setting.config.baseline
     return [
         *(trend_columns(setting, sizes) if settings.trend else ()),
@@ -93,14 +93,14 @@ def _joint_columns(setting: Setting, sizes: Floats) -> list[Column]:
     ]
 
 
-def _prophet_columns(setting: Setting) -> list[Column]:
+def _prophet_columns(setting: BaselineSetting) -> list[BaselineColumn]:
     from mmm.model.prophet import prophet_columns
 
     found = prophet_columns(setting.dataset, setting.config.baseline, setting.calendar)
-    return [Column(prophet_term(name), _PROPHET, values) for name, values in found.items()]
+    return [BaselineColumn(prophet_term(name), _PROPHET, values) for name, values in found.items()]
 
 
-def _renamed(column: Column, dataset: Dataset) -> Column:
+def _renamed(column: BaselineColumn, dataset: Dataset) -> BaselineColumn:
     """Keep a built-in component apart from a user's column of the same name."""
     component = column.term.component
     while component in dataset.channels or component in dataset.controls:

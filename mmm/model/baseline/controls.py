@@ -7,8 +7,8 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.config import Config
-from mmm.model.baseline.blocks import Block, Candidates, Column, Setting, values_in
-from mmm.model.baseline.terms import Reading, Term, Variant
+from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block, Candidates, values_in
+from mmm.model.baseline.terms import ControlValue, Term, Variant
 
 _CONTROL = Block("control", standardised=True)
 _VARIANT = Block("control_variant", size=0.25, standardised=True)
@@ -21,29 +21,29 @@ _LAGS = {
 _LAG_LOG_ODDS, _BEND_LOG_ODDS, _SCALING_LOG_ODDS = -1.5, -1.5, 0.0
 
 
-def control_columns(setting: Setting) -> list[Column]:
+def control_columns(setting: BaselineSetting) -> list[BaselineColumn]:
     dataset, columns = setting.dataset, []
     for name, values in dataset.controls.items():
-        readings = {name: Reading(name)}
+        readings = {name: ControlValue(name)}
         if values.dtype.kind != "f":
             # The commonest category is the reference, so that the others read as departures from normal.
             levels, first, counts = np.unique(
                 values[dataset.in_window], return_index=True, return_counts=True
             )
             others = levels[np.lexsort((first, -counts))][1:]
-            readings = {f"{name}: {level}": Reading(name, {str(level): 1.0}) for level in others}
+            readings = {f"{name}: {level}": ControlValue(name, {str(level): 1.0}) for level in others}
         for label, reading in readings.items():
             term = control_term(label, reading, setting.config)
-            columns.append(Column(term, _CONTROL, np.ones(len(setting.years))))
+            columns.append(BaselineColumn(term, _CONTROL, np.ones(len(setting.years))))
     return columns
 
 
-def control_term(name: str, reading: Reading, config: Config) -> Term:
+def control_term(name: str, reading: ControlValue, config: Config) -> Term:
     low, high = (bound if math.isfinite(bound) else None for bound in config.controls[reading.control].bounds)
     return Term(name, reading.control, _CONTROL.name, (low, high), penalised=True, reading=reading)
 
 
-def control_variants(setting: Setting, plain: Column, sizes: Floats) -> list[Column]:
+def control_variants(setting: BaselineSetting, plain: BaselineColumn, sizes: Floats) -> list[BaselineColumn]:
     """Candidates for a control's later effect, its bend, and its scaling with the business.
 
     A stated sign rules out the last two, which could reverse it. Stated limits rule out all.
@@ -56,9 +56,9 @@ def control_variants(setting: Setting, plain: Column, sizes: Floats) -> list[Col
     # A flag's lags should be 0, not slightly negative, in the weeks that follow no promotion.
     centred = Variant(reading, tuple(float(np.median(each)) for each in values))
 
-    def variant(name: str, form: Variant, by_time: Floats, log_odds: float) -> Column:
+    def variant(name: str, form: Variant, by_time: Floats, log_odds: float) -> BaselineColumn:
         term = Term(f"{plain.term.name}, {name}", plain.term.component, _VARIANT.name, variant=form)
-        return Column(term, _VARIANT, by_time, log_odds=log_odds)
+        return BaselineColumn(term, _VARIANT, by_time, log_odds=log_odds)
 
     variants = [
         variant(f"lags {lags[0]} to {lags[1]}", replace(centred, lags=lags), sizes, _LAG_LOG_ODDS)
@@ -73,7 +73,7 @@ def control_variants(setting: Setting, plain: Column, sizes: Floats) -> list[Col
 
 
 def variant_candidates(
-    setting: Setting, variants: list[Column], controls: list[Column], market: int
+    setting: BaselineSetting, variants: list[BaselineColumn], controls: list[BaselineColumn], market: int
 ) -> list[Candidates]:
     if not variants:
         return []

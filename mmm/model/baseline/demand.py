@@ -9,7 +9,7 @@ out of the evidence.
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.model.baseline.blocks import Block, Column, Setting, baseline_of
+from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block, baseline_of
 from mmm.model.baseline.terms import Term
 
 DEMAND = Block("demand", standardised=True, foreseen=False)
@@ -22,7 +22,7 @@ _LOG_FLOOR = 0.1
 _SWING = 0.5
 
 
-def demand_columns(setting: Setting, columns: list[Column]) -> list[Column]:
+def demand_columns(setting: BaselineSetting, columns: list[BaselineColumn]) -> list[BaselineColumn]:
     """`columns` are the rest of the baseline."""
     dataset, baseline = setting.dataset, baseline_of(columns)
     season = np.array([term.block == "season" and term.in_ridge for term in baseline.terms])
@@ -34,7 +34,7 @@ def demand_columns(setting: Setting, columns: list[Column]) -> list[Column]:
         demand[market, np.flatnonzero(fitted)] = hidden_demand(target, media, values[season], values[others])
     # An estimate in the target's own units, which the fit may shrink but not inflate or flip.
     term = Term("hidden demand", "hidden_demand", DEMAND.name, (0.0, 1.0), in_ridge=False)
-    return [Column(term, DEMAND, demand)] if demand.any() else []
+    return [BaselineColumn(term, DEMAND, demand)] if demand.any() else []
 
 
 def hidden_demand(target: Floats, media: Floats, season: Floats, others: Floats) -> Floats:

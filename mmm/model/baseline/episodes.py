@@ -3,7 +3,7 @@
 import numpy as np
 
 from mmm.arrays import Floats, Ints, Mask
-from mmm.model.baseline.blocks import Block, Candidates, Setting
+from mmm.model.baseline.blocks import BaselineSetting, Block, Candidates
 
 EPISODE = Block("episode", size=1.0, crowded=True, moves_demand=True, foreseen=False)
 STEP = Block("step", size=1.0)
@@ -14,7 +14,7 @@ _SPANS_DAYS = (1, 7, 14, 28)
 _USUAL_DAYS, _LONGEST_DAYS, _SHORTEST_STEP_DAYS = 21, 182, 21
 
 
-def edges_in(setting: Setting, series: Floats) -> Ints:
+def edges_in(setting: BaselineSetting, series: Floats) -> Ints:
     """The places at which any of `series` (series, fitted rows) jumps, the largest jumps first."""
     rows, calendar = series.shape[1], setting.calendar
     sums, places = np.pad(series.cumsum(axis=1), ((0, 0), (1, 0))), np.arange(1, rows)
@@ -34,7 +34,7 @@ def edges_in(setting: Setting, series: Floats) -> Ints:
     return places[np.argsort(-strength.round(6), kind="stable")[:_EDGES]]
 
 
-def episode_candidates(setting: Setting, fitted: Ints, edges: Ints, size: Floats) -> Candidates:
+def episode_candidates(setting: BaselineSetting, fitted: Ints, edges: Ints, size: Floats) -> Candidates:
     """`edges` are places in `fitted`."""
     ends = np.array([0, len(fitted)])
     ordered, strongest = np.unique(np.r_[edges, ends]), np.r_[edges[:_STRONGEST_EDGES], ends]
@@ -54,7 +54,7 @@ def episode_candidates(setting: Setting, fitted: Ints, edges: Ints, size: Floats
     return Candidates(EPISODE, "episodes", columns * size, log_odds)
 
 
-def step_candidates(setting: Setting, fitted: Ints, edges: Ints, size: Floats) -> Candidates:
+def step_candidates(setting: BaselineSetting, fitted: Ints, edges: Ints, size: Floats) -> Candidates:
     lasting = _is_lasting(setting, np.minimum(edges, len(fitted) - edges))
     columns = np.arange(len(setting.years)) >= fitted[edges[lasting], None]
     return Candidates(
@@ -62,6 +62,6 @@ def step_candidates(setting: Setting, fitted: Ints, edges: Ints, size: Floats) -
     )
 
 
-def _is_lasting(setting: Setting, rows: Ints) -> Mask:
+def _is_lasting(setting: BaselineSetting, rows: Ints) -> Mask:
     """One row never is, however long: the last may just be unfinished."""
     return (rows > 1) & (rows * setting.calendar.period_days >= _SHORTEST_STEP_DAYS)

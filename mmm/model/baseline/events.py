@@ -6,13 +6,13 @@ from datetime import timedelta
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.model.baseline.blocks import Block, Column, Setting
+from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block
 from mmm.model.baseline.terms import Term
 
 EVENT = Block("event", size=3.0)
 
 
-def event_columns(setting: Setting, sizes: Floats) -> list[Column]:
+def event_columns(setting: BaselineSetting, sizes: Floats) -> list[BaselineColumn]:
     """All occurrences of a name have one effect. The days before and after them each have their own."""
     shares: dict[str, Floats] = defaultdict(lambda: np.zeros(len(setting.years)))
     for event in setting.dataset.events:
@@ -25,7 +25,7 @@ def event_columns(setting: Setting, sizes: Floats) -> list[Column]:
             if first <= last:
                 shares[name] = np.minimum(shares[name] + setting.calendar.coverage(first, last), 1)
     return [
-        Column(Term(name, "events", EVENT.name), EVENT, share / share.max() * sizes)
+        BaselineColumn(Term(name, "events", EVENT.name), EVENT, share / share.max() * sizes)
         for name, share in shares.items()
         if share[setting.dataset.window].any()
     ]

@@ -8,7 +8,7 @@ only where the channel would otherwise need an implausible ROI.
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.model.baseline.blocks import Block, Column, Setting
+from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block
 from mmm.model.baseline.season import waves
 from mmm.model.baseline.terms import Term
 
@@ -20,7 +20,7 @@ _LOG_ODDS = -2.0
 _MOST = 1.8  # median absolute deviations
 
 
-def following_columns(setting: Setting, sizes: Floats) -> list[Column]:
+def following_columns(setting: BaselineSetting, sizes: Floats) -> list[BaselineColumn]:
     dataset, columns = setting.dataset, []
     week = dataset.calendar.periods_in(7)
     for channel, name in enumerate(dataset.paid):
@@ -40,7 +40,7 @@ def following_columns(setting: Setting, sizes: Floats) -> list[Column]:
                 )
         if values.any():
             term = Term(followed_name(name), "hidden_demand", FOLLOWED.name, (0.0, 1.0), in_ridge=False)
-            columns.append(Column(term, FOLLOWED, values, log_odds=_LOG_ODDS, rival=channel))
+            columns.append(BaselineColumn(term, FOLLOWED, values, log_odds=_LOG_ODDS, rival=channel))
     return columns
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.model.baseline.blocks import Block, Candidates, Column, Setting
+from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block, Candidates
 from mmm.model.baseline.terms import Term
 
 _HOLIDAY = Block("holiday", size=0.5, doubt=1.0)
@@ -11,14 +11,14 @@ _GREAT_HOLIDAY = Block("great_holiday", size=1.0, moves_demand=True)
 _GREAT_LOG_ODDS = -0.5
 
 
-def holiday_columns(setting: Setting, sizes: Floats) -> list[Column]:
+def holiday_columns(setting: BaselineSetting, sizes: Floats) -> list[BaselineColumn]:
     return [
-        Column(Term(name, "holidays", _HOLIDAY.name), _HOLIDAY, days * sizes)
+        BaselineColumn(Term(name, "holidays", _HOLIDAY.name), _HOLIDAY, days * sizes)
         for name, days in setting.holidays.items()
     ]
 
 
-def holiday_candidates(setting: Setting) -> list[Candidates]:
+def holiday_candidates(setting: BaselineSetting) -> list[Candidates]:
     """Holidays share a typical size. One that matters far more than the others needs a term of its own."""
     days = np.reshape(list(setting.holidays.values()), (-1, len(setting.years)))
     return [Candidates(_GREAT_HOLIDAY, "holidays", days, np.full(len(days), _GREAT_LOG_ODDS))]

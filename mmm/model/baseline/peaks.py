@@ -8,7 +8,7 @@ from dateutil.easter import easter
 
 from mmm.arrays import Floats, Ints
 from mmm.dataset import DAYS_PER_YEAR, Calendar
-from mmm.model.baseline.blocks import Block, Candidates, Setting
+from mmm.model.baseline.blocks import BaselineSetting, Block, Candidates
 from mmm.model.baseline.season import waves
 
 PEAK = Block("peak", size=1.0, crowded=True, moves_demand=True)
@@ -43,7 +43,7 @@ _RETAIL_DAYS = (
 )
 
 
-def yearly_candidates(setting: Setting) -> list[Candidates]:
+def yearly_candidates(setting: BaselineSetting) -> list[Candidates]:
     calendar = setting.calendar
     # Retail days are likely to matter anywhere. Any other time of the year must be in the window twice.
     days_before = {name: _days_before(calendar, anchors) for name, anchors in _anchors(calendar).items()}

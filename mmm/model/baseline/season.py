@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.model.baseline.blocks import Block, Column, Setting
+from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block
 from mmm.model.baseline.terms import Term
 
 _WEEKDAY = Block("weekday", size=1.0)
@@ -19,15 +19,17 @@ _HARMONICS = {"daily": 10, "weekly": 10, "monthly": 5, "quarterly": 2}
 _RIDGE_HARMONICS = 4
 
 
-def season_columns(setting: Setting, sizes: Floats) -> list[Column]:
+def season_columns(setting: BaselineSetting, sizes: Floats) -> list[BaselineColumn]:
     columns = _yearly(setting, sizes) if setting.years_fitted >= _FEWEST_YEARS else []
     if setting.calendar.frequency == "daily":
         for name, _, wave in waves(setting.calendar.starts.astype(np.float64) / 7, 3):
-            columns.append(Column(Term(f"weekday {name}", "weekday", _WEEKDAY.name), _WEEKDAY, wave * sizes))
+            columns.append(
+                BaselineColumn(Term(f"weekday {name}", "weekday", _WEEKDAY.name), _WEEKDAY, wave * sizes)
+            )
     return columns
 
 
-def _yearly(setting: Setting, sizes: Floats) -> list[Column]:
+def _yearly(setting: BaselineSetting, sizes: Floats) -> list[BaselineColumn]:
     years, settings = setting.years, setting.config.baseline
     size = float(np.interp(setting.years_fitted, *_SEASON_SIZES)) * settings.flexibility
     mean, sd = _SEASON_ROUGHNESS
@@ -36,11 +38,13 @@ def _yearly(setting: Setting, sizes: Floats) -> list[Column]:
     for name, order, wave in waves(years, _HARMONICS[setting.calendar.frequency]):
         in_ridge = order <= max(_RIDGE_HARMONICS * settings.flexibility, 1)
         term = Term(f"season {name}", "season", block.name, in_ridge=in_ridge)
-        columns.append(Column(term, block, wave * sizes, math.log(order)))
+        columns.append(BaselineColumn(term, block, wave * sizes, math.log(order)))
     # The swing may also widen or narrow in a way that the business's size doesn't explain.
     for name, order, wave in waves(years, _GROWING_HARMONICS if settings.trend else 0):
         term = Term(f"season growth {name}", "season", _GROWTH.name, in_ridge=False)
-        columns.append(Column(term, _GROWTH, wave * (years - years[setting.dataset.window].mean()) / order))
+        columns.append(
+            BaselineColumn(term, _GROWTH, wave * (years - years[setting.dataset.window].mean()) / order)
+        )
     return columns
 
 

@@ -7,13 +7,13 @@ from itertools import zip_longest
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.model.baseline.blocks import Column
+from mmm.model.baseline.blocks import BaselineColumn
 from mmm.model.baseline.smoother import SURE_SIZE
 from mmm.model.baseline.survey import Choice, Survey
 from mmm.model.baseline.terms import Term
 
 
-def shortlisted_events(surveys: list[Survey]) -> list[Column]:
+def shortlisted_events(surveys: list[Survey]) -> list[BaselineColumn]:
     """Each market has its own events. They share terms by number, so that a panel needs no more of them."""
     kinds = {(each.block, each.component): None for own in surveys for each in own.choices}
     columns = []
@@ -23,11 +23,11 @@ def shortlisted_events(surveys: list[Survey]) -> list[Column]:
             values = np.stack(np.broadcast_arrays(*(each.values if each else 0.0 for each in choices)))
             term = Term(f"{block.name} {number}", component, block.name, in_ridge=is_sure)
             prior = replace(block, size=SURE_SIZE, doubt=0.0) if is_sure else block
-            columns.append(Column(term, prior, values, log_odds=_log_odds(choices)))
+            columns.append(BaselineColumn(term, prior, values, log_odds=_log_odds(choices)))
     return columns
 
 
-def shortlisted_variants(variants: list[Column], surveys: list[Survey]) -> list[Column]:
+def shortlisted_variants(variants: list[BaselineColumn], surveys: list[Survey]) -> list[BaselineColumn]:
     chosen = [{each.index: each for each in own.choices if not each.component} for own in surveys]
     columns = []
     for index, variant in enumerate(variants):

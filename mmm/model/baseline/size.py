@@ -3,7 +3,7 @@
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.model.baseline.blocks import Setting
+from mmm.model.baseline.blocks import BaselineSetting
 
 _BLOCK_DAYS = 28
 _KNOT_YEARS = 0.25
@@ -14,7 +14,7 @@ _TREND_LASTS = 0.15  # of the time for which it was seen
 _MATERIAL = (1.25, 1.6)
 
 
-def business_size(setting: Setting, market: int) -> Floats:
+def business_size(setting: BaselineSetting, market: int) -> Floats:
     """(the horizon's rows,): a smooth path, about 1 where most was sold; all 1 for a steady business."""
     dataset, years = setting.dataset, setting.years
     fitted = np.flatnonzero(dataset.fitted[market])

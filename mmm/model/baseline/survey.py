@@ -11,10 +11,10 @@ import numpy as np
 
 from mmm.arrays import Floats, Ints
 from mmm.model.baseline.blocks import (
+    BaselineColumn,
+    BaselineSetting,
     Block,
     Candidates,
-    Column,
-    Setting,
     crowds_of,
     offsets_and_units,
     term_priors,
@@ -76,9 +76,9 @@ class Survey:
 
 @dataclass(frozen=True, eq=False)
 class Surveyor:
-    setting: Setting
+    setting: BaselineSetting
     market: int
-    columns: list[Column]
+    columns: list[BaselineColumn]
     size: Floats
     """(the horizon's rows,)."""
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.model.baseline.blocks import Block, Column, Setting
+from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block
 from mmm.model.baseline.survey import Survey
 from mmm.model.baseline.terms import Term
 
@@ -13,8 +13,8 @@ _MATERIAL = 1.5  # the highest demand over the lowest
 
 
 def demand_swing(
-    setting: Setting, columns: list[Column], surveys: list[Survey], sizes: Floats
-) -> tuple[Floats, Column] | None:
+    setting: BaselineSetting, columns: list[BaselineColumn], surveys: list[Survey], sizes: Floats
+) -> tuple[Floats, BaselineColumn] | None:
     """The log of that ratio (markets, the horizon's rows), unless it is too small to matter; and a column.
 
     The ratio was read from the target, so an always-on channel that swings with it would explain the season
@@ -38,4 +38,4 @@ def demand_swing(
             logs[market] = np.log(np.clip(1 + swing / usual, *_LIMITS))
     if np.ptp(logs[:, dataset.window], axis=1).max() < np.log(_MATERIAL):
         return None
-    return logs, Column(Term("swing", "season", _SWING.name, in_ridge=False), _SWING, seasons)
+    return logs, BaselineColumn(Term("swing", "season", _SWING.name, in_ridge=False), _SWING, seasons)

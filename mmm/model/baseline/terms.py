@@ -13,7 +13,7 @@ _FIRST_OF_A_CROWD = 1.5
 
 
 @dataclass(frozen=True)
-class Reading:
+class ControlValue:
     """A term that is a control's value."""
 
     control: str
@@ -30,9 +30,9 @@ class Reading:
 
 @dataclass(frozen=True)
 class Variant:
-    """A term that follows from a `Reading`: its mean over some lags, less a centre, to a power."""
+    """A term that follows from a `ControlValue`: its mean over some lags, less a centre, to a power."""
 
-    reading: Reading
+    reading: ControlValue
     centres: tuple[float, ...]
     """For each market."""
     lags: tuple[int, int] = (0, 0)
@@ -64,7 +64,7 @@ class Term:
     in_ridge: bool = True
     penalised: bool = False
     """Whether `ridge.penalty` applies to it."""
-    reading: Reading | None = None
+    reading: ControlValue | None = None
     variant: Variant | None = None
 
 

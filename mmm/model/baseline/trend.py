@@ -6,7 +6,7 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.dataset import DAYS_PER_YEAR
-from mmm.model.baseline.blocks import Block, Column, Setting
+from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block
 from mmm.model.baseline.size import faded
 from mmm.model.baseline.terms import Term
 
@@ -23,17 +23,17 @@ _RUN_IN_DAYS = (7, 21)
 _RIDGE_CYCLES = 0.5
 
 
-def intercept_column(setting: Setting) -> Column:
-    return Column(INTERCEPT, Block("intercept"), np.ones(len(setting.years)))
+def intercept_column(setting: BaselineSetting) -> BaselineColumn:
+    return BaselineColumn(INTERCEPT, Block("intercept"), np.ones(len(setting.years)))
 
 
-def trend_columns(setting: Setting, sizes: Floats) -> list[Column]:
+def trend_columns(setting: BaselineSetting, sizes: Floats) -> list[BaselineColumn]:
     years, window, flexibility = setting.years, setting.dataset.window, setting.config.baseline.flexibility
     slope = faded(years, *years[window][[0, -1]]) - years[window].mean()
-    columns = [Column(Term("slope", "trend", _SLOPE.name), _SLOPE, slope)]
+    columns = [BaselineColumn(Term("slope", "trend", _SLOPE.name), _SLOPE, slope)]
     if np.ptp(sizes) > 0:
         centred = sizes - sizes[..., window].mean(axis=-1, keepdims=True)
-        columns.append(Column(Term("size", "trend", _SLOPE.name), _SLOPE, centred))
+        columns.append(BaselineColumn(Term("size", "trend", _SLOPE.name), _SLOPE, centred))
     mean, sd = _DRIFT_ROUGHNESS
     drift = Block("drift", _DRIFT_SIZE * flexibility, 1.0, (mean / math.sqrt(flexibility), sd))
     # Cosines over a span that reaches into the future: their draws carry a forecast's growing doubt.
@@ -43,12 +43,12 @@ def trend_columns(setting: Setting, sizes: Floats) -> list[Column]:
         wave, cycles = np.cos(np.pi * order * (years - origin) / span), float(order / (2 * span))
         term = Term(f"drift {order}", "trend", drift.name, in_ridge=cycles <= _RIDGE_CYCLES * flexibility)
         pace = 0.5 * math.log1p((cycles / _DRIFT_CORNER) ** 2)
-        columns.append(Column(term, drift, (wave - wave[window].mean()) * sizes, pace))
+        columns.append(BaselineColumn(term, drift, (wave - wave[window].mean()) * sizes, pace))
     # The adstock starts from nothing, though spend rarely did. Without these, the first rows' lack of a
     # ramp would count as evidence against carryover.
     for days in _RUN_IN_DAYS:
         fading = np.exp(-(years - years[0]) * DAYS_PER_YEAR / days)
         if fading[window][0] > 0.05:
             term = Term(f"run-in {days}", "trend", _RUN_IN.name, in_ridge=False)
-            columns.append(Column(term, _RUN_IN, fading * sizes))
+            columns.append(BaselineColumn(term, _RUN_IN, fading * sizes))
     return columns

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
-from mmm.config.fields import NonNegative, Ordered, Positive, Section
+from mmm.config.fields import ConfigSection, NonNegative, Ordered, Positive
 from mmm.planning.allocation.amounts import Amount
 
 Goal = Literal["budget", "target_roas", "target_cpa", "target_response", "margin"]
@@ -16,7 +16,7 @@ MOST_SCENARIOS = 30
 _OTHER_GOALS: tuple[Goal, ...] = ("target_roas", "target_cpa", "target_response", "margin")
 
 
-class Limit(Section):
+class Limit(ConfigSection):
     """Bounds on spend over the plan's dates. `[min, max]` and `locked` are short forms."""
 
     min: Amount | None = None
@@ -75,7 +75,7 @@ def _pattern(value: Any) -> Any:
     return value if value in ("today", "even") else Path(value)
 
 
-class Scenario(Section):
+class Scenario(ConfigSection):
     """By default: the most response for today's budget over the model's window."""
 
     dates: Annotated[str | tuple[date | str, date | str] | None, PlainValidator(_dates)] = None
@@ -122,7 +122,7 @@ class Scenario(Section):
         return self
 
 
-class Scenarios(Section):
+class Scenarios(ConfigSection):
     """A file of scenarios to compare."""
 
     scenarios: Annotated[dict[str, Scenario], Field(min_length=1, max_length=MOST_SCENARIOS)]

@@ -6,7 +6,7 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.dataset import Finding
-from mmm.model import Inputs
+from mmm.model import Drivers
 from mmm.planning.forecast.controls import Assumption, assume_controls, control_findings
 from mmm.planning.forecast.errors import ComingErrors, Shocks, correlation_between
 from mmm.planning.schedule import Schedule
@@ -52,7 +52,7 @@ def predict(run: Run, schedule: Schedule, rows: slice) -> Prediction:
     by_market, paths, channel_draws = [], [], np.zeros((interval_model.draws, len(dataset.channels)))
     for market in markets:
         baseline.derive_variants(market, columns[market])
-        inputs = Inputs(rows, np.nan_to_num(columns[market][:, rows]), schedule.media[market])
+        inputs = Drivers(rows, np.nan_to_num(columns[market][:, rows]), schedule.media[market])
         parts, expected = model.components(market, inputs), interval_model.predict(market, inputs)
         for channel in np.flatnonzero(dataset.active[market]).tolist():
             effect = interval_model.response(market, channel, inputs.media[channel], rows)
