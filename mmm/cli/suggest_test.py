@@ -54,9 +54,10 @@ def command(
     ] = None,
 ) -> None:
     """Rank the lift tests worth running next, by how much each should improve the budget."""
+    from mmm.cli.writing import folder_of
     from mmm.experiments.handover import geo_test_yaml
     from mmm.experiments.suggest.suggestions import suggest_test
-    from mmm.output import csv_text, write_files
+    from mmm.output import csv_files, write_files
     from mmm.reporting.pages.suggested_tests import suggestions_page
     from mmm.reporting.terminal import print_brief, print_written, say
 
@@ -73,8 +74,8 @@ def command(
         regions=regions,
         blackout=[_days(text) for text in blackout or ()],
     )
-    out = out or (folder.parent if folder.is_file() else folder)
-    files = {f"{name}.csv": csv_text(table) for name, table in result.tables().items()}
+    out = out or folder_of(folder)
+    files = csv_files(result.tables())
     if geo_test := result.geo_test:
         files[_NEXT] = geo_test_yaml(geo_test, out, "The suggested test, for mmm design-test with --run.")
     archive = write_files(out, "suggest-test", files | {_PAGE: suggestions_page(result).html()})

@@ -7,10 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import model_validator
 
 from mmm.config.fields import Names, Ordered, as_tuple
-from mmm.config.reading import DateOrder as DateOrder
-from mmm.config.reading import DecimalMark as DecimalMark
-from mmm.config.reading import ReadingConfig as ReadingConfig
-from mmm.config.reading import RepeatedRows
+from mmm.config.reading import ReadingConfig, RepeatedRows
 from mmm.config.side_files import ControlsFileConfig, ControlsFiles, SpendFileConfig, SpendFiles
 
 DateSpan = Annotated[tuple[Date, Date], Ordered]

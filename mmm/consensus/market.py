@@ -7,7 +7,7 @@ import numpy as np
 
 from mmm.arrays import Floats, Ints
 from mmm.model import Structure
-from mmm.model.baseline.blocks import offsets_and_units, term_priors
+from mmm.model.baseline.blocks import offsets_and_units
 from mmm.model.baseline.building import Groundwork
 from mmm.model.baseline.survey import Survey
 from mmm.model.scaling import Scaling
@@ -43,7 +43,7 @@ class Market:
         target = scaling.scaled(dataset.target[market, fitted])
         values = structure.baseline_columns(market)[:, fitted]
         offsets, units = offsets_and_units(groundwork.columns, values)
-        log_variances = term_priors(groundwork.columns)[0] + math.log(target.var() / survey.noise_variance)
+        log_variances = groundwork.priors[0] + math.log(target.var() / survey.noise_variance)
         log_variances[0] = _INTERCEPT_LOG_VARIANCE
         log_odds = [
             np.broadcast_to(each.log_odds, len(dataset.markets))[market] for each in groundwork.columns

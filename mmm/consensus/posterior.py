@@ -11,7 +11,7 @@ from mmm.consensus.kernels.state import AT_PEAK, AT_TYPICAL, Basis, Draws, Limit
 from mmm.consensus.market import BLOCK_DAYS, Market
 from mmm.consensus.priors import build_prior
 from mmm.model import Model, Structure
-from mmm.model.baseline.blocks import BaselineColumn, crowds_of, term_priors
+from mmm.model.baseline.blocks import BaselineColumn, crowds_of
 from mmm.model.baseline.building import Groundwork
 from mmm.model.noise import noise_prior, settings_from
 from mmm.model.structure import order_by_content
@@ -69,7 +69,7 @@ class Posterior:
             _media(structure, markets, channels, _padded([each.rows for each in by_market], width)),
             observed,
             terms,
-            _basis(structure, columns, by_market, free, width),
+            _basis(structure, groundwork, by_market, free, width),
             _limited(structure, [columns[term] for term in limited], channels, by_market, limited),
             build_prior(structure, markets, channels, float((observed.sizes * observed.paid_weights).sum())),
             _padded([np.vstack([each.columns[limited], each.target]) for each in by_market], width),
@@ -172,9 +172,9 @@ def _observed(
 
 
 def _basis(
-    structure: Structure, columns: tuple[BaselineColumn, ...], by_market: list[Market], free: Ints, width: int
+    structure: Structure, groundwork: Groundwork, by_market: list[Market], free: Ints, width: int
 ) -> Basis:
-    loadings = term_priors(columns)[1][free]
+    columns, loadings = groundwork.columns, groundwork.priors[1][free]
     log_odds = np.stack([each.log_odds[free] for each in by_market])
     return Basis(
         columns=_padded([each.columns[free] for each in by_market], width),

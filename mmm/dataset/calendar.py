@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from mmm.arrays import Days, Floats
+from mmm.arrays import Days, Floats, Ints
 
 Frequency = Literal["daily", "weekly", "monthly", "quarterly"]
 DAYS_PER_YEAR = 365.25
@@ -72,6 +72,10 @@ class Calendar:
     def resized(self, length: int) -> "Calendar":
         """The same calendar, cut short or carried on into the future."""
         return replace(self, length=length)
+
+    def period_of(self, days: Days | np.datetime64) -> Ints:
+        """The period that holds each day; -1 or the calendar's length outside it."""
+        return np.searchsorted(self.edges, np.asarray(days), "right") - 1
 
     def rows_between(self, first: date | None, last: date | None) -> slice:
         """The rows whose labels lie between two dates, both included. None leaves an end open."""

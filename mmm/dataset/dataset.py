@@ -1,7 +1,7 @@
 """Validated inputs, as arrays. A national model is a panel of one market."""
 
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
 from typing import Any, Literal
 
@@ -90,7 +90,7 @@ class Dataset:
         fitted = self.in_window & ~self.excluded & np.isfinite(self.target)
         for test in self.lift_tests:
             if test.replaces_its_rows:
-                measured = self.calendar.coverage(test.start, test.end + timedelta(test.cooldown))
+                measured = self.calendar.coverage(test.start, test.last_measured)
                 fitted[self.cells_of(test)[0].ravel()] &= measured == 0
         return fitted
 

@@ -38,7 +38,7 @@ def holiday_counts(region: str, calendar: Calendar) -> dict[str, Floats]:
 def count_by_period(days: list[DatedHoliday], calendar: Calendar) -> dict[str, Floats]:
     counts: dict[str, Floats] = defaultdict(lambda: np.zeros(len(calendar)))
     for day, name in days:
-        counts[name][np.searchsorted(calendar.edges, np.datetime64(day), "right") - 1] += 1
+        counts[name][calendar.period_of(np.datetime64(day))] += 1
     return dict(counts)
 
 

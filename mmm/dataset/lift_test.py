@@ -1,7 +1,7 @@
 """An experiment on a channel's spend."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import Literal
 
 DEFAULT_LIFT_ERROR = 0.2
@@ -32,6 +32,11 @@ class LiftTest:
     def error(self) -> float:
         """The standard error, stated or assumed."""
         return self.standard_error or max(DEFAULT_LIFT_ERROR * abs(self.lift), self.least_error)
+
+    @property
+    def last_measured(self) -> date:
+        """The last day of its cooldown."""
+        return self.end + timedelta(self.cooldown)
 
     @property
     def cut(self) -> float:

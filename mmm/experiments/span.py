@@ -27,7 +27,7 @@ class Span:
         if start in labels and end in labels:
             start, end = calendar.starts[labels.index(start)].item(), calendar.ends[labels.index(end)].item()
         days = np.array([start, end, end + timedelta(cooldown)], "datetime64[D]")
-        first, last, final = (np.searchsorted(calendar.edges, days, "right") - 1).tolist()
+        first, last, final = calendar.period_of(days).tolist()
         final = min(final, len(calendar) - 1)
         measured_to = calendar.ends[final].item()
         return cls(start, end, slice(first, last + 1), slice(first, final + 1), (measured_to - end).days)

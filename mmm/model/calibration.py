@@ -5,7 +5,6 @@ tested part of the market got instead.
 """
 
 from collections.abc import Sequence
-from datetime import timedelta
 
 import numpy as np
 
@@ -47,7 +46,7 @@ def _profile(dataset: Dataset, test: LiftTest, market: int, channel: int) -> Flo
     calendar, booked = dataset.calendar, dataset.media[market, channel]
     during = calendar.coverage(test.start, test.end)
     changed = calendar.coverage(calendar.first_day, test.end) if test.scope == "total" else during
-    measured = calendar.coverage(test.start, test.end + timedelta(days=test.cooldown))
+    measured = calendar.coverage(test.start, test.last_measured)
     if test.books == "planned":
         planned = booked
     elif test.share * test.cut < 1:

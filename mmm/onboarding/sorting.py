@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from mmm.config import load_settings
-from mmm.config.data import ReadingConfig
 from mmm.config.files import user_path
+from mmm.config.reading import ReadingConfig
 from mmm.errors import InputError
 from mmm.inputs import TableSource
 from mmm.inputs.files.sources import PARQUET, WORKBOOKS

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mmm.arrays import Days, Floats, Ints, Mask, Texts
-from mmm.config.data import ReadingConfig
+from mmm.config.reading import ReadingConfig
 from mmm.errors import InputError, suggest
 from mmm.inputs import InputTable, TableSource, read_table
 from mmm.inputs.parsing.date_parts import joined_dates, with_named_weeks

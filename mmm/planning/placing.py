@@ -8,7 +8,7 @@ from mmm.dataset import Calendar, Dataset
 from mmm.errors import refuse
 from mmm.formatting import listed
 from mmm.inputs import InputTable
-from mmm.inputs.assembly.grid import Grid, period_of
+from mmm.inputs.assembly.grid import Grid
 
 
 def place_rows(table: InputTable, config: Config, dataset: Dataset, calendar: Calendar) -> Grid:
@@ -17,7 +17,7 @@ def place_rows(table: InputTable, config: Config, dataset: Dataset, calendar: Ca
     days = table.dates(date_column, series=True)
     market = _markets(table, config, dataset)
     refuse(table.problems)
-    period = period_of(days, calendar)
+    period = calendar.period_of(days)
     placed = (period >= 0) & (period < len(calendar))
     if calendar.frequency == "weekly":
         labels = calendar.dates

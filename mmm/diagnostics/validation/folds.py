@@ -1,7 +1,6 @@
 """The data as it stood at an earlier date."""
 
 from dataclasses import replace
-from datetime import timedelta
 
 import numpy as np
 
@@ -78,7 +77,7 @@ def as_of(dataset: Dataset, stop: int, markets: Mask) -> Dataset:
 
 
 def _was_known(test: LiftTest, dataset: Dataset, stop: int, markets: Mask) -> bool:
-    read_on = test.end + timedelta(days=test.cooldown)
+    read_on = test.last_measured
     if np.datetime64(read_on) > dataset.calendar.ends[stop - 1]:
         return False
     if test.markets:

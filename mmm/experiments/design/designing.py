@@ -73,7 +73,7 @@ def _ahead(regions: Regions, config: GeoTestConfig) -> tuple[Calendar, int]:
     calendar = calendar.resized(regions.now + waiting + PERIODS_A_YEAR[calendar.frequency] + 2)
     if not test.start:
         return calendar, regions.now
-    return calendar, int(np.searchsorted(calendar.edges, np.datetime64(test.start), "right")) - 1
+    return calendar, int(calendar.period_of(np.datetime64(test.start)))
 
 
 def _refuse_unknown_money(config: GeoTestConfig, is_planned: bool) -> None:

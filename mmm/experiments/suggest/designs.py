@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -54,6 +54,7 @@ class Setting:
         return peaks(self.model.dataset.target[:, : self.year.start], self.schedule.calendar)
 
     def holdouts(self, lengths: Sequence[int], withheld: Sequence[float]) -> Iterator[Holdout]:
+        error_of = cache(self.error)
         for channel in range(len(self.model.dataset.paid)):
             spend = self.schedule.spend[self._buying(channel), channel, self.year].sum(axis=0)
             for length in lengths:
@@ -63,7 +64,7 @@ class Setting:
                 if wait is not None:
                     rows, error = (
                         slice(self.year.start + wait, self.year.start + wait + length),
-                        self.error(length + self.cooldown),
+                        error_of(length + self.cooldown),
                     )
                     yield from (self._holdout(channel, rows, share, error) for share in withheld)
 

@@ -37,9 +37,10 @@ def assign_rows(table: InputTable, settings: SpendFileConfig) -> Assignment:
     campaign = settings.campaign or table.find(*CAMPAIGN_HEADERS)
     if settings.campaigns or (campaign and settings.ignore):
         campaign_of, campaigns = table.labels(campaign or column or "campaign")
-        ignored |= _matching(campaigns, settings.ignore)[campaign_of]
+        taken = _matching(campaigns, settings.ignore)
+        ignored |= taken[campaign_of]
     if settings.campaigns:
-        names, name_of, taken, shown = campaigns, campaign_of, _matching(campaigns, settings.ignore), []
+        names, name_of, shown = campaigns, campaign_of, []
         for label, patterns in settings.campaigns.items():
             matched = _matching(campaigns, patterns) & ~taken
             taken |= matched

@@ -117,18 +117,13 @@ def build_grid(table: InputTable, settings: DataConfig, earlier: Earlier | None 
     return grid
 
 
-def period_of(days: Days, calendar: Calendar) -> Ints:
-    """The period that holds each day; -1 or the calendar's length outside it."""
-    return np.searchsorted(calendar.edges, days, "right") - 1
-
-
 def _new(table: InputTable, settings: DataConfig, days: Days, names: Texts, placed: Mask) -> Grid | None:
     if not (frequency := _frequency(table, settings.date, days[placed])):
         return None
     placed = placed & _in_step(table, settings.date, days, placed, frequency)
     calendar = _calendar(days[placed], frequency, marks_of(settings.date_marks, settings.date) or "start")
     markets, market = np.unique(names[placed], return_inverse=True)
-    return Grid(calendar, tuple(markets.tolist()), placed, market, period_of(days[placed], calendar))
+    return Grid(calendar, tuple(markets.tolist()), placed, market, calendar.period_of(days[placed]))
 
 
 def _continued(
@@ -145,7 +140,7 @@ def _continued(
         "use `mmm run`.",
     )
     longest = old.calendar.resized(MOST_PERIODS + 1)
-    period = np.minimum(period_of(days, longest), MOST_PERIODS)
+    period = np.minimum(longest.period_of(days), MOST_PERIODS)
     placed = placed & (market >= 0) & (period >= 0)
     if longest.frequency == "weekly":
         is_off = placed & (days != longest.dates[period])

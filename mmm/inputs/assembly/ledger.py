@@ -7,7 +7,6 @@ import numpy as np
 
 from mmm.arrays import Floats, Mask
 from mmm.dataset import Calendar, Dataset
-from mmm.inputs.assembly.grid import period_of
 
 _ROUNDING = 1e-9
 
@@ -58,4 +57,4 @@ def reconcile(entries: Iterable[Entry], calendar: Calendar, dataset: Dataset) ->
 def _on_calendar(cells: Mask, dataset: Dataset, calendar: Calendar) -> Mask:
     if calendar.frequency == dataset.calendar.frequency:
         return cells
-    return np.pad(cells, ((0, 0), (1, 1)))[:, period_of(calendar.starts, dataset.calendar) + 1]
+    return np.pad(cells, ((0, 0), (1, 1)))[:, dataset.calendar.period_of(calendar.starts) + 1]

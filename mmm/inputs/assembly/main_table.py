@@ -62,7 +62,7 @@ class MainTable:
 
     def lay_route(self, route: Route, grid: Grid, sizes: Floats) -> tuple[Feed, Entry]:
         table, config = self._table, self._config
-        setting = repeats_setting(route.channel) if route.role.endswith(".spend") else None
+        setting = repeats_setting(route.channel) if route.is_spend else None
         entry = self._lay(route.column, grid, stated_repeats(config, route.channel), setting)
         place = f'{table.name}, column "{entry.column}"'
         blank = np.isnan(entry.laid) & grid.given & table.is_sound(route.column)

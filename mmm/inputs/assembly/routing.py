@@ -28,6 +28,10 @@ class Route:
     """In a spend file: what its rows are assigned to."""
 
     @property
+    def is_spend(self) -> bool:
+        return self.role.endswith(".spend")
+
+    @property
     def is_exposure(self) -> bool:
         return self.role == exposure_role(self.channel)
 
@@ -54,7 +58,7 @@ def find_routes(config: Config, main: InputTable) -> tuple[list[SpendFile], list
             )
         routes += own + _exposure_routes(name, columns.get(exposure_role(name), ()), own)
     _refuse_shared_labels(routes)
-    spend = [route.column for route in routes if not route.file and route.role.endswith(".spend")]
+    spend = [route.column for route in routes if not route.file and route.is_spend]
     _refuse_mixed_currencies(files, main, [config.data.target, *spend])
     for file in files:
         if not file.parts and not any(each.table.problems for each in files):

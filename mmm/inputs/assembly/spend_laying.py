@@ -15,7 +15,7 @@ from mmm.formatting import listed
 from mmm.inputs.assembly.exports import CAMPAIGN_HEADERS, markets_of
 from mmm.inputs.assembly.extra_rows import REPEATS, summed_rows
 from mmm.inputs.assembly.feeds import Feed
-from mmm.inputs.assembly.grid import Grid, period_of
+from mmm.inputs.assembly.grid import Grid
 from mmm.inputs.assembly.ledger import Entry
 from mmm.inputs.assembly.repeated_totals import counted_once, repeats_setting, stated_repeats
 from mmm.inputs.assembly.routing import Route
@@ -130,7 +130,7 @@ def _feed(
     amounts = np.where(np.isnan(local), national, local + np.nan_to_num(national))
     amounts[~grid.present] = np.nan
     has_row = (has_row[:-1] | has_row[-1]) & grid.present
-    crosses = period_of(placed.first, grid.calendar) != period_of(placed.last, grid.calendar)
+    crosses = grid.calendar.period_of(placed.first) != grid.calendar.period_of(placed.last)
     is_spread = bool(crosses.any() or (placed.market == markets).any())
     place = f"{table.name}, {route.label}" + f' ("{route.column}")' * route.is_exposure
     feed = Feed(route.channel, route.role, place, amounts, has_row & np.isnan(amounts), reach, is_spread)
@@ -142,7 +142,7 @@ def _feed(
 def _sums(file: SpendFile, route: Route, placed: _Rows, values: Floats, config: Config) -> Floats:
     """By key. A total may be repeated on each of a campaign's ads, or on each campaign."""
     table, keys, stated = file.table, placed.keys, stated_repeats(config, route.channel)
-    setting = repeats_setting(route.channel) if route.role.endswith(".spend") else None
+    setting = repeats_setting(route.channel) if route.is_spend else None
     if campaign := file.settings.campaign or table.find(*CAMPAIGN_HEADERS):
         codes, names = table.labels(campaign)
         sums = summed_rows(

@@ -5,7 +5,6 @@ import numpy as np
 from mmm.arrays import Days
 from mmm.config.side_files import Period
 from mmm.dataset import Calendar, Finding
-from mmm.inputs.assembly.grid import period_of
 from mmm.inputs.assembly.spend_file import Part, SpendFile
 from mmm.inputs.assembly.spreading import PERIOD_DAYS, days_covered, period_shown
 from mmm.inputs.assembly.week_labels import marks_of
@@ -27,7 +26,7 @@ def covered_days(file: SpendFile, label: str, part: Part, calendar: Calendar) ->
     ):
         return days, days
     first, last = days_covered(days, period, marks == "end")
-    if (period_of(first, calendar) == period_of(last, calendar)).all():
+    if (calendar.period_of(first) == calendar.period_of(last)).all():
         return first, last
     day = "last" if marks == "end" else "first"
     dated = f" Each date is taken as its week's {day} day (`date_marks`)." if period == "week" else ""

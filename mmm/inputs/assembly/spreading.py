@@ -5,7 +5,6 @@ import numpy as np
 from mmm.arrays import Days, Floats, Ints, Mask
 from mmm.config.side_files import Period
 from mmm.dataset import DAYS_PER_YEAR, Calendar
-from mmm.inputs.assembly.grid import period_of
 from mmm.inputs.parsing.dates import ends_month, usual_step
 
 PERIOD_DAYS: dict[Period, int] = {"day": 1, "week": 7, "month": 28, "quarter": 89}
@@ -39,8 +38,8 @@ def days_covered(days: Days, period: Period, marks_end: bool) -> tuple[Days, Day
 
 def overlaps(first: Days, last: Days, calendar: Calendar) -> tuple[Ints, Ints, Ints]:
     """For every period that a span of days touches: the span, the period, and the days that they share."""
-    low = np.maximum(period_of(first, calendar), 0)
-    counts = np.maximum(np.minimum(period_of(last, calendar), len(calendar) - 1) - low + 1, 0)
+    low = np.maximum(calendar.period_of(first), 0)
+    counts = np.maximum(np.minimum(calendar.period_of(last), len(calendar) - 1) - low + 1, 0)
     span = np.repeat(np.arange(len(first)), counts)
     period = low[span] + np.arange(len(span)) - (counts.cumsum() - counts)[span]
     shared = np.minimum(last[span], calendar.ends[period]) - np.maximum(first[span], calendar.starts[period])

@@ -1,12 +1,13 @@
 """Putting the blocks together, for a config and its data."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from mmm.arrays import Floats
 from mmm.dataset import Dataset
-from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block
+from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block, term_priors
 from mmm.model.baseline.controls import control_columns, control_variants, variant_candidates
 from mmm.model.baseline.demand import demand_columns
 from mmm.model.baseline.events import event_columns
@@ -35,6 +36,11 @@ class Groundwork:
     profiles: dict[str, Floats]
     """For each modifier that applies: the log of its profile (markets, the horizon's rows)."""
 
+    @cached_property
+    def priors(self) -> tuple[Floats, Floats]:
+        """The columns' `term_priors`, which all markets share."""
+        return term_priors(self.columns)
+
 
 def lay_groundwork(setting: BaselineSetting) -> Groundwork:
     dataset, settings = setting.dataset, setting.config.baseline
@@ -60,7 +66,7 @@ def lay_groundwork(setting: BaselineSetting) -> Groundwork:
     yearly += holiday_candidates(setting) if is_sharp else []
     surveys = []
     for market, size in enumerate(sizes):
-        candidates = [replace(each, values=each.values * size) for each in yearly]
+        candidates = [replace(each, values=each.values * size) if profiles else each for each in yearly]
         candidates += variant_candidates(setting, variants, controls, market)
         surveys.append(
             Surveyor(setting, market, columns, size).survey(candidates, is_sharp and settings.trend)

@@ -8,6 +8,7 @@ only where the channel would otherwise need an implausible ROI.
 import numpy as np
 
 from mmm.arrays import Floats
+from mmm.dataset import DAYS_PER_YEAR
 from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block
 from mmm.model.baseline.season import waves
 from mmm.model.baseline.terms import Term
@@ -49,7 +50,7 @@ def followed_name(channel: str) -> str:
 
 
 def _beyond_the_calendar(logs: Floats, years: Floats, week: int) -> Floats:
-    cycles = waves(years, 2 * int(np.ptp(years) > 1.5)) + waves(years * 365.25 / 7, 3 * (week > 1))
+    cycles = waves(years, 2 * int(np.ptp(years) > 1.5)) + waves(years * DAYS_PER_YEAR / 7, 3 * (week > 1))
     design = np.column_stack([np.ones(len(years)), years - years.mean(), *(wave for _, _, wave in cycles)])
     return logs - design @ np.linalg.lstsq(design, logs, rcond=None)[0]
 

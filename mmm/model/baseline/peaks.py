@@ -97,7 +97,7 @@ def _days_before(calendar: Calendar, anchors: list[date]) -> Floats:
     """(offsets, rows): how many of a row's days lie in reach of an anchor, and before that offset from it."""
     offsets: Ints = np.arange(-_REACH, _REACH)
     days = np.array(anchors, "datetime64[D]")[:, None] + offsets
-    rows = np.searchsorted(calendar.edges, days, "right") - 1
+    rows = calendar.period_of(days)
     inside = (rows >= 0) & (rows < len(calendar))
     counts = np.zeros((len(offsets) + 1, len(calendar)))
     counts[1 + np.nonzero(inside)[1], rows[inside]] = 1
