@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from mmm.config.data import DataConfig
 from mmm.config.events import EventConfig
-from mmm.config.fields import ConfigSection, as_tuple
+from mmm.config.fields import ConfigSection, Positive, as_tuple
 from mmm.config.fitting import BaselineConfig, ConsensusConfig, ObjectivesConfig, RidgeConfig, SearchConfig
 from mmm.config.lift_tests import LiftTestConfig
 from mmm.config.media import ChannelConfig, ControlConfig, OrganicConfig, PaidConfig
@@ -16,6 +16,7 @@ from mmm.errors import suggest
 
 MOST_CHANNELS = 200
 MOST_CONTROLS = 300
+MARGIN_MEANT_AS_PERCENT = 5.0  # of revenue. One a little above 1 may be a lifetime value
 # These head the first columns of contributions.csv.
 _RESERVED_NAMES = ("date", "actual", "predicted", "market")
 
@@ -57,6 +58,9 @@ class Config(ConfigSection):
     """A file of lift tests, relative to the config, or a list of them."""
     events: Path | tuple[EventConfig, ...] | None = None
     """A file of named events, past and future, or a list of them."""
+    margin: Positive | None = None
+    """What a unit of the target earns before media costs: 0.35 or 35% of revenue, or the money that one
+    conversion earns. It adds profit and break-even to every output, and doesn't change the fit."""
     ridge: RidgeConfig = RidgeConfig()
     """The penalised fit."""
     objectives: ObjectivesConfig = ObjectivesConfig()
@@ -93,6 +97,32 @@ class Config(ConfigSection):
                 "`media: {tv: {exposure: tv_grps, unit_cost: 900}}`"
             )
         return value
+
+    @field_validator("margin", mode="before")
+    @classmethod
+    def _margin_in_percent(cls, value: Any, info: ValidationInfo) -> Any:
+        if not isinstance(value, str) or not value.strip().endswith("%"):
+            return value
+        if "data" in info.data and info.data["data"].target_type == "conversions":
+            raise ValueError(
+                f"{value} of a conversion isn't money. Give what one conversion earns: "
+                "for 35% of an average order of 80, write 28"
+            )
+        try:
+            return float(value.strip().removesuffix("%")) / 100
+        except ValueError:
+            raise ValueError(f'"{value}" is no percentage: write it as 35% or 0.35') from None
+
+    @field_validator("margin")
+    @classmethod
+    def _margin_is_a_share(cls, margin: float | None, info: ValidationInfo) -> float | None:
+        is_revenue = "data" in info.data and info.data["data"].target_type == "revenue"
+        if margin and is_revenue and margin >= MARGIN_MEANT_AS_PERCENT:
+            raise ValueError(
+                f"{margin:g} would be {margin:.0%} of revenue. For {margin:g}%, write {margin / 100:g}. "
+                "If the target counts units, set `data.target_type: conversions`"
+            )
+        return margin
 
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from mmm.arrays import Floats
 from mmm.model import Structure
 from mmm.results.estimate import Estimate, cost_per
+from mmm.results.profit import Margin
 
 
 @dataclass(frozen=True)
@@ -17,11 +18,17 @@ class Terms:
     period: str
     """day, week or month."""
     is_cost: bool
+    margin: Margin | None = None
 
     @classmethod
     def of(cls, structure: Structure) -> "Terms":
-        data = structure.config.data
-        return cls(data.target, structure.dataset.calendar.period_name, data.target_type == "conversions")
+        config, period = structure.config, structure.dataset.calendar.period_name
+        return cls(config.data.target, period, config.data.target_type == "conversions", Margin.of(config))
+
+    @property
+    def break_even(self) -> float | None:
+        """The ROI or CPA at which spend just pays for itself. Without a margin it isn't known."""
+        return float(self.shown(self.margin.break_even)) if self.margin else None
 
     @property
     def measure(self) -> str:
