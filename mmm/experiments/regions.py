@@ -1,8 +1,9 @@
 """A geo test's table: the target, and perhaps a channel's spend, by market and period."""
 
+import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from mmm.inputs.assembly.week_labels import settle_week_labels
 from mmm.inputs.assembly.weekly_sums import sum_into_weeks
 from mmm.inputs.assembly.window import apply_window
 from mmm.inputs.checks.blanks import settle_blanks
+from mmm.inputs.checks.validation import total_as_market
 from mmm.inputs.wording import loose, spans
 
 SHORTEST_PAST = {"daily": 21, "weekly": 8, "monthly": 8, "quarterly": 8}
@@ -70,6 +72,11 @@ class Regions:
         """From the first row with a target to the last."""
         rows = np.flatnonzero(np.isfinite(self.sales).any(axis=0))
         return slice(int(rows[0]), int(rows[-1]) + 1)
+
+    def shares(self, rows: Mask | slice) -> Floats:
+        """(markets,): of the target in those rows."""
+        sizes = np.nansum(np.abs(self.sales[:, rows]), axis=1)
+        return sizes / sizes.sum()
 
     def names(self, markets: Mask) -> list[str]:
         return [self.markets[index] for index in np.flatnonzero(markets)]
@@ -143,7 +150,9 @@ class Regions:
         aliases = {loose(name).lstrip("0"): name for name in self.markets}
         aliases |= {loose(name): name for name in self.markets} | {name: name for name in self.markets}
         found = []
-        for name in names:
+        # As in a lift test, several may be joined in one text.
+        split = ([text] if loose(text) in aliases else re.split(r"\s*[+,]\s*", text) for text in names)
+        for name in chain.from_iterable(split):
             if market := aliases.get(name) or aliases.get(loose(name)):
                 found.append(market)
             else:
@@ -214,9 +223,13 @@ def _holes(dataset: Dataset, config: GeoTestConfig, table: InputTable) -> Iterat
     unused = np.isin(
         [loose(name) for name in dataset.markets], [loose(name) for name in config.test.leave_out]
     )
+    kept = replace(dataset, target=dataset.target * ~unused[:, None])
+    yield from (f"{place}: {problem}" for problem in total_as_market(kept))
     blank = dataset.in_window & ~dataset.excluded & ~dataset.fitted & ~unused[:, None]
     if not dataset.fitted.any():
         yield f"{place} has no figures within the window. Check data.target and data.window."
+    elif (np.diff(dataset.target[:, dataset.window]) > 0).all():
+        yield f"{place} only climbs, as a running total does. Give each period's own figure."
     elif blank.any() and config.data.missing_periods == "refuse" and config.data.blanks != "unknown":
         yield (
             f"{place} is blank on {spans(dataset.calendar, blank)} in "

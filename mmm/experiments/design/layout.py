@@ -74,8 +74,7 @@ class DesignLayout:
             & ~controls
             & (True if buying is None else buying)
         )
-        sizes = np.nansum(np.abs(regions.sales[:, past]), axis=1)
-        shares = sizes / sizes.sum()
+        shares = regions.shares(past)
         # A default must not rule out what the user asked for, nor every test among a few large markets.
         share = design.share
         if "share" not in design.model_fields_set:

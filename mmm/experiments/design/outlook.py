@@ -51,9 +51,8 @@ class Outlook:
                 "Set test.start, or use newer regional data."
             )
         days = (calendar.ends[-1].item() - dataset.calendar.first_day).days + _CARRYOVER_DAYS
-        sizes = np.nansum(np.abs(regions.sales[:, :stop]), axis=1)
         schedule = usual_schedule(dataset, dataset.calendar.periods_in(days))
-        return cls(run, schedule, dataset.paid.index(channel), regions, sizes / sizes.sum())
+        return cls(run, schedule, dataset.paid.index(channel), regions, regions.shares(slice(stop)))
 
     @property
     def has_the_markets(self) -> bool:

@@ -32,8 +32,8 @@ class Money:
 def money_of(
     regions: Regions, test: ExperimentConfig, span: Span, tested: Mask, controls: Mask, past: Mask
 ) -> Money:
-    sales = np.nansum(np.abs(regions.sales[:, past]), axis=1)
-    share = float(sales[tested].sum() / sales.sum())
+    shares = regions.shares(past)
+    share = float(shares[tested].sum())
     if regions.spend is None:
         stated = test.spend if isinstance(test.spend, float) else None
         return Money(test.change or -1.0, stated, share, is_assumed=test.change is None)
@@ -43,7 +43,7 @@ def money_of(
     elif own[past].any():
         usual = np.full(span.periods, own[past].mean())
     else:  # a new channel
-        usual = others[span.changed] * sales[tested].sum() / sales[controls].sum()
+        usual = others[span.changed] * share / shares[controls].sum()
     coverage = regions.calendar.coverage(span.start, span.end)[span.changed]
     planned, moved = float(usual @ coverage), float((own[span.changed] - usual).sum())
     if planned:

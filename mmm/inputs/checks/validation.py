@@ -30,7 +30,7 @@ def unfit_for_modelling(
             controls = control_width(dataset) if all(map(table.is_sound, config.controls)) else 0
             yield from (f"{table.name}: {problem}" for problem in _too_few_rows(dataset, config, controls))
             yield from (f"{place}: {problem}" for problem in _flat_target(dataset))
-            yield from (f"{place}: {problem}" for problem in _total_as_market(dataset))
+            yield from (f"{place}: {problem}" for problem in total_as_market(dataset))
     if media_is_sound:
         yield from _no_media(dataset, config)
     if dataset.population is not None and table.is_sound(config.data.population or ""):
@@ -82,7 +82,7 @@ def _flat_target(dataset: Dataset) -> Iterator[str]:
         )
 
 
-def _total_as_market(dataset: Dataset) -> Iterator[str]:
+def total_as_market(dataset: Dataset) -> Iterator[str]:
     target = np.nan_to_num(dataset.target)
     largest = int(target.sum(axis=1).argmax())
     others = target.sum(axis=0) - target[largest]

@@ -78,7 +78,7 @@ def _over_time(reading: Reading) -> list[Block]:
 
 
 def _placebos(reading: Reading) -> Chart:
-    found = np.sort(reading.tables()["test_placebos"]["effect"].to_numpy())
+    found = np.sort(reading.placebos["effect"].to_numpy())
     larger = int((np.abs(found) >= abs(reading.effect)).sum())
     return lines(
         "Effects found where nothing was changed",
