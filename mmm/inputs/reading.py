@@ -14,6 +14,7 @@ from mmm.inputs.assembly.events import read_events, with_events
 from mmm.inputs.assembly.grid import Earlier
 from mmm.inputs.assembly.ledger import Account, reconcile
 from mmm.inputs.assembly.lift_tests import read_lift_tests, resolve_lift_tests
+from mmm.inputs.assembly.tested_markets import without_unplaced_tests_rows
 from mmm.inputs.assembly.trading import without_idle_ends
 from mmm.inputs.assembly.week_labels import settle_week_labels
 from mmm.inputs.assembly.weekly_sums import sum_into_weeks
@@ -58,9 +59,8 @@ def read_inputs(
     tests = resolve_lift_tests(stated, inputs.dataset, config, media_is_sound)
     refuse([*problems, *stated.problems])
     findings = tuple(dict.fromkeys([*inputs.dataset.findings, *stated.findings]))
-    return replace(
-        inputs, dataset=with_events(replace(inputs.dataset, lift_tests=tests, findings=findings), events)
-    )
+    dataset = without_unplaced_tests_rows(replace(inputs.dataset, lift_tests=tests, findings=findings))
+    return replace(inputs, dataset=with_events(dataset, events))
 
 
 def _read_tables(

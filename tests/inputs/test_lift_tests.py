@@ -173,3 +173,30 @@ def test_a_tiny_lift_without_an_error_is_not_taken_as_exact():
     (stated,) = read(data, tests=frame_of(lift=1, standard_error=0.5)).lift_tests
     assert assumed.error == pytest.approx(0.002 * tested)
     assert stated.error == 0.5
+
+
+def five_regions(change):
+    """North, a fifth of the market, had its tv changed for the test's four weeks."""
+    frame = pd.concat([table().assign(region=name) for name in ("north", "a", "b", "c", "d")])
+    frame.iloc[9:13, frame.columns.get_loc("tv")] *= 1 + change
+    return frame
+
+
+@pytest.mark.parametrize(("said", "change"), [({}, -1), ({"withheld": 0.5}, -0.5), ({"added": 0.5}, 0.5)])
+def test_a_national_row_in_a_panel_that_holds_the_test_becomes_the_panels_row(said, change):
+    national, own = (
+        read(five_regions(change), {"market": "region"}, frame_of(**said, **where))
+        for where in ({"share": 0.2}, {"markets": "north"})
+    )
+    assert national.lift_tests == own.lift_tests
+    assert dict(zip(national.markets, (~national.fitted).sum(axis=1), strict=True)) == {
+        "north": 4,
+        **dict.fromkeys("abcd", 0),
+    }
+
+
+def test_a_share_that_no_markets_show_keeps_every_markets_rows_out_of_the_fit():
+    frame, test = five_regions(0), frame_of(share=0.2, cooldown=7)
+    assert (~read(frame, {"market": "region"}, test).fitted).sum(axis=1).tolist() == [5] * 5
+    assert "Name its `markets`" in findings(frame, {"market": "region"}, test)["Lift test markets"]
+    assert read(frame, {"market": "region"}, test.assign(books="planned")).fitted.all()

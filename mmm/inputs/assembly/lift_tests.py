@@ -12,6 +12,7 @@ from mmm.config.lift_tests import LiftTestConfig
 from mmm.dataset import Dataset, Finding, LiftTest
 from mmm.errors import InputError, suggest
 from mmm.formatting import amount, listed, percent
+from mmm.inputs.assembly.tested_markets import markets_that_show
 from mmm.inputs.assembly.tested_spend import SPEND_TOLERANCE, with_its_spend
 from mmm.inputs.files.sources import TableSource
 from mmm.inputs.files.table import InputTable, read_table
@@ -104,7 +105,14 @@ def resolve_lift_tests(
 def _sized(
     test: LiftTest, given: LiftTestConfig, dataset: Dataset, place: str, stated: StatedTests
 ) -> LiftTest:
-    """The test with its money settled, and a finding where that goes beyond what the user said."""
+    """The test with its markets and money settled, and a finding where that goes beyond what was said."""
+    if given.books != "planned" and (markets := markets_that_show(test, dataset)):
+        message = (
+            f"{place}: the spend shows that its {percent(test.share)} of the market was {listed(markets)}, "
+            "so it is taken as a test of those markets."
+        )
+        stated.findings.append(Finding("note", "Lift test markets", message))
+        test = replace(test, markets=markets, share=1.0)
     sized = with_its_spend(test, dataset, given.books)
     said, found = test.share * abs(test.cut), sized.share * abs(sized.cut)
     if sized.spend and not test.spend:

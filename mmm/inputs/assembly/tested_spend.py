@@ -74,11 +74,11 @@ def _is_booked(spend: float | None, booked: Floats, coverage: Floats) -> bool:
 
 def _was_off(booked: Floats, coverage: Floats, dataset: Dataset) -> bool:
     during = booked[coverage == 1] if (coverage == 1).any() else booked[coverage > 0]
-    around = booked[_rows_around(coverage, dataset)]
+    around = booked[rows_around(coverage, dataset)]
     return bool(during.mean() <= _STRAY_SPEND * around.sum() / max(len(around), 1))
 
 
-def _rows_around(coverage: Floats, dataset: Dataset) -> Ints:
+def rows_around(coverage: Floats, dataset: Dataset) -> Ints:
     rows, reach = np.flatnonzero(coverage), dataset.calendar.periods_in(_USUAL_DAYS)
     near = np.arange(max(rows[0] - reach, 0), min(rows[-1] + 1 + reach, len(coverage)))
     return np.setdiff1d(near, rows)
@@ -100,7 +100,7 @@ def _usual_spend(test: LiftTest, dataset: Dataset, coverage: Floats) -> float | 
         return None
     tested = tested_activity(test, dataset)
     others = tested_activity(replace(test, markets=()), dataset) - tested
-    around = _rows_around(coverage, dataset)
+    around = rows_around(coverage, dataset)
     usual = others[around].sum()
     return float(tested[around].sum() / usual * (others @ coverage)) if usual > 0 else None
 
