@@ -106,6 +106,16 @@ class GeoTestConfig(ConfigSection):
             raise ValueError("data.market is missing: name the column that holds each row's market")
         return self
 
+    @model_validator(mode="after")
+    def _blackout_is_clear(self) -> Self:
+        days = self.design.blackout
+        if len(days) == 2 and all(isinstance(day, Date) for day in days):
+            raise ValueError(
+                f"design.blackout could be one span or two days: write [[{days[0]}, {days[1]}]] for the "
+                "span, or each day as a pair of the same date"
+            )
+        return self
+
 
 GeoTestSource = GeoTestConfig | Mapping[str, Any] | str | Path
 

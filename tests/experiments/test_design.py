@@ -137,3 +137,8 @@ def test_a_start_avoids_peaks_if_it_can_and_blackouts_always():
     assert first_start(spend, rows == 3, rows == 8, 4, 1) == 9
     assert first_start(spend * (rows < 8), rows == 0, rows < 12, 4, 1) == 1
     assert first_start(spend, rows % 4 == 0, rows < 0, 4, 1) is None
+
+
+def test_two_bare_dates_of_blackout_are_ambiguous():
+    with pytest.raises(InputError, match=r"write \[\[2024-05-01, 2024-06-30\]\] for the span"):
+        mmm.design_test({"data": DATA, "design": {"blackout": ["2024-05-01", "2024-06-30"]}}, regions())

@@ -185,3 +185,49 @@ def test_adjusting_for_a_local_campaign_removes_its_bias():
         read(table, adjust_for=["tv", "search"])
     with pytest.raises(InputError, match='"note" is not a column of numbers'):
         read(table.assign(note="a"), adjust_for="note")
+
+
+def with_a_dead_feed(table, market):
+    return table.assign(
+        sales=table["sales"].mask((table["region"] == market) & (table["date"] > "2024-04-09"), 0)
+    )
+
+
+def test_a_feed_that_stops_during_the_test_does_not_pass_for_an_effect():
+    table = changed()[0]
+    reading = read(with_a_dead_feed(table, "r02"))
+    assert reading.effect == pytest.approx(read(table, leave_out="r02").effect)
+    assert "r02 is ten times beyond" in messages(reading, "Left out")
+    with pytest.raises(InputError, match=r"sales in r01 is ten times beyond .* 2024-04-10 to 2024-04-14"):
+        read(with_a_dead_feed(table, "r01"))
+    assert read(with_a_dead_feed(table, "r01"), {"real_jumps": "sales"}).outcome == "effect"
+
+
+def test_a_day_on_which_every_market_is_closed_is_no_broken_feed():
+    table = changed()[0]
+    assert (
+        read(table.assign(sales=table["sales"].mask(table["date"] == "2024-04-01", 0))).controls.sum() == 14
+    )
+
+
+def test_totals_are_refused_as_markets_and_as_rows():
+    table = changed()[0]
+    whole = table.drop(columns="region").groupby("date", as_index=False).sum().assign(region="UK")
+    with pytest.raises(InputError, match='"UK" is the sum of the others'):
+        read(pd.concat([table, whole]))
+    assert read(pd.concat([table, whole]), leave_out="UK").effect == pytest.approx(read(table).effect)
+    with pytest.raises(InputError, match="as a running total does"):
+        read(table.assign(sales=table.groupby("region")["sales"].cumsum()))
+
+
+def test_markets_may_be_joined_in_one_text():
+    assert read(changed()[0], markets="r01 + r05").tested.nonzero()[0].tolist() == [1, 5]
+
+
+def test_a_precise_test_that_lands_between_zero_and_what_matters_is_not_called_blind():
+    table = regions()
+    null = read(table, cooldown=0)
+    rows = table["region"].isin(TEST["markets"]) & table["date"].between(TEST["start"], TEST["end"])
+    table.loc[rows, "sales"] += (1.5 * null.standard_error - null.effect) / rows.sum()
+    reading = read(table, effect=2.8 * null.standard_error / null.counterfactual)
+    assert reading.verdict.startswith("This test can't tell no effect from")

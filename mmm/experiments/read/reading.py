@@ -7,9 +7,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from mmm.arrays import Mask
+from mmm.config.fields import as_tuple
 from mmm.config.geo_test import ExperimentConfig, GeoTestSource, load_geo_test
+from mmm.dataset import Finding
 from mmm.errors import InputError, refuse
 from mmm.experiments.comparison import GeoSeries, compare
+from mmm.experiments.read.broken_rows import broken_rows
 from mmm.experiments.read.money import money_of
 from mmm.experiments.read.result import Reading
 from mmm.experiments.regions import LONGEST_TEST, Regions, read_regions
@@ -42,6 +45,10 @@ def read_test(config: GeoTestSource, data: TableSource | None = None) -> Reading
     rows[span.measured] = True
     controls, findings = regions.usable(offered, past, rows)
     refuse(_nothing_to_compare(regions, tested, controls, past))
+    if config.data.target not in as_tuple(config.data.real_jumps):
+        controls, notes = _unbroken(regions, config.data.target, tested, controls, past, span)
+        findings += notes
+        refuse(_nothing_to_compare(regions, tested, controls, past))
     sales = regions.adjusted(test.adjust_for, tested | controls, past)[:, rows]
     series = GeoSeries.build(
         sales[tested], sales[controls], int(past.sum()), np.flatnonzero(rows), regions.calendar.frequency
@@ -84,6 +91,28 @@ def _gaps_in_the_test(regions: Regions, tested: Mask, span: Span) -> Iterator[st
             f"{spans(regions.calendar, missing)}, within the test. Add those rows, take them off "
             "data.exclude, or move the market to test.leave_out."
         )
+
+
+def _unbroken(
+    regions: Regions, target: str, tested: Mask, controls: Mask, past: Mask, span: Span
+) -> tuple[Mask, list[Finding]]:
+    """The controls whose rows can be trusted. In a tested market, such rows would pass for an effect."""
+    broken, used = np.zeros_like(regions.sales, bool), tested | controls
+    broken[used] = broken_rows(regions.sales[used], past, span.measured)
+
+    def described(markets: Mask) -> str:
+        return (
+            f"{target} in {listed(regions.names(markets & broken.any(axis=1)))} is ten times beyond its "
+            f"earlier range on {spans(regions.calendar, broken & markets[:, None])}, as when a feed stops"
+        )
+
+    if broken[tested].any():
+        raise InputError(
+            f"test.markets: {described(tested)}. Correct those rows, or move the market to test.leave_out. "
+            f"If the test did that, set data.real_jumps: [{target}]."
+        )
+    notes = [Finding("review", "Left out", f"{described(controls)}.")] if broken.any() else []
+    return controls & ~broken.any(axis=1), notes
 
 
 def _nothing_to_compare(regions: Regions, tested: Mask, controls: Mask, past: Mask) -> Iterator[str]:
