@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 MISSING = "-"
-_UNITS = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
+_UNITS = ("", "k", "M", "B", "T")
 
 
 def amount(value: float) -> str:
@@ -13,14 +13,14 @@ def amount(value: float) -> str:
         return MISSING
     if math.isinf(value):
         return "no limit"
-    value = float(f"{value:.3g}")
-    size, suffix = next(((size, suffix) for size, suffix in _UNITS if abs(value) >= size), (1.0, ""))
-    scaled = value / size
-    if scaled == 0:
+    if value == 0:
         return "0"
-    if abs(scaled) < 1e-4:
-        return f"{scaled:.2e}"
-    return f"{scaled:,.{max(0, 2 - math.floor(math.log10(abs(scaled))))}f}{suffix}"
+    rounded = f"{value:.2e}"
+    power = int(rounded.partition("e")[2])
+    if power < -4:
+        return rounded
+    thousands = min(max(power, 0) // 3, len(_UNITS) - 1)
+    return f"{float(rounded) / 1000**thousands:,.{max(0, 2 - power + 3 * thousands)}f}{_UNITS[thousands]}"
 
 
 def in_full(value: float) -> str:

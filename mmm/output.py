@@ -88,6 +88,18 @@ def write_files(folder: str | Path, command: str, files: Files, inputs: Sequence
                 return _replace(folder, command, staged, list(files))
 
 
+def write_new_file(path: Path, content: bytes) -> None:
+    """One file, which must not exist yet."""
+    if lexists(path):
+        raise InputError(f"{path} already exists. Choose a new file name.")
+    with _explaining(path.parent), ExitStack() as undo:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            undo.callback(path.unlink)  # What a full disk leaves would block the next try.
+            file.write(content)
+        undo.pop_all()
+
+
 def check_folder(folder: str | Path, command: str, names: Iterable[str] = ()) -> None:
     """Refuse now, before the work, a folder that `write_files` would refuse after it."""
     folder, names = Path(folder), list(names)

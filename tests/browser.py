@@ -1,48 +1,40 @@
-"""Pages, as headless Chromium shows them with no network."""
+"""Pages, as a headless browser shows them with no network.
 
-import html
-import json
-import re
+Chromium by default. MMM_TEST_BROWSER=firefox runs the same tests in Firefox.
+"""
+
+import os
 import shutil
-import subprocess
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pytest
 
-_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
-_FLAGS = (
-    "--headless", "--no-sandbox", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
-    "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND", "--enable-logging=stderr", "--dump-dom",
-)  # fmt: skip
-# The page sits in a frame, because a headless window can't be as narrow as a phone.
-# It inherits the policy, which turns any attempt to fetch something into a console error.
-_HOST = """<!doctype html><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'unsafe-inline' 'unsafe-eval' data:">
-<script>
-function inspect(frame) {
-  const seen = frame.contentWindow.eval(%s);
-  document.body.textContent = JSON.stringify(seen);
-}</script>
-<body><iframe style="width:%dpx;height:800px;border:0" onload="inspect(this)" srcdoc="%s"></iframe>"""
-_PROBE = """(() => {
-  const result = (() => { %s })();
+IS_FIREFOX = os.environ.get("MMM_TEST_BROWSER") == "firefox"
+_PROGRAMS = ("firefox", "firefox-esr") if IS_FIREFOX else ("chromium", "chromium-browser", "google-chrome")
+_CHROMIUM_FLAGS = ["--disable-gpu", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"]
+_PROBE = """async () => {
+  const result = await (async () => { %s })();
+  await window.mmmCharts?.drawAll();
   const shown = (selector, root = document) =>
     [...root.querySelectorAll(selector)].filter(e => e.checkVisibility());
   const titleOf = element => element.closest("figure").querySelector("h3")?.textContent ?? "";
-  const drawn = figure => shown("rect:not([fill=transparent]), circle, path", figure.lastChild)
+  const drawn = figure => shown(".role-mark > :is(path, line):not([opacity='0'])", figure)
     .filter(mark => { const box = mark.getBoundingClientRect(); return box.width + box.height > 0; }).length;
+  const tips = figure => shown(".plot", figure).flatMap(mmmCharts.readings).map(one => one.text);
   const root = document.documentElement;
   return {
     result: result ?? null,
     text: document.body.innerText,
     charts: Object.fromEntries(shown(".chart").map(chart => [titleOf(chart), drawn(chart)])),
+    tips: Object.fromEntries(shown(".chart").reverse().map(chart => [titleOf(chart), tips(chart)])),
     tables: Object.fromEntries(shown("table").map(table =>
       [titleOf(table), [...table.rows].map(row => [...row.cells].map(cell => cell.innerText))])),
     overflow: root.scrollWidth - root.clientWidth,
   };
-})()"""
+}"""
 
 
 @dataclass(frozen=True)
@@ -54,29 +46,60 @@ class Seen:
     text: str
     charts: dict[str, int]
     """By title: how many marks were drawn."""
+    tips: dict[str, list[str]]
+    """By title: every tooltip of the first chart that has it."""
     tables: dict[str, list[list[str]]]
     """By title: the cells' text, headings first. A range follows its value after a newline."""
     overflow: int
     """The pixels by which the page is wider than its window."""
 
 
-@pytest.fixture(scope="session")
-def open_page(tmp_path_factory):
-    """`open_page(html, script="return document.title", width=390)`. Any console message fails it."""
-    browser = next(filter(None, map(shutil.which, _BROWSERS)), None)
-    if browser is None:
-        pytest.skip("Chromium is not installed")
+def look(tab, script: str = "") -> Seen:
+    return Seen(**tab.evaluate(_PROBE % script))
 
-    def opened(page: str, script: str = "", width: int = 1200) -> Seen:
-        folder = tmp_path_factory.mktemp("browser")
-        probe = json.dumps(_PROBE % script).replace("<", "\\u003c")
-        host = folder / "host.html"
-        host.write_text(_HOST % (probe, width, html.escape(page)), encoding="utf-8")
-        command = [browser, *_FLAGS, f"--user-data-dir={folder / 'profile'}", host.as_uri()]
-        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True)
-        console = [line for line in done.stderr.splitlines() if ":CONSOLE" in line]
-        assert not console, console
-        body = re.search(r"<body>(.*)</body>", done.stdout, re.DOTALL)[1]
-        return Seen(**json.loads(html.unescape(body)))
+
+@pytest.fixture(scope="module")
+def visit(tmp_path_factory):
+    """`with visit(html or path, width=390) as tab`: a Playwright page. A console message or a request fails it.
+
+    One browser serves a module. It can't last longer: its event loop would get in the way of Dask's.
+    """
+    from playwright.sync_api import sync_playwright
+
+    program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
+    if program is None:
+        pytest.skip(f"{_PROGRAMS[0]} is not installed")
+
+    @contextmanager
+    def visiting(page: str | Path, width: int = 1200, **options):
+        if isinstance(page, str):
+            html, page = page, tmp_path_factory.mktemp("browser") / "page.html"
+            page.write_text(html, encoding="utf-8")
+        faults = []
+        with browser.new_context(viewport={"width": width, "height": 800}, **options) as context:
+            tab = context.new_page()
+            tab.on("console", lambda message: faults.append(message.text))
+            tab.on("pageerror", faults.append)
+            tab.on("request", lambda sent: sent.is_navigation_request() or faults.append(sent.url))
+            tab.goto(page.as_uri())
+            yield tab
+        assert not [fault for fault in faults if not str(fault).startswith("data:")]
+
+    with sync_playwright() as playwright:
+        if IS_FIREFOX:
+            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+        else:
+            browser = playwright.chromium.launch(executable_path=program, args=_CHROMIUM_FLAGS)
+        yield visiting
+        browser.close()
+
+
+@pytest.fixture(scope="module")
+def open_page(visit):
+    """`open_page(html, script="return document.title", width=390)` gives what is then `Seen`."""
+
+    def opened(page: str | Path, script: str = "", width: int = 1200) -> Seen:
+        with visit(page, width) as tab:
+            return look(tab, script)
 
     return opened

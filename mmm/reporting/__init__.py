@@ -1,7 +1,7 @@
 """How results are shown: in the `terminal`, on `pages` with their `charts`, and in a `workbook`.
 
-A page is one offline HTML file, with charts drawn as SVG, so that no script has to run. Its parts can be
-imported from here:
+A page is one offline HTML file, which carries Vega-Lite to draw its charts. Its parts can be imported from
+here:
 
     page = Page(
         "Where the budget should go",
@@ -35,7 +35,7 @@ Charts take a title, labels or x values, and a list of `Series`:
 - `lines`: over dates or numbers; a series is a line with a band, a dashed line, dots or a stacked area
 - `multiples`: several charts as small panels under one title and legend
 
-`mmm.reporting.charts.sheet` lays the same charts out as an SVG or PNG image. Colours are in `palette`.
+`Figure([[chart, chart], [chart]])` lays them out for a notebook or an image. Colours are in `palette`.
 In tests, the fixture `open_page` opens a page in Chromium without a network.
 """
 

@@ -1,5 +1,6 @@
-"""HTML and SVG elements. Whatever isn't already `Markup` is escaped."""
+"""HTML elements. Whatever isn't already `Markup` is escaped."""
 
+import json
 import re
 
 from markupsafe import Markup, escape
@@ -20,6 +21,12 @@ def tag(name: str, /, *children: object, **attributes: object) -> Markup:
 
 def joined(*parts: object) -> Markup:
     return Markup("".join([escape(part) for part in parts if part is not None]))
+
+
+def data_script(data: object, **attributes: object) -> Markup:
+    """Data for a page's script. With no `<` in it, no text can end the element."""
+    text = json.dumps(data, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
+    return tag("script", Markup(text.replace("<", "\\u003c")), type="application/json", **attributes)
 
 
 def printable(document: str) -> str:

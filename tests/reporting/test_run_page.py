@@ -21,7 +21,8 @@ CHOOSE = """
     menu.selectedIndex = menu.length - 1;
     menu.dispatchEvent(new Event("change"));
     const views = [...menu.closest(".picker").querySelectorAll(".view")].filter(one => one.checkVisibility());
-    const tips = [...views[0].querySelector(".chart").querySelectorAll("title")].map(tip => tip.textContent);
+    await mmmCharts.drawAll();
+    const tips = mmmCharts.readings(views[0].querySelector(".plot")).map(one => one.text);
     return {chosen: menu.value, shown: views.length, tips};
 """
 
@@ -113,7 +114,7 @@ def test_the_picker_shows_a_winner_beside_the_consensus(seen, small_run):
     )
     assert len(seen.result["tips"]) == len(own)
     for tip in seen.result["tips"]:
-        channel, name, first, _, second = tip.replace(":", "").replace(";", "").split()[:5]
+        channel, name, first, _, second = tip.replace(":", "").split()[:5]
         assert name == winner
         expected = [own[channel], consensus[channel]]
         assert [number(first), number(second)] == pytest.approx(expected, rel=0.0051, abs=0.0051)
@@ -126,7 +127,7 @@ def test_a_loaded_run_has_the_same_report(small_run_folder):
 
 
 def test_conversions_and_hostile_names_on_a_phone(open_page, awkward_run):
-    script = 'return document.querySelectorAll("script, r, b:not(.figures b)").length'
+    script = 'return document.querySelectorAll("main script:not([type]), r, b:not(.figures b)").length'
     seen = open_page(mmm.report(awkward_run).html(), script, width=360)
     assert seen.result == 0 and seen.overflow == 0
     assert_shows(seen.tables["Returns by channel"], awkward_run.channels, {"CPA": "cpa"})

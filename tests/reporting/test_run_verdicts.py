@@ -123,7 +123,7 @@ def test_the_waterfall_ends_at_the_total_that_the_headline_divides_by(small_run)
     table = small_run.contributions.assign(actual=1.1 * small_run.contributions["predicted"])
     page = Page("", "", [waterfall_chart(replace(View.of_run(small_run), contributions=table))]).html()
     assert "Unexplained" in page
-    assert f">{amount(table['actual'].sum())}<" in page
+    assert f"Actual total\\n{amount(table['actual'].sum())}," in page
 
 
 def test_a_lone_ridge_model_is_not_sent_to_cluster_winners(small_run, monkeypatch):

@@ -1,4 +1,4 @@
-"""Charts as SVG. Across, positions are percentages: a chart fills any width and its text keeps its size."""
+"""Charts as Vega-Lite specs: one definition for a page, an image and a notebook."""
 
 from mmm.reporting.charts.chart import Chart, Rule, Series, multiples
 from mmm.reporting.charts.rows import bars, intervals, waterfall

@@ -1,6 +1,6 @@
 """What goes into a chart, and how a finished one sits on a page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle
 from typing import Literal
@@ -10,13 +10,11 @@ from markupsafe import Markup
 from numpy.typing import ArrayLike
 
 from mmm.arrays import Floats
-from mmm.reporting.charts.marks import FONT_SIZE, swatch
-from mmm.reporting.markup import caption, tag
-from mmm.reporting.palette import CATEGORIES, MUTED
+from mmm.reporting.charts.spec import Spec
+from mmm.reporting.markup import caption, data_script, tag
+from mmm.reporting.palette import CATEGORIES, themed
 
-Format = Callable[[float], str]
 Style = Literal["line", "dashed", "dots", "cloud", "area", "bar", "hollow"]
-_PAGE_PLOT_WIDTH = 1000
 
 
 @dataclass(frozen=True)
@@ -38,6 +36,8 @@ class Series:
     """In `intervals`: the rows to draw as open dots."""
     labels: Sequence[str] | None = None
     """In `lines`: text beside each dot."""
+    tips: Sequence[str] | None = None
+    """In `lines`: what each dot's tooltip calls it, if not its label or the series' name."""
 
     def numbers(self) -> Floats:
         """(3, points): the values, lows and highs."""
@@ -68,27 +68,30 @@ class Key:
 
 @dataclass(frozen=True)
 class Plot:
-    """A plotting area, with margins in pixels for its labels."""
+    """One set of axes."""
 
-    draw: Callable[[float], str]
-    """From the area's width to its marks. Only curves depend on the width, and they stretch to any other."""
-    height: float
-    left: float
-    right: float
+    spec: Spec
+    """Its layers, without a size."""
+    height: int
+    """In pixels, with its axes."""
+    margins: tuple[float, float, float]
+    """About how much the labels take at the left, at the right, and of the height."""
     title: str = ""
     note: str = ""
 
     def on_page(self, label: str) -> Markup:
-        svg = tag(
-            "svg",
-            Markup(self.draw(_PAGE_PLOT_WIDTH)),
-            role="img",
+        """charts.js draws it, at the width that it finds."""
+        label = f"Chart: {label}. The arrow keys read its values."
+        style = f"--height:{self.height}px"
+        return tag(
+            "div",
+            data_script(self.spec),
+            class_="plot",
+            style=style,
+            tabindex=0,
+            role="group",
             aria_label=label,
-            font_size=FONT_SIZE,
-            fill=MUTED,
-            style=f"height:{self.height:.0f}px;padding:0 {self.right:.0f}px 0 {self.left:.0f}px",
         )
-        return tag("div", svg, class_="plot")
 
 
 @dataclass(frozen=True)
@@ -106,7 +109,7 @@ class Chart:
 
     def __html__(self) -> str:
         keys = (
-            tag("span", tag("svg", Markup(swatch(key.style, key.color)), width=14, height=12), key.name)
+            tag("span", tag("i", class_=key.style, style=f"color:{themed(key.color)}"), key.name)
             for key in self.legend
         )
         legend = tag("div", *keys, class_="legend") if self.legend else None
@@ -115,7 +118,7 @@ class Chart:
 
     def _panels(self) -> Markup:
         panels = (
-            tag("div", tag("h4", plot.title, title=plot.title), tag("p", plot.note), plot.on_page(plot.title))
+            tag("div", tag("h4", plot.title), tag("p", plot.note), plot.on_page(plot.title))
             for plot in self.plots
         )
         return tag("div", *panels, class_="panels", style=f"--across:{self.across}")

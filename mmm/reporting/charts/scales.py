@@ -1,84 +1,77 @@
-"""Axes: their ends, and ticks at round numbers and dates."""
+"""Axes: where they end, and how their ticks read."""
 
 import math
-import re
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mmm.arrays import Floats
+from mmm.reporting.charts.spec import Format, Spec
 
-_TRAILING_ZEROS = re.compile(r"\.0+(?!\d)|(\.\d*[1-9])0+(?!\d)")
-_MOST_DATE_TICKS = 5
+DAY = 86_400_000
+"""In milliseconds, which is how Vega counts time."""
+_AMOUNT = "abs(datum.value) < 1000 ? format(datum.value, '~g') : replace(format(datum.value, '~s'), 'G', 'B')"
+_PERCENT = "format(datum.value, '~%')"
+_MOST_LOG_TICKS = 6
+_YEARS_ALONE = 800  # days
 
 
 @dataclass(frozen=True)
-class AxisScale:
+class Extent:
     low: float
     high: float
-    ticks: dict[float, str]
     log: bool = False
 
-    def at(self, values: ArrayLike) -> Floats:
-        """Fractions of the axis. What lies beyond it stops at its ends, and NaN stays NaN."""
-        inside = np.clip(np.asarray(values, dtype=float), self.low, self.high)
-        if self.log:
-            return np.log(inside / self.low) / math.log(self.high / self.low)
-        return (inside - self.low) / (self.high - self.low)
+    def holding(self, values: ArrayLike) -> Floats:
+        """What lies beyond the ends stops at them, and NaN stays NaN."""
+        return np.clip(np.asarray(values, dtype=float), self.low, self.high)
 
-    def placed_ticks(self) -> list[tuple[float, str]]:
-        return list(zip(self.at(list(self.ticks)).tolist(), self.ticks.values(), strict=True))
+    def fraction(self, value: float) -> float:
+        low, held, high = (np.log if self.log else np.asarray)([self.low, self.holding(value), self.high])
+        return float((held - low) / (high - low))
 
 
-def number_scale(
-    values: ArrayLike,
-    show: Callable[[float], str],
-    *,
-    zero: bool = True,
-    log: bool = False,
-    steps: int = 5,
-    margin: float = 0.0,
-) -> AxisScale:
-    """An axis that holds the finite values, with a `margin` of its length to spare at each free end."""
+def extent(values: ArrayLike, *, zero: bool = True, log: bool = False, margin: float = 0.0) -> Extent:
+    """It holds the finite values, with a `margin` of its length to spare at each free end."""
     known = np.asarray(values, dtype=float).ravel()
     known = known[np.isfinite(known) & ((known > 0) | (not log))]
     low, high = (float(known.min()), float(known.max())) if known.size else (1.0, 1.0)
     if log:
-        return _log_scale(low, high, show, margin)
+        spare = max((high / low) ** margin, math.sqrt(2.5 * low / high))
+        return Extent(low / spare, high * spare, log=True)
     if zero:
         low, high = min(low, 0.0), max(high, 0.0)
     if high - low <= 1e-9 * abs(high):
         low, high = low - abs(low) / 2, high + (abs(high) / 2 or 1.0)
     spare = margin * (high - low)
-    low, high = low - spare * bool(low), high + spare * bool(high)
-    power = 10.0 ** math.floor(math.log10((high - low) / steps))
-    options = [
-        step * np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
-        for step in power * np.array([1, 2, 5, 10])
-    ]
-    # The finest ticks that are few enough, but never a lone one, which gives no scale.
-    options = [ticks for ticks in options if len(ticks) > 1]
-    ticks = next((ticks for ticks in options if len(ticks) <= steps + 1), options[-1])
-    return AxisScale(low, high, _labelled(ticks.tolist(), show))
+    return Extent(low - spare * bool(low), high + spare * bool(high))
 
 
-def date_scale(days: Floats) -> AxisScale:
-    """For days since 1970."""
-    low, high = float(np.nanmin(days)), float(np.nanmax(days))
-    if low == high:
-        low, high = low - 1, high + 1
-    every = np.arange(math.ceil(low), math.floor(high) + 1).astype("datetime64[D]")
-    firsts = every[every == every.astype("datetime64[M]")]
-    if len(firsts) < 3:
-        ticks, pattern = every[:: 7 * math.ceil(len(every) / 35) if len(every) > 14 else 2], "%d %b"
+def ticks_every(pixels: int, fewest: float, most: int) -> Spec:
+    """A count of ticks that follows the plot's width."""
+    return {"expr": f"clamp(width / {pixels}, {fewest}, {most})"}
+
+
+def number_axis(ends: Extent, show: Format, count: int | Spec, **axis: object) -> Spec:
+    """The scale and axis of an encoding. Its ticks are percentages if `show` gives those."""
+    scale: Spec = {"domain": [ends.low, ends.high], "nice": False, "zero": False}
+    labels: Spec = {"labelExpr": _PERCENT if show(0.5).endswith("%") else _AMOUNT, "labelOverlap": "greedy"}
+    if ends.log:
+        scale, labels = {"domain": scale["domain"], "type": "log"}, labels | {"values": _log_ticks(ends)}
     else:
-        months = firsts.astype("datetime64[M]").astype(int)
-        step = next((n for n in (1, 2, 3, 6, 12, 24, 60) if len(months) <= n * _MOST_DATE_TICKS), 120)
-        ticks, pattern = firsts[months % step == 0], "%Y" if step >= 12 else "%b %Y"
-    labels = [f"{day.item():{pattern}}".lstrip("0") for day in ticks]
-    return AxisScale(low, high, dict(zip(ticks.astype(float).tolist(), labels, strict=True)))
+        labels["tickCount"] = count
+    return {"type": "quantitative", "scale": scale, "axis": {"title": None, **labels, **axis}}
+
+
+def date_axis(ends: Extent, count: int | Spec, **axis: object) -> Spec:
+    """For an extent in days since 1970."""
+    days = ends.high - ends.low
+    month = "utcmonth(datum.value) ? '%b %Y' : '%Y'" if days > _YEARS_ALONE else "'%b %Y'"
+    pattern = f"utchours(datum.value) ? '' : utcdate(datum.value) > 1 || {days:.0f} < 80 ? '%-d %b' : {month}"
+    labels = {"labelExpr": f"utcFormat(datum.value, {pattern})", "labelOverlap": "greedy", "tickCount": count}
+    scale = {"type": "utc", "domain": [ends.low * DAY, ends.high * DAY]}
+    return {"type": "temporal", "scale": scale, "axis": {"title": None, **labels, **axis}}
 
 
 def as_numbers(values: ArrayLike) -> tuple[Floats, bool]:
@@ -89,21 +82,12 @@ def as_numbers(values: ArrayLike) -> tuple[Floats, bool]:
     return array.astype(float), False
 
 
-def _log_scale(low: float, high: float, show: Callable[[float], str], margin: float) -> AxisScale:
-    spare = max((high / low) ** margin, math.sqrt(2.5 * low / high))
-    low, high = low / spare, high * spare
-    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+def _log_ticks(ends: Extent) -> list[float]:
+    """Vega would rule nine lines in every decade."""
+    powers = range(math.floor(math.log10(ends.low)), math.ceil(math.log10(ends.high)) + 1)
     for sizes in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)):
-        ticks = [
-            size * 10.0**power for power in powers for size in sizes if low <= size * 10.0**power <= high
-        ]
-        if len(ticks) <= 6:
+        ticks = [float(f"{size}e{power}") for power in powers for size in sizes]
+        ticks = [tick for tick in ticks if ends.low <= tick <= ends.high]
+        if len(ticks) <= _MOST_LOG_TICKS:
             break
-    return AxisScale(low, high, _labelled(ticks[:: math.ceil(len(ticks) / 6)], show), log=True)
-
-
-def _labelled(ticks: list[float], show: Callable[[float], str]) -> dict[float, str]:
-    labels = [_TRAILING_ZEROS.sub(r"\1", show(tick)) for tick in ticks]
-    if len(set(labels)) < len(labels):
-        labels = [f"{tick:,.8g}" for tick in ticks]
-    return dict(zip(ticks, labels, strict=True))
+    return ticks[:: math.ceil(len(ticks) / _MOST_LOG_TICKS)]

@@ -8,14 +8,15 @@ from typing import Protocol, TypeAlias
 from markupsafe import Markup, escape
 
 from mmm.dataset import Finding
+from mmm.reporting.charts.figure import Figure
 from mmm.reporting.markup import joined, tag
 from mmm.results.estimate import Estimate
 
 _WORST_FIRST = ("fail", "review", "note", "pass")
 _COMMAND = re.compile(r"`(mmm [^`]+|[a-z_]+)`")  # or a setting
-# Inline, so that it also works in a notebook, where a page's scripts don't run.
 _SHOW_CHOSEN = (
-    "[...this.closest('.picker').lastChild.children].forEach((v,i)=>v.hidden=i!=this.selectedIndex)"
+    "[...this.closest('.picker').lastChild.children]"
+    ".forEach((v,i)=>v.classList.toggle('unchosen',i!=this.selectedIndex))"
 )
 
 
@@ -135,6 +136,16 @@ class Row:
 
 
 @dataclass(frozen=True)
+class Picture:
+    """Charts drawn beforehand, for where no script runs."""
+
+    figure: Figure
+
+    def __html__(self) -> str:
+        return tag("figure", Markup(self.figure.svg()), class_="picture")
+
+
+@dataclass(frozen=True)
 class Details:
     """Blocks that stay folded until asked for."""
 
@@ -147,7 +158,7 @@ class Details:
 
 @dataclass(frozen=True)
 class Picker:
-    """A menu that shows one of several views, at first the first."""
+    """A menu that shows one of several views, at first the first. Print has them all, each under its name."""
 
     label: str
     views: Mapping[str, Sequence[Block]]
@@ -156,8 +167,13 @@ class Picker:
         options = (tag("option", name) for name in self.views)
         menu = tag("select", *options, onchange=_SHOW_CHOSEN, autocomplete="off")
         views = (
-            tag("div", render(blocks), class_="view", hidden="" if index else None)
-            for index, blocks in enumerate(self.views.values())
+            tag(
+                "div",
+                tag("h3", f"{self.label}: {name}", class_="view-name"),
+                render(blocks),
+                class_="view unchosen" if index else "view",
+            )
+            for index, (name, blocks) in enumerate(self.views.items())
         )
         return tag("div", tag("label", tag("span", self.label), menu), tag("div", *views), class_="picker")
 

@@ -3,18 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from markupsafe import Markup
 
-from mmm.reporting.markup import joined, printable, tag
+from mmm.reporting.markup import joined, tag
 from mmm.reporting.pages.blocks import Block, render
-from mmm.version import __version__
+from mmm.reporting.pages.shell import fragment, whole_file
 
-_HEAD = Markup(
-    '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
-    '<link rel="icon" href="data:,">'
-)
 _FEWEST_SECTIONS_FOR_A_MENU = 3
 
 
@@ -42,14 +37,11 @@ class Page:
 
     def html(self) -> str:
         """A whole file that needs no network."""
-        head = tag("head", _HEAD, tag("title", self.title), _style())
-        content = tag("main", self._content(), tag("footer", f"Made with mmm {__version__}"))
-        body = tag("body", self._menu(), content, class_="mmm")
-        return printable(f"<!doctype html>{tag('html', head, body, lang='en')}\n")
+        return whole_file(self.title, tag("article", self._menu(), self._content()))
 
     def fragment(self) -> str:
-        """For a notebook. Its styles reach nothing outside it."""
-        return printable(f"{tag('div', _style(), tag('main', self._content()), class_='mmm embedded')}")
+        """For a notebook. Its styles and scripts reach nothing outside it."""
+        return fragment(self.title, self._menu(), self._content())
 
     def _repr_html_(self) -> str:
         return self.fragment()
@@ -58,15 +50,12 @@ class Page:
         return f"Page: {self.title}"
 
     def _content(self) -> Markup:
-        return joined(tag("header", tag("h1", self.title), tag("p", self.subtitle)), render(self.blocks))
+        header = tag("header", tag("h1", self.title), tag("p", self.subtitle))
+        return tag("main", joined(header, render(self.blocks)))
 
     def _menu(self) -> Markup | None:
         sections = [block for block in self.blocks if isinstance(block, Section)]
         if len(sections) < _FEWEST_SECTIONS_FOR_A_MENU:
             return None
         links = (tag("a", part.short or part.title, href=f"#{part.anchor}") for part in sections)
-        return tag("nav", tag("div", tag("a", "Summary", href="#"), *links))
-
-
-def _style() -> Markup:
-    return tag("style", Markup(Path(__file__).with_name("style.css").read_text(encoding="utf-8")))
+        return tag("nav", tag("div", tag("a", "Summary", href="#"), *links), aria_label="On this page")

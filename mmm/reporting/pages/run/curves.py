@@ -33,7 +33,16 @@ def response_chart(view: View, most: int | None = None, height: int = 170) -> Ch
             Series("More than today", np.where(so_far & ~today, np.nan, y), color=BLUE, style="dashed"),
             Series("Today's spend", y[today], color=INK, style="dots", x=x[today]),
         ]
-        panels.append(lines(name, x, series, height=height if len(table) > 2 else 240))
+        panels.append(
+            lines(
+                name,
+                x,
+                series,
+                x_name="Spend",
+                y_name=view.terms.target,
+                height=height if len(table) > 2 else 240,
+            )
+        )
     note = (
         f"Spend (across) and {view.terms.target} (up) in an average {view.terms.period}, with the spend's "
         "timing kept. Where a curve flattens, more spend adds little. Each panel has its own scale."

@@ -8,8 +8,9 @@ import pandas as pd
 
 from mmm.errors import InputError, suggest
 from mmm.formatting import counted
-from mmm.reporting.charts.sheet import as_png, sheet_svg
+from mmm.reporting.charts.figure import Figure
 from mmm.reporting.pages import Block, Bullets, Findings, Page, Row, Section, Table
+from mmm.reporting.pages.blocks import Picture
 from mmm.reporting.pages.run import returns
 from mmm.reporting.pages.run.assumptions import assumptions
 from mmm.reporting.pages.run.curves import curves_section
@@ -27,6 +28,7 @@ from mmm.results.curves import period_table, response_curves
 
 ImageFormat = Literal["png", "svg"]
 _MOST_ROWS_ABOVE_WORDS = 8
+_IMAGE_WIDTH, _NOTEBOOK_WIDTH = 1120, 940
 
 
 def report(source: RunSource, model: str | None = None) -> "Report":
@@ -66,8 +68,8 @@ class Report:
         return self.page().html()
 
     def answer(self) -> Page:
-        """Just the answer and the table of channels."""
-        return Page(self._title, self._subtitle, [*self._answer(), self._table()])
+        """Just the answer and the table of channels. It needs no script, which keeps a notebook small."""
+        return Page(self._title, self._subtitle, [*self._answer(is_live=False), self._table()])
 
     def one_pager(self, format: ImageFormat = "png") -> bytes:
         """The model at a glance, as an image file's content."""
@@ -84,8 +86,8 @@ class Report:
             lines = [" · ".join(f"{figure.label}: {figure.value}" for figure in figures)]
             view, beside = View.of_candidate(run.model), consensus_table(run)
         lines += [f"Check, {finding.topic.lower()}: {finding.message}" for finding in self.run.warnings]
-        svg = sheet_svg(self._title, self._subtitle, lines, one_pager_rows(view, beside))
-        return as_png(svg) if format == "png" else svg.encode()
+        figure = Figure(one_pager_rows(view, beside), self._title, [self._subtitle, *lines], _IMAGE_WIDTH)
+        return figure.png() if format == "png" else figure.svg().encode()
 
     def workbook(self) -> bytes:
         """The answer and every table, as an Excel file's content."""
@@ -135,10 +137,11 @@ class Report:
         ]
         return " · ".join(facts)
 
-    def _answer(self) -> list[Block]:
+    def _answer(self, *, is_live: bool = True) -> list[Block]:
         summary = self._summary
         table, terms = summary.view.funded, summary.view.terms
-        charts = Row([returns.return_chart(table, terms), returns.marginal_chart(table, terms, self.funding)])
+        pair = [returns.return_chart(table, terms), returns.marginal_chart(table, terms, self.funding)]
+        charts = Row(pair) if is_live else Picture(Figure([pair], width=_NOTEBOOK_WIDTH))
         words = Bullets(summary.statements())
         return [
             summary.lead(),

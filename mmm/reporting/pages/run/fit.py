@@ -28,7 +28,7 @@ def fit_chart(view: View, *, main: bool = False, explained: float | None = None)
     explained = r_squared(table, view.model) if explained is None else explained
     note = f"{view.per_period} The model explains {percent(explained)} of the variation (R²)."
     title = f"Actual and modelled {view.terms.target}"
-    return lines(title, view.dates, series, note=note, height=300 if main else 240, tips=main)
+    return lines(title, view.dates, series, note=note, height=300 if main else 240)
 
 
 def lift_chart(lifts: pd.DataFrame) -> Chart | None:
@@ -50,5 +50,11 @@ def _residual_chart(view: View) -> Chart:
     note = "Actual less modelled. Spikes or long runs on one side point to a driver that the model lacks."
     reach = float(np.nan_to_num(errors.abs().max()))
     return lines(
-        "Residuals", view.contributions["date"], series, note=note, y_range=(-reach, reach), height=170
+        "Residuals",
+        view.contributions["date"],
+        series,
+        note=note,
+        y_name="Actual less modelled",
+        y_range=(-reach, reach),
+        height=170,
     )

@@ -50,7 +50,7 @@ def search_section(run: Run) -> Section:
         _winners_table(run),
         _picker(run),
     ]
-    return Section("The models behind the answer", blocks, "Search")
+    return Section("The models behind the answer", blocks, "Ridge models")
 
 
 def _front_chart(run: Run) -> Block:
@@ -70,10 +70,25 @@ def _front_chart(run: Run) -> Block:
     for (number, rows), color in zip(front.groupby("cluster"), cycle(CATEGORIES), strict=False):
         best = rows[rows["winner"]]
         series.append(
-            Series(f"Cluster {number}", rows[errors[1]], color=color, style="cloud", x=rows[errors[0]])
+            Series(
+                f"Cluster {number}",
+                rows[errors[1]],
+                color=color,
+                style="cloud",
+                x=rows[errors[0]],
+                tips=[f"Model {name}, in cluster {number}" for name in rows["id"]],
+            )
         )
         winners.append(
-            Series("", best[errors[1]], color=color, style="dots", x=best[errors[0]], labels=[str(number)])
+            Series(
+                "",
+                best[errors[1]],
+                color=color,
+                style="dots",
+                x=best[errors[0]],
+                labels=[str(number)],
+                tips=[f"Model {name}, the winner of cluster {number}" for name in best["id"]],
+            )
         )
     note = "Lower and further left is better. Large dots are the clusters' winners."
     if len(errors) > 2:
@@ -96,7 +111,15 @@ def _convergence_chart(run: Run) -> Chart | None:
         iterations = np.linspace(0, run.config.search.iterations, len(medians) + 1)[1:]
         series = [Series("", medians, np.maximum(medians - spreads, 0), medians + spreads, BLUE)]
         verdict = "Settled" if check.converged else "Not settled"
-        return lines(ERROR_NAMES[check.objective], iterations, series, note=verdict, height=140)
+        return lines(
+            ERROR_NAMES[check.objective],
+            iterations,
+            series,
+            note=verdict,
+            x_name="Iteration",
+            y_name="Median error",
+            height=140,
+        )
 
     panels = [panel(check) for check in run.search.convergence if check.objective in errors_of(run)]
     note = (
