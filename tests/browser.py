@@ -60,7 +60,7 @@ def look(tab, script: str = "") -> Seen:
 
 @pytest.fixture(scope="module")
 def visit(tmp_path_factory):
-    """`with visit(html or path, width=390) as tab`: a Playwright page. A console message or a request fails it.
+    """`with visit(html or path, width=390) as tab`: a Playwright page. Console messages and requests fail.
 
     One browser serves a module. It can't last longer: its event loop would get in the way of Dask's.
     """

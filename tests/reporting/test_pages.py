@@ -199,7 +199,7 @@ def test_a_figure_is_well_formed_whatever_the_names():
 def test_a_figure_is_restyled_and_saved_but_never_over_a_file(tmp_path):
     figure = Figure([[bars("Old", "ab", [Series("Plan", [1, 2]), Series("Today", [2, 1])])]])
     styled = figure.styled(title="New", colors={"Plan": "crimson"}, config={"axis": {"labelFontSize": 17}})
-    for name, start in {"a.svg": b"<svg", "a.PNG": b"\x89PNG", "a.pdf": b"%PDF", "a.json": b"{"}.items():
+    for name, start in {"a.svg": b"<svg", "a.PNG": b"\x89PNG", "a.json": b"{"}.items():
         styled.save(tmp_path / name)
         assert (tmp_path / name).read_bytes().startswith(start)
     svg = (tmp_path / "a.svg").read_text()

@@ -109,13 +109,10 @@ class Figure:
         return vegalite_to_png(self.spec(), scale=scale)
 
     def save(self, path: str | Path) -> None:
-        """As a new .png, .svg, .pdf or .json file."""
-        from vl_convert import vegalite_to_pdf
-
+        """As a new .png, .svg or .json file."""
         makers = {
             ".png": self.png,
             ".svg": lambda: self.svg().encode(),
-            ".pdf": lambda: vegalite_to_pdf(self.spec()),
             ".json": lambda: json.dumps(self.spec()).encode(),
         }
         path = Path(path)

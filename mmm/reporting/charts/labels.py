@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 from mmm.reporting.charts.spec import FONT_SIZE
 
@@ -25,8 +25,8 @@ def distinct_labels(names: Sequence[str], width: float) -> list[str]:
         places = [place for place, one in enumerate(labels) if one == label]
         alike = [names[place] for place in places]
         if len(set(alike)) > 1:
-            start = max(len(commonprefix(alike)) - _CONTEXT, 0)
-            end = max(len(commonprefix([name[::-1] for name in alike])) - _CONTEXT, 0)
+            start = max(_shared_start(alike) - _CONTEXT, 0)
+            end = max(_shared_start([name[::-1] for name in alike]) - _CONTEXT, 0)
             for place, name in zip(places, alike, strict=True):
                 middle = name[start : len(name) - end]
                 labels[place] = _shortened("…" * bool(start) + middle + "…" * bool(end), width)
@@ -38,6 +38,10 @@ def distinct_labels(names: Sequence[str], width: float) -> list[str]:
             labels[place] = f"{label} ({number})"
         taken.add(labels[place])
     return labels
+
+
+def _shared_start(names: Sequence[str]) -> int:
+    return len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))))
 
 
 def _shortened(words: str, width: float) -> str:

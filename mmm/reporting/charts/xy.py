@@ -47,7 +47,8 @@ def lines(
 ) -> Chart:
     """`zero` keeps 0 on the y axis; `y_range` fixes that axis, so that panels can share one.
 
-    Tooltips call the axes by `x_name` and `y_name`, or else by their labels. Without `tips`, only dots have any.
+    Tooltips call the axes by `x_name` and `y_name`, or else by their labels. Without `tips`, only dots
+    have one.
     """
     series = colored(series)
     across = [as_numbers(x if one.x is None else one.x) for one in series]

@@ -1,4 +1,4 @@
-"""What surrounds a page's content: its styles, its colours for a dark screen, and the scripts that it needs."""
+"""What surrounds a page's content: its styles, its colours for a dark screen, and its scripts."""
 
 from pathlib import Path
 
