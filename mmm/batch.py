@@ -127,7 +127,7 @@ def _prepare(path: Path, folder: Path, model: str | None) -> _Inputs | BatchJob:
             record = json.loads((folder / _RECORD).read_bytes())
             if record["fingerprint"] == fingerprint:
                 return BatchJob(path, folder, "skipped", tuple(Finding(**one) for one in record["findings"]))
-        check_folder(folder, "run", (*run_files(dataset), _RECORD))
+        check_folder(folder, "run", (*run_files(config, dataset), _RECORD))
     except Exception as error:
         return _failed(path, folder, _explained(error))
     return _Inputs(path, config, dataset, model, fingerprint)

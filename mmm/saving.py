@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from mmm.config import Config
 from mmm.dataset import Dataset
 from mmm.output import Files, csv_files, write_files
 from mmm.reporting.pages.run import Report
@@ -16,9 +17,10 @@ def save_run(run: Run, folder: str | Path, extra: Files | None = None) -> Path |
     return write_files(folder, "run", {**files, **(extra or {})}, relative_paths(run.config, Path(folder)))
 
 
-def run_files(dataset: Dataset) -> list[str]:
+def run_files(config: Config, dataset: Dataset) -> list[str]:
     """What a run on this data may write, so that a file in the way is found before the fit."""
-    tables = ["channels", "contributions", "candidates", "baseline_events"]
+    tables = ["channels", "contributions", "candidates", "baseline_events", "channel_parameters"]
+    tables += ["control_effects"] * bool(dataset.controls) + ["channel_groups"] * bool(config.groups)
     tables += ["lift_tests"] * bool(dataset.lift_tests) + [
         "markets",
         "market_contributions",

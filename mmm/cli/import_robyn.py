@@ -36,7 +36,7 @@ def command(
         files[_DATA_FILE] = data.read_bytes()  # or it would move away with the earlier import's files
     # Apart from the run's files, so that a later run into this folder leaves its config in place.
     check_folder(out, _COMMAND, files)
-    check_folder(out, "run", run_files(imported.run.dataset))
+    check_folder(out, "run", run_files(imported.run.config, imported.run.dataset))
     archives = [save_run(imported.run, out), write_files(out, _COMMAND, files)]
     _print_channels(imported)
     print_findings(imported.run.findings + imported.run.health)

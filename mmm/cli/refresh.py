@@ -46,7 +46,8 @@ def command(
         raise InputError(
             f"--out: {out} holds the old model, which a refresh never alters. Name another folder."
         )
-    check_folder(out or home.parent, "run", run_files(load(folder).dataset) if out else ())
+    old = load(folder) if out else None
+    check_folder(out or home.parent, "run", run_files(old.config, old.dataset) if old else ())
     with progress_bar() as progress, compute(workers, scheduler):
         result = refresh(folder, data, window=window, lift_tests=lift_tests, model=model, progress=progress)
         progress("Writing", 0)
@@ -83,6 +84,8 @@ def _print_refresh(result: "Refresh") -> None:
         ]
     columns["New contribution"] = [amount(value) for value in table["new_contribution"]]
     columns["Change"] = [change(value) for value in table["change"]]
+    if terms.margin:
+        columns["New profit"] = [amount(value) for value in table["new_profit"]]
     print_table(columns, "The dates that both models cover")
     say(result.verdict)
     say()

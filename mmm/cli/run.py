@@ -51,7 +51,7 @@ def _run_one(path: Path, out: Path, model: str | None) -> "tuple[Finding, ...]":
 
     config = load_config(path)
     dataset = read_dataset(config)
-    check_folder(out, "run", run_files(dataset))
+    check_folder(out, "run", run_files(config, dataset))
     findings = data_findings(config, dataset)
     print_findings(findings)
     unknown = None

@@ -19,6 +19,7 @@ def json_schema() -> dict[str, Any]:
         _also(schema, key, {"type": "null"})
     _also(schema, "baseline", {"enum": ["none", True, False]})
     _also(schema, "consensus", {"type": "boolean"})
+    _also(schema, "fiscal_year_starts", {"type": "integer", "minimum": 1, "maximum": 12})
     _also(schema, "margin", {"type": "string", "pattern": "%$"})
     for key, block in (("spend_file", "SpendFileConfig"), ("controls_file", "ControlsFileConfig")):
         item = {"anyOf": [{"type": "string"}, {"$ref": f"#/$defs/{block}"}]}

@@ -82,6 +82,10 @@ class ControlConfig(Penalised):
     """Bounds on its coefficient, in the column's own units; null leaves an end open."""
     categorical: bool = False
     """Treat numbers as category labels."""
+    reference: float | Literal["auto", "mean", "min", "max"] = "auto"
+    """The level that its contribution is measured from: a number, or a figure of the window. `auto` is 0 for
+    what is on or off, such as a promotion, and otherwise the mean. Categories are measured from the
+    commonest. It doesn't change the fit."""
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -91,6 +95,12 @@ class ControlConfig(Penalised):
         return (max(low, 0.0) if self.sign == "positive" else low), (
             min(high, 0.0) if self.sign == "negative" else high
         )
+
+    @model_validator(mode="after")
+    def _categories_have_no_level(self) -> Self:
+        if self.categorical and self.reference != "auto":
+            raise ValueError("categories are measured from the commonest one: remove `reference`")
+        return self
 
     @model_validator(mode="after")
     def _sign_agrees_with_limits(self) -> Self:

@@ -1,7 +1,7 @@
 """The whole config."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
@@ -17,6 +17,11 @@ from mmm.errors import suggest
 MOST_CHANNELS = 200
 MOST_CONTROLS = 300
 MARGIN_MEANT_AS_PERCENT = 5.0  # of revenue. One a little above 1 may be a lifetime value
+Month = Literal[
+    "january", "february", "march", "april", "may", "june",
+    "july", "august", "september", "october", "november", "december",
+]  # fmt: skip
+MONTHS: tuple[Month, ...] = get_args(Month)
 # These head the first columns of contributions.csv.
 _RESERVED_NAMES = ("date", "actual", "predicted", "market")
 
@@ -36,6 +41,12 @@ def _baseline_switch(value: Any) -> Any:
 
 def _consensus_switch(value: Any) -> Any:
     return {"enabled": value} if isinstance(value, bool) else value
+
+
+def _month_name(value: Any) -> Any:
+    """Let `4`, `Apr` and `April` stand for `april`."""
+    written = str(value).strip().lower()
+    return next((name for n, name in enumerate(MONTHS, 1) if written in (name, name[:3], str(n))), value)
 
 
 NamesAlone = BeforeValidator(_names_alone)
@@ -61,6 +72,11 @@ class Config(ConfigSection):
     margin: Positive | None = None
     """What a unit of the target earns before media costs: 0.35 or 35% of revenue, or the money that one
     conversion earns. It adds profit and break-even to every output, and doesn't change the fit."""
+    groups: dict[str, Annotated[tuple[str, ...], Field(min_length=1)]] = {}
+    """Paid channels to report together, as in `video: [tv, youtube]`. Each is still fitted on its own, and
+    may be in several groups."""
+    fiscal_year_starts: Annotated[Month, BeforeValidator(_month_name)] = "january"
+    """The first month of the years and quarters in reports."""
     ridge: RidgeConfig = RidgeConfig()
     """The penalised fit."""
     objectives: ObjectivesConfig = ObjectivesConfig()
@@ -123,6 +139,18 @@ class Config(ConfigSection):
                 "If the target counts units, set `data.target_type: conversions`"
             )
         return margin
+
+    @model_validator(mode="after")
+    def _groups_hold_paid_channels(self) -> Self:
+        for group, members in self.groups.items():
+            if group in self.channels:
+                raise ValueError(f'groups: "{group}" is also a channel. Give the group another name')
+            for name in members:
+                if name not in self.media:
+                    raise ValueError(
+                        f'groups.{group}: "{name}" is no paid channel. {suggest(name, self.media)}'
+                    )
+        return self
 
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:

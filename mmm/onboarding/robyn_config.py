@@ -113,4 +113,5 @@ def _control(is_factor: bool, sign: str | None) -> dict[str, Any]:
     # Robyn's sign is that of one combined column, and says nothing of each category's.
     if is_factor:
         return {"categorical": True}
-    return {"sign": sign} if sign in ("positive", "negative") else {}
+    # Robyn measures a control's contribution from 0.
+    return {"reference": 0} | ({"sign": sign} if sign in ("positive", "negative") else {})

@@ -1,19 +1,23 @@
 """A model's returns at other levels of spend, and over parts of the window."""
 
 from collections.abc import Sequence
-from typing import Literal
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from mmm.arrays import Floats
+from mmm.config import Config
 from mmm.errors import InputError
 from mmm.model import Model
+from mmm.results.earnings import onward_totals
 from mmm.results.estimate import Estimate
-from mmm.results.tables import channel_table, marginal_totals
+from mmm.results.lines import Lines
+from mmm.results.periods import Span, periods_of
+from mmm.results.profit import Margin
+from mmm.results.tables import channel_table, slope_of
 
 _MULTIPLIERS = tuple(step / 8 for step in range(17))
-_PERIOD_CODES = {"quarter": "Q", "year": "Y"}
 
 
 def response_curves(
@@ -22,11 +26,13 @@ def response_curves(
     rows: slice | None = None,
     *,
     marginal: bool = True,
+    margin: Margin | None = None,
 ) -> pd.DataFrame:
     """Each paid channel's response over `rows` (the window), had their spend been a multiple of what it was.
 
-    At a multiplier of 1 it is the contribution; at 0, the carryover from earlier rows. The marginal ROI
-    triples the cost, so it can be left out.
+    At a multiplier of 1 it is the contribution; at 0, the carryover from earlier rows. For a part of the
+    window, the marginal ROI and the profit count what comes after it too. The first triples the cost, so it
+    can be left out.
     """
     dataset = model.dataset
     multipliers = _MULTIPLIERS if multipliers is None else multipliers
@@ -36,38 +42,64 @@ def response_curves(
         )
     spend = dataset.spend[:, :, dataset.window if rows is None else rows].sum(axis=(0, 2))
 
-    def summary(name: str, draws: Floats, divisor: Floats) -> dict[str, Floats]:
+    def summary(draws: Floats) -> Estimate:
         estimate = Estimate.of(model.headline(draws).sum(axis=0), draws.sum(axis=1))
-        return estimate.map(lambda values: values[: len(spend)]).per(divisor).columns(name)
+        return estimate.map(lambda values: values[: len(spend)])
 
+    margin = margin or Margin.of(model.structure.config)
+    is_part = rows not in (None, dataset.window)
+    bought = partial(onward_totals, model, rows) if rows and is_part else partial(model.totals, rows)
+    anyway = bought(0.0) if margin else 0.0
     points = []
     for multiplier in multipliers:
-        figures = summary("response", model.totals(rows, multiplier), np.ones_like(spend))
+        responses = model.totals(rows, multiplier)
+        figures = summary(responses).columns("response")
         if marginal:
-            figures |= summary("marginal_roi", marginal_totals(model, rows, multiplier), spend)
+            figures |= summary(slope_of(bought, multiplier)).per(spend).columns("marginal_roi")
+        if margin:
+            own = (bought(multiplier) if is_part else responses) - anyway
+            figures |= margin.columns(summary(own), spend * multiplier)
         keys = {"channel": dataset.paid, "multiplier": float(multiplier), "spend": spend * multiplier}
         points.append(pd.DataFrame(keys | figures))
     return pd.concat(points).sort_index(kind="stable").reset_index(drop=True)
 
 
 def period_table(
-    model: Model, period: Literal["quarter", "year"], intervals_from: Model | None = None
+    model: Model,
+    span: Span,
+    intervals_from: Model | None = None,
+    *,
+    config: Config | None = None,
 ) -> pd.DataFrame:
-    """A `channel_table` for each calendar quarter or year of the window, with its first and last date."""
-    if period not in _PERIOD_CODES:
-        raise InputError(f'period: "{period}" is unknown. Choose quarter or year.')
-    window = model.dataset.window
-    dates = pd.DatetimeIndex(model.dataset.calendar.dates[window])
-    labels = dates.to_period(_PERIOD_CODES[period])
+    """Each line's returns in each month, quarter or year. `config` replaces the margin and fiscal year."""
+    config, dataset = config or model.structure.config, model.dataset
     tables = []
-    for label in labels.unique():
-        first, last = np.flatnonzero(labels == label)[[0, -1]]
-        table = channel_table(
-            model, slice(window.start + first, window.start + last + 1), intervals_from=intervals_from
-        )
-        for place, (name, value) in enumerate(
-            {"period": str(label), "start": dates[first], "end": dates[last]}.items()
-        ):
-            table.insert(place, name, value)
-        tables.append(table)
+    for period in periods_of(dataset, span, config.fiscal_year_starts):
+        table = dated_table(model, period.rows, intervals_from, margin=Margin.of(config))
+        table.insert(0, "period", period.name)
+        tables.append(table.assign(whole_period=period.is_whole))
     return pd.concat(tables, ignore_index=True)
+
+
+def dated_table(
+    model: Model,
+    rows: slice,
+    intervals_from: Model | None = None,
+    *,
+    by_market: bool = False,
+    margin: Margin | None = None,
+) -> pd.DataFrame:
+    """The returns on the spend on `rows`, of channels, groups and all media, with the first and last date."""
+    table = channel_table(
+        model,
+        rows,
+        by_market=by_market,
+        intervals_from=intervals_from,
+        lines=Lines.of(model.structure),
+        margin=margin,
+        by_spend_date=True,
+    )
+    start, end = pd.to_datetime(model.dataset.calendar.dates[rows][[0, -1]])
+    table.insert(0, "start", start)
+    table.insert(1, "end", end)
+    return table

@@ -31,8 +31,10 @@ class Margin:
     def columns(self, effect: Estimate, spend: Figure) -> dict[str, Figure]:
         """`profit` is after the spend. `profit_roi` is before it, for each unit of it: 1 breaks even."""
         profit = effect.map(lambda each: self.profit(each, spend))
-        earned = effect.map(lambda each: self.value * each)
-        return profit.columns("profit") | earned.per(spend).columns("profit_roi")
+        return profit.columns("profit") | self.ratio_columns("profit_roi", effect, spend)
+
+    def ratio_columns(self, name: str, effect: Estimate, spend: Figure) -> dict[str, Figure]:
+        return effect.map(lambda each: self.value * each).per(spend).columns(name)
 
     def __str__(self) -> str:
         if self.per_conversion:

@@ -14,9 +14,12 @@ from mmm.errors import InputError
 from mmm.formatting import percent
 from mmm.model import CONSENSUS, Model, Structure
 from mmm.results.brief import Brief, Briefed
+from mmm.results.controls import control_table
 from mmm.results.estimate import per
 from mmm.results.events import event_table
 from mmm.results.health import model_health
+from mmm.results.lines import GROUP, TOTAL, Lines
+from mmm.results.parameters import parameter_table
 from mmm.results.run_brief import channel_columns, run_title, run_verdict
 from mmm.results.tables import channel_table, contribution_table, lift_table, media_share
 from mmm.results.terms import Terms
@@ -86,6 +89,23 @@ class Run(Briefed):
         return contribution_table(self.model)
 
     @cached_property
+    def groups(self) -> pd.DataFrame:
+        """channel_groups.csv: as channels.csv, for each of the config's groups and for all media."""
+        lines = Lines.of(self.structure, GROUP, TOTAL)
+        table = channel_table(self.model, intervals_from=self.interval_model, lines=lines)
+        return table.rename(columns={"channel": "group"})
+
+    @cached_property
+    def controls(self) -> pd.DataFrame:
+        """control_effects.csv: each control's reference level, and its effect."""
+        return control_table(self.model, self.interval_model)
+
+    @cached_property
+    def parameters(self) -> pd.DataFrame:
+        """channel_parameters.csv: each channel's carryover and curve."""
+        return parameter_table(self.model, self.interval_model)
+
+    @cached_property
     def lift_tests(self) -> pd.DataFrame:
         """lift_tests.csv: measured against modelled."""
         return lift_table(self.model)
@@ -139,7 +159,12 @@ class Run(Briefed):
             "channels": self.channels,
             "contributions": self.contributions,
             "candidates": self.candidates,
+            "channel_parameters": self.parameters,
         }
+        if len(self.controls):
+            tables["control_effects"] = self.controls
+        if self.config.groups:
+            tables["channel_groups"] = self.groups
         if len(self.baseline_events):
             tables["baseline_events"] = self.baseline_events
         if self.dataset.lift_tests:

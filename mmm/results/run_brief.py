@@ -28,19 +28,28 @@ def run_title(model: Model) -> str:
 
 
 def channel_columns(table: pd.DataFrame, terms: Terms, *names: str) -> list[Column]:
-    """The channel, and those of the named columns that have figures, from rows like channels.csv's."""
+    """The channel, and those of the named columns that have figures, from rows like channels.csv's.
+
+    With a margin, the profit ROI follows the ROI.
+    """
 
     def column(name: str) -> Column:
         match name:
             case "roi" | "marginal_roi":
                 heading = terms.measure if name == "roi" else f"Marginal {terms.measure}"
                 return Column.of(heading, terms.columns(table, name), ratio)
+            case "profit_roi" if terms.margin:
+                return Column("Profit ROI", terms.margin.value * table["roi"], ratio)
+            case "profit":
+                return Column.of("Profit", Estimate.from_columns(table, name), amount)
             case "consensus_roi" | "pareto_roi":
                 return Column(
                     f"{name.split('_')[0].title()} {terms.measure}", terms.shown(table[name]), ratio
                 )
             case "contribution":
-                return Column.of("Contribution", Estimate.from_columns(table, name), amount)
+                return Column.of(
+                    terms.effect[0].upper() + terms.effect[1:], Estimate.from_columns(table, name), amount
+                )
             case "data_weight":
                 return Column("From data", table[name].where(table["spend"] > 0), whole_percent)
         return Column(
@@ -48,6 +57,8 @@ def channel_columns(table: pd.DataFrame, terms: Terms, *names: str) -> list[Colu
         )
 
     applying = [name for name in names if name in table and (name != "data_weight" or table[name].count())]
+    if terms.margin and "roi" in applying:
+        applying.insert(applying.index("roi") + 1, "profit_roi")
     return [Column("Channel", table["channel"]), *map(column, applying)]
 
 

@@ -1,5 +1,7 @@
 """The tables that describe one model."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,43 +9,61 @@ import pandas as pd
 
 from mmm.arrays import Floats
 from mmm.model import Model
+from mmm.results.controls import components, window_target
+from mmm.results.earnings import Earnings, earnings
 from mmm.results.estimate import Estimate, per, ranged
+from mmm.results.lines import CHANNEL, TOTAL, Lines
+from mmm.results.profit import Margin
 
 _MARGINAL_STEP = 1e-3
 
 
 def channel_table(
-    model: Model, rows: slice | None = None, *, by_market: bool = False, intervals_from: Model | None = None
+    model: Model,
+    rows: slice | None = None,
+    *,
+    by_market: bool = False,
+    intervals_from: Model | None = None,
+    lines: Lines | None = None,
+    margin: Margin | None = None,
+    by_spend_date: bool = False,
 ) -> pd.DataFrame:
-    """Spend, effect and return of each paid channel over `rows`, by default the window.
+    """Spend, effect and return of each paid channel, or of other `lines`, over `rows` (the window).
 
-    A single ridge model has no intervals of its own, so it takes them from the consensus.
+    A single ridge model has no intervals of its own, so it takes them from the consensus. With
+    `by_spend_date`, the returns on a part of the window are those of its own spend: see `earnings`.
     """
     dataset = model.dataset
-    paid, span = len(dataset.paid), dataset.window if rows is None else rows
+    span = dataset.window if rows is None else rows
+    held = lines or Lines.of(model.structure, CHANNEL)
+    all_media = Lines.of(model.structure, TOTAL)
 
-    def shown(values: Floats) -> Floats:
-        """(..., markets, channels) as (..., groups, paid channels)."""
-        return values[..., :paid] if by_market else values[..., :paid].sum(axis=-2, keepdims=True)
+    def shown(values: Floats, of: Lines = held) -> Floats:
+        """(..., markets, channels) as (..., markets or 1, lines)."""
+        return of.summed(values if by_market else values.sum(axis=-2, keepdims=True))
 
-    def draws_of(source: Model) -> tuple[Floats, Floats]:
-        return source.window_totals if rows is None else source.totals(rows), marginal_totals(source, span)
+    def draws_of(source: Model) -> Earnings:
+        if by_spend_date and span != dataset.window:
+            return earnings(source, span)
+        within = source.window_totals if span == dataset.window else source.totals(span)
+        return Earnings(within, within, marginal_totals(source, span))
 
     own = draws_of(model)
     others = own if intervals_from is None or intervals_from is model else draws_of(intervals_from)
-    contribution, marginal = (
+    contribution, earned, marginal = (
         Estimate.of(shown(model.headline(ours)), shown(theirs))
         for ours, theirs in zip(own, others, strict=True)
     )
-    spend = shown(dataset.spend[:, :, span].sum(axis=2))
-    roi = contribution.per(spend)
+    spent = dataset.spend[:, :, span].sum(axis=2)
+    spend = shown(spent)
+    roi = earned.per(spend)
     carryover = shown(model.headline(model.totals(span, carryover_only=True)))
     columns: dict[str, Any] = {
-        "channel": np.broadcast_to(dataset.paid, spend.shape),
+        "channel": np.broadcast_to(held.names, spend.shape),
         "spend": spend,
-        "spend_share": per(spend, spend.sum(axis=1, keepdims=True)),
+        "spend_share": per(spend, shown(spent, all_media)),
         "contribution": contribution.value,
-        "effect_share": per(contribution.value, contribution.value.sum(axis=1, keepdims=True)),
+        "effect_share": per(contribution.value, shown(model.headline(own.within), all_media)),
         **roi.columns("roi"),
         **marginal.per(spend).columns("marginal_roi"),
         "contribution_low": contribution.low,
@@ -53,22 +73,34 @@ def channel_table(
     }
     if model.structure.config.data.target_type == "conversions":
         columns |= roi.as_cost().columns("cpa")
+    if by_spend_date:
+        columns |= earned.columns("earned")
+    if margin := margin or Margin.of(model.structure.config):
+        columns |= margin.columns(earned, spend) | margin.ratio_columns(
+            "marginal_profit_roi", marginal, spend
+        )
+    if lines:
+        columns["level"] = np.broadcast_to(lines.levels, spend.shape)
     if by_market:
-        columns = {"market": np.repeat(dataset.markets, paid)} | columns
+        columns = {"market": np.repeat(dataset.markets, len(held.names))} | columns
     return pd.DataFrame({name: np.ravel(values) for name, values in columns.items()})
 
 
 def marginal_totals(model: Model, rows: slice | None = None, multiplier: float = 1.0) -> Floats:
     """(draws, markets, channels): the slope of `Model.totals` in its multiplier; marginal ROI times spend."""
+    return slope_of(partial(model.totals, rows), multiplier)
+
+
+def slope_of(totals: Callable[[float], Floats], multiplier: float) -> Floats:
     low, high = max(multiplier - _MARGINAL_STEP, 0.0), multiplier + _MARGINAL_STEP
-    return (model.totals(rows, high) - model.totals(rows, low)) / (high - low)
+    return (totals(high) - totals(low)) / (high - low)
 
 
 def contribution_table(model: Model, *, by_market: bool = False) -> pd.DataFrame:
     """Each period of the window: the target, the prediction, and the components that add up to it."""
     dataset = model.dataset
     window, dates = dataset.window, pd.to_datetime(dataset.calendar.dates[dataset.window])
-    parts = [model.components(market) for market in range(len(dataset.markets))]
+    parts = [components(model, market) for market in range(len(dataset.markets))]
     present = dataset.present[:, window]
     values = np.where(present[:, None], np.array([list(part.values()) for part in parts]), 0.0)
     actual = np.where(present, dataset.target[:, window], 0.0)
@@ -109,11 +141,7 @@ def paid_total(model: Model, intervals_from: Model | None = None) -> Estimate:
 
 def media_share(model: Model, intervals_from: Model | None = None) -> Estimate:
     """Paid media's share of the modelled target over the window. A net target has none."""
-    dataset = model.dataset
-    # Where the target is blank, the mean of the market's other rows stands in.
-    known = np.where(dataset.in_window, dataset.target, np.nan)
-    target = np.nan if dataset.is_net.any() else np.nanmean(known, axis=1) @ dataset.in_window.sum(axis=1)
-    return paid_total(model, intervals_from).per(target).map(float)
+    return paid_total(model, intervals_from).per(window_target(model.dataset)).map(float)
 
 
 def r_squared(contributions: pd.DataFrame, model: Model) -> float:

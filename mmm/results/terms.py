@@ -7,6 +7,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from mmm.arrays import Floats
+from mmm.config import Config
+from mmm.formatting import ratio
 from mmm.model import Structure
 from mmm.results.estimate import Estimate, cost_per
 from mmm.results.profit import Margin
@@ -21,8 +23,9 @@ class Terms:
     margin: Margin | None = None
 
     @classmethod
-    def of(cls, structure: Structure) -> "Terms":
-        config, period = structure.config, structure.dataset.calendar.period_name
+    def of(cls, structure: Structure, config: Config | None = None) -> "Terms":
+        """`config` replaces the structure's, for another margin."""
+        config, period = config or structure.config, structure.dataset.calendar.period_name
         return cls(config.data.target, period, config.data.target_type == "conversions", Margin.of(config))
 
     @property
@@ -31,8 +34,21 @@ class Terms:
         return float(self.shown(self.margin.break_even)) if self.margin else None
 
     @property
+    def break_even_note(self) -> str:
+        """Empty without a margin."""
+        if self.break_even is None:
+            return ""
+        level = f"{'a CPA below' if self.is_cost else 'an ROI above'} {ratio(self.break_even)}"
+        return f"At {self.margin}, spend pays for itself at {level}, which is a profit ROI of 1."
+
+    @property
     def measure(self) -> str:
         return "CPA" if self.is_cost else "ROI"
+
+    @property
+    def effect(self) -> str:
+        """What a contribution is called. A count that stands beside money needs its unit."""
+        return f"{self.target} driven" if self.is_cost else "contribution"
 
     @property
     def meaning(self) -> str:

@@ -120,8 +120,10 @@ print(response.__file__, *response.unit_response(carried, np.full((1, 1), 0.5), 
 
 
 def test_every_file_of_a_run_is_known_before_the_fit(small_run, small_run_folder):
-    assert "lift_tests.csv" in run_files(small_run.dataset)
-    assert set(run_files(small_run.dataset)) == {path.name for path in small_run_folder.glob("[!.]*")}
+    assert "lift_tests.csv" in run_files(small_run.config, small_run.dataset)
+    assert set(run_files(small_run.config, small_run.dataset)) == {
+        path.name for path in small_run_folder.glob("[!.]*")
+    }
 
 
 def test_an_impossible_path_is_refused(quick_config):

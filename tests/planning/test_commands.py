@@ -80,7 +80,7 @@ def test_a_mistake_in_scenarios_names_its_place_and_writes_nothing(small_run_fol
 def test_roi_and_curves_write_beside_the_run(small_run, small_run_folder, tmp_path):
     folder = shutil.copytree(small_run_folder, tmp_path / "run")
     command("roi", folder, "--by", "year", "--model", "pareto")
-    summed = pd.read_csv(folder / "roi.csv")["contribution"].sum()
+    summed = pd.read_csv(folder / "roi.csv").query("level == 'channel'")["contribution"].sum()
     assert summed == pytest.approx(small_run.using("pareto").channels["contribution"].sum())
     command("curves", folder, "--at", "1")
     curves = pd.read_csv(folder / "curves.csv")

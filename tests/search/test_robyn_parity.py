@@ -92,7 +92,9 @@ class Case:
             "data": {"date": "date", "target": "revenue", "window": ["2022-03-14", "2025-06-23"]},
             "media": media,
             "organic": {"newsletter": self.channel("newsletter")},
-            "controls": {name: control | self.penalty(name) for name, control in controls.items()},
+            "controls": {
+                name: control | self.penalty(name) | {"reference": 0} for name, control in controls.items()
+            },
             "baseline": "none",
             "ridge": {"lambda_scale": "linear", "intercept": intercept if robyn["fit_intercept"] else "none"},
             "search": {"train_size": robyn["train_size"]},

@@ -11,6 +11,7 @@ from mmm.planning.forecast.controls import Assumption, assume_controls, control_
 from mmm.planning.forecast.errors import ComingErrors, Shocks, correlation_between
 from mmm.planning.schedule import Schedule
 from mmm.results import Run
+from mmm.results.controls import components
 from mmm.streams import stream
 
 MOMENTUM = "momentum"
@@ -53,7 +54,7 @@ def predict(run: Run, schedule: Schedule, rows: slice) -> Prediction:
     for market in markets:
         baseline.derive_variants(market, columns[market])
         inputs = Drivers(rows, np.nan_to_num(columns[market][:, rows]), schedule.media[market])
-        parts, expected = model.components(market, inputs), interval_model.predict(market, inputs)
+        parts, expected = components(model, market, inputs), interval_model.predict(market, inputs)
         for channel in np.flatnonzero(dataset.active[market]).tolist():
             effect = interval_model.response(market, channel, inputs.media[channel], rows)
             channel_draws[:, channel] += effect @ schedule.present[market, rows]

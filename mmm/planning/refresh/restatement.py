@@ -75,6 +75,7 @@ def restated_channels(old: Run, new: Run) -> pd.DataFrame:
     before, after = (channel_table(run.model, rows, intervals_from=run.interval_model) for run in (old, new))
     measures = ["spend", "contribution", "roi", "roi_low", "roi_high"]
     measures += ["cpa", "cpa_low", "cpa_high"] * ("cpa" in before)
+    measures += ["profit", "profit_roi"] * ("profit" in before)
     table = pd.concat(
         [before["channel"], before[measures].add_prefix("old_"), after[measures].add_prefix("new_")], axis=1
     )

@@ -18,6 +18,7 @@ from mmm.reporting.pages import (
     intervals,
 )
 from mmm.reporting.pages.forecast import prediction_columns, predictions
+from mmm.reporting.pages.run.returns import break_even_rule
 from mmm.reporting.palette import BLUE, GREY
 from mmm.results.terms import Terms
 
@@ -66,14 +67,18 @@ def _restated(refresh: Refresh, terms: Terms) -> list[Block]:
         f"{terms.measure} before and after",
         table["channel"],
         [Series("New model", *new, color=BLUE), Series("Old model", *old, color=GREY)],
-        note="Over the dates that both models cover, with 90% intervals.",
+        note=f"{terms.meaning} Over the dates that both models cover, with 90% intervals.",
+        rule=break_even_rule(terms),
+        log=terms.is_cost,
     )
     columns = [
         Column("Channel", table["channel"]),
-        Column("Old contribution", table["old_contribution"], amount),
-        Column("New contribution", table["new_contribution"], amount),
+        Column(f"Old {terms.effect}", table["old_contribution"], amount),
+        Column(f"New {terms.effect}", table["new_contribution"], amount),
         Column("Change", table["change"], change, shade=table["change"]),
     ]
+    if terms.margin:
+        columns += [Column(f"{age.title()} profit", table[f"{age}_profit"], amount) for age in ("old", "new")]
     return [chart, Table(columns, "Contributions over those dates")]
 
 

@@ -53,6 +53,7 @@ def test_two_dates_and_last_n_are_the_same_rows(small_run):
     pd.testing.assert_frame_equal(counted.channels, dated.channels)
     returns = mmm.roi(small_run, "last 10")
     pd.testing.assert_frame_equal(returns, mmm.roi(small_run, ("2025-04-21", "2025-06-23")))
+    returns = returns[returns["level"] == "channel"]
     np.testing.assert_allclose(counted.channels["response"], returns["contribution"], rtol=1e-12)
     np.testing.assert_allclose(
         returns["contribution"], small_run.contributions[returns["channel"]].tail(10).sum()
@@ -62,7 +63,7 @@ def test_two_dates_and_last_n_are_the_same_rows(small_run):
 def test_returns_by_period_add_up_and_curves_agree_with_the_allocator(small_run):
     for by in ("quarter", "year"):
         summed = mmm.roi(small_run, by=by).groupby("channel", sort=False)["contribution"].sum()
-        np.testing.assert_allclose(summed, small_run.channels["contribution"])
+        np.testing.assert_allclose(summed.drop("all media"), small_run.channels["contribution"])
     curves = mmm.curves(small_run, "last 20", multipliers=[1.5])
     plan = mmm.allocate(small_run, dates="last 20", bounds=(1.5, 1.5), budget="+50%")
     np.testing.assert_allclose(curves["response"], plan.channels["planned_response"], rtol=1e-12)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from mmm.formatting import percent, whole_percent
+from mmm.formatting import percent, ratio, whole_percent
 from mmm.reporting.charts.chart import Key
 from mmm.reporting.pages import Chart, Column, Rule, Series, Table, bars, intervals
 from mmm.reporting.pages.run.funding import OVER, UNCLEAR, UNDER
@@ -24,7 +24,12 @@ def return_chart(table: pd.DataFrame, terms: Terms) -> Chart:
     leans = _leans_on_prior(table)
     series = Series("", *terms.columns(table), color=BLUE, hollow=leans)
     note = terms.meaning + _range_note(table)
-    chart = _by_channel(f"{terms.measure}: what the spend so far returned", table, [series], terms, note)
+    what = (
+        "what each conversion has cost (lower is better)"
+        if terms.is_cost
+        else "what the spend so far returned"
+    )
+    chart = _by_channel(f"{terms.measure}: {what}", table, [series], terms, note)
     keys = Key("Informed by the data", BLUE, "dots"), Key("Leans on the prior", BLUE, "hollow")
     return chart.keyed(*keys) if leans.any() else chart
 
@@ -34,7 +39,7 @@ def marginal_chart(table: pd.DataFrame, terms: Terms, funding: pd.DataFrame) -> 
     colors = [_SIDES[side].color for side in sides] if len(table) > 1 else BLUE
     series = Series("", *terms.columns(table, "marginal_roi"), color=colors, hollow=_leans_on_prior(table))
     what = "what one more conversion costs" if terms.is_cost else "what a little more would return"
-    note = "This, not the average, says where money should move."
+    note = "This, not the average, says where money should move." + " Lower is better." * terms.is_cost
     chart = _by_channel(f"Marginal {terms.measure}: {what}", table, [series], terms, note)
     return chart.keyed(*(key for side, key in _SIDES.items() if side in sides and len(table) > 1))
 
@@ -80,12 +85,15 @@ def evidence_chart(table: pd.DataFrame) -> Chart | None:
 
 
 def return_columns(table: pd.DataFrame, terms: Terms) -> list[Column]:
-    return channel_columns(table, terms, "roi", "marginal_roi", "spend", "contribution", "data_weight")
+    return channel_columns(
+        table, terms, "roi", "marginal_roi", "spend", "contribution", "profit", "data_weight"
+    )
 
 
 def return_table(table: pd.DataFrame, terms: Terms, funding: pd.DataFrame) -> Table:
     columns, rows = return_columns(table, terms), funding.loc[table.index]
-    note = "Small figures are 90% intervals." if table["roi_low"].notna().any() else ""
+    note = f"{terms.meaning} " * terms.is_cost + terms.break_even_note
+    note += " Small figures are 90% intervals." if table["roi_low"].notna().any() else ""
     if rows["chance"].notna().any():
         columns.append(Column("Beats the rest", rows["chance"], chance))
         note += (
@@ -107,9 +115,17 @@ def chance(probability: float) -> str:
     return "<1%" if probability < 0.01 else whole_percent(probability)
 
 
+def break_even_rule(terms: Terms) -> Rule | None:
+    """Without a margin, break-even is unknown. For revenue it is at least 1."""
+    if terms.break_even is not None:
+        return Rule(terms.break_even, f"break-even, {ratio(terms.break_even)}")
+    return None if terms.is_cost else Rule(1.0, "1 back for 1 spent")
+
+
 def _by_channel(title: str, table: pd.DataFrame, series: list[Series], terms: Terms, note: str) -> Chart:
-    break_even = None if terms.is_cost else Rule(1.0, "1 back for 1 spent")
-    return intervals(title, table["channel"], series, note=note, rule=break_even, log=terms.is_cost)
+    return intervals(
+        title, table["channel"], series, note=note, rule=break_even_rule(terms), log=terms.is_cost
+    )
 
 
 def _leans_on_prior(table: pd.DataFrame) -> "pd.Series[bool]":
