@@ -15,17 +15,17 @@ _HOMES = {
     "Model": "mmm.model",
     "Run": "mmm.api",
     "compute": "mmm.parallel",
-    "allocate": "mmm.planning.allocation.allocating",
-    "compare": "mmm.planning.allocation.comparison",
+    "allocate": "mmm.followups",
+    "compare": "mmm.followups",
     "curves": "mmm.planning.returns",
-    "forecast": "mmm.planning.forecast.forecasting",
-    "refresh": "mmm.api",
+    "forecast": "mmm.followups",
+    "refresh": "mmm.followups",
     "roi": "mmm.planning.returns",
-    "diagnose": "mmm.diagnostics",
-    "suggest_test": "mmm.experiments.suggest.suggestions",
-    "design_test": "mmm.experiments.design.designing",
-    "read_test": "mmm.experiments.read.reading",
-    "validate": "mmm.diagnostics",
+    "diagnose": "mmm.followups",
+    "suggest_test": "mmm.followups",
+    "design_test": "mmm.followups",
+    "read_test": "mmm.followups",
+    "validate": "mmm.followups",
     "check": "mmm.onboarding",
     "import_robyn": "mmm.api",
     "init": "mmm.onboarding",
@@ -41,24 +41,24 @@ if TYPE_CHECKING:
     from mmm.api import Run as Run
     from mmm.api import import_robyn as import_robyn
     from mmm.api import load as load
-    from mmm.api import refresh as refresh
     from mmm.api import run as run
     from mmm.batch import run_batch as run_batch
     from mmm.config import Config as Config
-    from mmm.diagnostics import diagnose as diagnose
-    from mmm.diagnostics import validate as validate
     from mmm.errors import InputError as InputError
     from mmm.errors import MMMError as MMMError
-    from mmm.experiments.design.designing import design_test as design_test
-    from mmm.experiments.read.reading import read_test as read_test
-    from mmm.experiments.suggest.suggestions import suggest_test as suggest_test
+    from mmm.followups import allocate as allocate
+    from mmm.followups import compare as compare
+    from mmm.followups import design_test as design_test
+    from mmm.followups import diagnose as diagnose
+    from mmm.followups import forecast as forecast
+    from mmm.followups import read_test as read_test
+    from mmm.followups import refresh as refresh
+    from mmm.followups import suggest_test as suggest_test
+    from mmm.followups import validate as validate
     from mmm.model import Model as Model
     from mmm.onboarding import check as check
     from mmm.onboarding import init as init
     from mmm.parallel import compute as compute
-    from mmm.planning.allocation.allocating import allocate as allocate
-    from mmm.planning.allocation.comparison import compare as compare
-    from mmm.planning.forecast.forecasting import forecast as forecast
     from mmm.planning.returns import curves as curves
     from mmm.planning.returns import roi as roi
     from mmm.reporting.pages.run import report as report

@@ -5,7 +5,7 @@ import hashlib
 import json
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import asdict, astuple, dataclass, field
 from datetime import datetime
@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from mmm.errors import InputError, refuse
+from mmm.links import linked, with_links
 from mmm.signals import uninterrupted
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ Files = Mapping[str, str | bytes]
 MODEL_FILE = "model.json"
 _OURS = ".mmm"
 _EARLIER = "earlier"
+_PAGE, _ANY_BYTES = ".html", "surrogateescape"
 _NEED_NO_MODEL = ("simulate", "import-robyn", "design-test", "read-test")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _LONGEST_WAIT_SECONDS = 120
@@ -70,6 +72,7 @@ def write_files(folder: str | Path, command: str, files: Files, inputs: Sequence
     """Put a command's files in a folder.
 
     Its earlier files there, and all that was made from them, move to a subfolder, which is returned.
+    The folder's pages then link to each other.
     """
     folder = Path(folder)
     check_folder(folder, command, files)
@@ -85,7 +88,9 @@ def write_files(folder: str | Path, command: str, files: Files, inputs: Sequence
                 (staged / name).write_bytes(content)
             (staged / _OURS).write_bytes(json.dumps(asdict(manifest)).encode())
             with uninterrupted():
-                return _replace(folder, command, staged, list(files))
+                archive = _replace(folder, command, staged, list(files))
+                _link_pages(folder, archive, staged)
+                return archive
 
 
 def write_new_file(path: Path, content: bytes) -> None:
@@ -137,6 +142,17 @@ def is_whole(folder: Path, command: str, needed: Iterable[str]) -> bool:
     except OSError:
         return False
     return set(needed) <= set(written) and all(_digest(folder / name) == written[name] for name in written)
+
+
+def current_pages(folder: Path) -> dict[str, str]:
+    """By name, the pages that are as their commands left them."""
+    manifests = (Manifest.read(folder, path.stem) for path in (folder / _OURS).glob("*.json"))
+    return {
+        name: _page_text(folder / name)
+        for manifest in manifests
+        for name, digest in manifest.files.items()
+        if name.endswith(_PAGE) and _digest(folder / name) == digest
+    }
 
 
 def csv_files(tables: Mapping[str, "pd.DataFrame"]) -> dict[str, str]:
@@ -192,6 +208,24 @@ def _replace(folder: Path, command: str, staged: Path, names: list[str]) -> Path
     return archive
 
 
+def _link_pages(folder: Path, archive: Path | None, staged: Path) -> None:
+    """Pages that were set aside lose their links. A page that can't be rewritten is no reason to fail."""
+    pages: dict[Path, str] = {}
+    with suppress(OSError):
+        pages |= {folder / name: page for name, page in linked(current_pages(folder), folder.resolve().name)}
+        if archive:
+            pages |= {path: with_links(_page_text(path)) for path in archive.glob(f"*{_PAGE}")}
+    for path, page in pages.items():
+        with suppress(OSError):
+            if page != _page_text(path):
+                (staged / path.name).write_bytes(page.encode(errors=_ANY_BYTES))
+                (staged / path.name).replace(path)
+
+
+def _page_text(path: Path) -> str:
+    return path.read_bytes().decode(errors=_ANY_BYTES)
+
+
 def _outdated(folder: Path, command: str, names: list[str]) -> list[str]:
     """The commands whose files must go: any that describe a model or plan being replaced, then this one."""
     replaced = {*names, *Manifest.read(folder, command).files}
@@ -214,10 +248,12 @@ def _manifest_path(folder: Path, command: str) -> Path:
 
 
 def _digest(path: Path) -> str | None:
-    """None for what isn't a readable file. A pipe is left unread, for the command."""
+    """None for what isn't a readable file. A pipe is left unread, for the command. A page's links don't count."""
     try:
         if not path.is_file():
             return None
+        if path.suffix == _PAGE:
+            return hashlib.sha256(with_links(_page_text(path)).encode(errors=_ANY_BYTES)).hexdigest()
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:

@@ -8,6 +8,7 @@ import mmm
 from mmm.cli.app import build_app
 from mmm.errors import InputError
 from mmm.formatting import amount, percent, ratio
+from mmm.links import with_links
 from tests.small_markets import fit, market
 
 HOSTILE = ["</script><b>", "=1+1", "[bold]x"]
@@ -25,6 +26,10 @@ def invoke(*arguments):
     return CliRunner().invoke(build_app(), list(map(str, arguments)), catch_exceptions=False)
 
 
+def unlinked(path):
+    return with_links(path.read_text(encoding="utf-8"))
+
+
 @pytest.fixture(scope="module")
 def written(tmp_path_factory):
     """A run with hostile names and a channel that never ran, and all three commands' output beside it."""
@@ -33,9 +38,9 @@ def written(tmp_path_factory):
     )
     folder = tmp_path_factory.mktemp("run")
     fit(table, media=[*HOSTILE, "idle"], data={"target_type": "conversions"}).save(folder)
-    before = {path: path.read_bytes() for path in folder.glob("*.*") if path.is_file()}
+    before = {path: unlinked(path) for path in folder.glob("*.*") if path.is_file()}
     printed = {name: invoke(name, folder, *options).output for name, (options, _) in COMMANDS.items()}
-    assert all(path.read_bytes() == content for path, content in before.items())
+    assert all(unlinked(path) == content for path, content in before.items())
     return folder, printed
 
 

@@ -30,6 +30,7 @@ from mmm.reporting.pages import (
     lines,
     multiples,
 )
+from mmm.reporting.pages.about import about
 from mmm.reporting.palette import BLUE, GREY, INK, ORANGE
 from mmm.results.terms import Terms
 
@@ -53,6 +54,7 @@ def allocation_page(allocation: Allocation) -> Page:
             Section("The plan over time", [_over_time(allocation)], "Over time"),
             Section("Before you act", [Findings(findings)]) if findings else None,
         ],
+        about(allocation.run, allocation.plan["date"], allocation.channels["planned_spend"]),
     )
 
 
@@ -93,6 +95,7 @@ def comparison_page(comparison: Comparison) -> Page:
             ),
             Section("Each scenario", [Picker("Scenario", views)]),
         ],
+        about(run),
     )
 
 

@@ -13,6 +13,7 @@ from mmm.diagnostics.penalty.findings import CHOICES, bounded
 from mmm.formatting import MISSING, amount, percent, ratio
 from mmm.model import CONSENSUS
 from mmm.reporting.charts import Chart, Rule, Series, lines, multiples
+from mmm.reporting.pages.about import about
 from mmm.reporting.pages.blocks import Block, Details, Findings, KeyFigure, KeyFigures, Lead, Note, Row
 from mmm.reporting.pages.page import Page, Section
 from mmm.reporting.pages.table import Table
@@ -54,6 +55,7 @@ def diagnosis_page(diagnosis: Diagnosis) -> Page:
             Section("What the data can't tell apart", _collinearity(diagnosis), "Collinearity"),
             Section("Would another penalty change the answer?", _estimators(diagnosis), "Other penalties"),
         ],
+        about(run),
     )
 
 

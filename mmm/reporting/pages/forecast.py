@@ -23,6 +23,7 @@ from mmm.reporting.pages import (
     lines,
     waterfall,
 )
+from mmm.reporting.pages.about import about
 from mmm.reporting.palette import BLUE, GREY, INK
 from mmm.results import Run
 from mmm.results.brief import date_column
@@ -62,6 +63,7 @@ def forecast_page(forecast: Forecast) -> Page:
             Section("Markets", [Picker("Market", by_market)]) if by_market else None,
             Section("What was assumed", [Findings(forecast.findings)]) if forecast.findings else None,
         ],
+        about(run, periods["date"], forecast.channels["spend"]),
     )
 
 

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
+from mmm.links import place_for_links
 from mmm.reporting.markup import joined, tag
+from mmm.reporting.pages.about import About
 from mmm.reporting.pages.blocks import Block, render
 from mmm.reporting.pages.shell import fragment, whole_file
 
@@ -34,10 +36,12 @@ class Page:
     subtitle: str
     blocks: Sequence[Block]
     """The answer first, then sections."""
+    about: About = field(default_factory=About)
 
     def html(self) -> str:
         """A whole file that needs no network."""
-        return whole_file(self.title, tag("article", self._menu(), self._content()))
+        links = Markup(place_for_links(self.about.fit))
+        return whole_file(self.title, tag("article", links, self._menu(), self._content()))
 
     def fragment(self) -> str:
         """For a notebook. Its styles and scripts reach nothing outside it."""
@@ -50,7 +54,8 @@ class Page:
         return f"Page: {self.title}"
 
     def _content(self) -> Markup:
-        header = tag("header", tag("h1", self.title), tag("p", self.subtitle))
+        about = tag("p", self.about.text, class_="note") if self.about.text else None
+        header = tag("header", tag("h1", self.title), tag("p", self.subtitle), about)
         return tag("main", joined(header, render(self.blocks)))
 
     def _menu(self) -> Markup | None:

@@ -17,6 +17,7 @@ from mmm.reporting.pages import (
     Table,
     intervals,
 )
+from mmm.reporting.pages.about import about
 from mmm.reporting.pages.forecast import prediction_columns, predictions
 from mmm.reporting.pages.run.returns import break_even_rule
 from mmm.reporting.palette import BLUE, GREY
@@ -57,6 +58,7 @@ def refresh_page(refresh: Refresh) -> Page:
             Section("Changed rows", [_changes(refresh)]) if len(refresh.changes) else None,
             Section("The chain of models", [_chain(refresh, terms)]),
         ],
+        about(run),
     )
 
 

@@ -26,7 +26,9 @@ _FOLDER = Path(__file__).parent
 
 def whole_file(title: str, content: Markup, head: Markup | None = None) -> str:
     scripts = _scripts(content)
-    notice = tag("noscript", "The charts need JavaScript, which is off here.") if scripts else None
+    notice = (
+        tag("noscript", "The charts need JavaScript, which is off here.") if _has(content, "plot") else None
+    )
     body = joined(content, tag("footer", f"Made with mmm {__version__}. ", notice))
     opening = tag("head", _HEAD, head, tag("title", title), _style(), _WITHOUT_SCRIPTS)
     # The scripts come last, so that the words show before they are read.
@@ -58,9 +60,7 @@ def _scripts(content: Markup) -> str:
             _script(library_script()),
             _script(_read("charts.js")),
         ]
-    if parts or "<details" in content:
-        parts.append(_script(_read("print.js")))
-    return "".join(parts)
+    return "".join([*parts, _script(_read("page.js"))])
 
 
 def _script(code: str) -> str:

@@ -5,6 +5,7 @@ import pandas as pd
 from mmm.experiments.suggest.suggestions import Suggestions
 from mmm.formatting import amount, listed, percent
 from mmm.reporting.charts import Series, bars
+from mmm.reporting.pages.about import about
 from mmm.reporting.pages.blocks import Block, Bullets, Details, Findings, KeyFigure, KeyFigures, Lead, Row
 from mmm.reporting.pages.page import Page, Section
 from mmm.reporting.pages.table import Table
@@ -51,6 +52,7 @@ def suggestions_page(suggestions: Suggestions) -> Page:
             Section("The ranking", ranking),
             Section("How the tests are valued", [_method(suggestions, terms)]),
         ],
+        about(suggestions.run),
     )
 
 

@@ -8,6 +8,7 @@ from mmm.diagnostics.validation.backtest import backtest_scores
 from mmm.formatting import percent, ratio
 from mmm.model import CONSENSUS
 from mmm.reporting.charts import Chart, Rule, Series, intervals, lines, multiples
+from mmm.reporting.pages.about import about
 from mmm.reporting.pages.blocks import Block, Findings, KeyFigure, KeyFigures, Lead, Note
 from mmm.reporting.pages.page import Page, Section
 from mmm.reporting.pages.table import Table
@@ -47,6 +48,7 @@ def validation_page(validation: Validation) -> Page:
         "Should I trust this model?",
         f"{terms.target}: {model}, refitted from nothing for every check",
         blocks,
+        about(run),
     )
 
 

@@ -1,7 +1,9 @@
 """The report as a whole."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
 import pandas as pd
@@ -10,6 +12,8 @@ from mmm.errors import InputError, suggest
 from mmm.formatting import counted
 from mmm.reporting.charts.figure import Figure
 from mmm.reporting.pages import Block, Bullets, Findings, Page, Row, Section, Table
+from mmm.reporting.pages.about import about
+from mmm.reporting.pages.binder import bound
 from mmm.reporting.pages.blocks import Picture
 from mmm.reporting.pages.run import returns
 from mmm.reporting.pages.run.assumptions import assumptions
@@ -61,15 +65,22 @@ class Report:
             search_section(run),
             Section("What the answer assumes", [Bullets(assumptions(run))], "Assumptions"),
         ]
-        return Page(self._title, self._subtitle, [*self._answer(), *more, *sections])
+        return Page(self._title, self._subtitle, [*self._answer(), *more, *sections], about(run))
 
     def html(self) -> str:
         """report.html."""
         return self.page().html()
 
+    def with_pages(self, pages: Mapping[str, str]) -> str:
+        """One file with the report, then other pages: each one's `html()`, by a name such as `plan`."""
+        others = {name: page for name, page in pages.items() if Path(name).stem != "report"}
+        return bound(self._title, {"report": self.html()} | others)
+
     def answer(self) -> Page:
         """Just the answer and the table of channels. It needs no script, which keeps a notebook small."""
-        return Page(self._title, self._subtitle, [*self._answer(is_live=False), self._table()])
+        return Page(
+            self._title, self._subtitle, [*self._answer(is_live=False), self._table()], about(self.run)
+        )
 
     def one_pager(self, format: ImageFormat = "png") -> bytes:
         """The model at a glance, as an image file's content."""
@@ -86,7 +97,12 @@ class Report:
             lines = [" · ".join(f"{figure.label}: {figure.value}" for figure in figures)]
             view, beside = View.of_candidate(run.model), consensus_table(run)
         lines += [f"Check, {finding.topic.lower()}: {finding.message}" for finding in self.run.warnings]
-        figure = Figure(one_pager_rows(view, beside), self._title, [self._subtitle, *lines], _IMAGE_WIDTH)
+        figure = Figure(
+            one_pager_rows(view, beside),
+            self._title,
+            [f"{self._subtitle} · {about(run).text}", *lines],
+            _IMAGE_WIDTH,
+        )
         return figure.png() if format == "png" else figure.svg().encode()
 
     def workbook(self) -> bytes:
@@ -94,7 +110,11 @@ class Report:
         from mmm.reporting.workbook import workbook
 
         run, summary = self.run, self._summary
-        words = {self._title: self._subtitle, "The answer": summary.lead().plain} | summary.statements()
+        words = {
+            self._title: self._subtitle,
+            "Model": about(run).text,
+            "The answer": summary.lead().plain,
+        } | summary.statements()
         sheets = {
             "Summary": pd.DataFrame(words.items(), columns=["topic", "statement"]),
             "Channels": run.channels.join(self.funding[["chance", "verdict"]]),
@@ -133,7 +153,6 @@ class Report:
             counted(len(self.run.contributions), calendar.period_name),
             *[counted(len(dataset.markets), "market")] * dataset.is_panel,
             counted(len(dataset.paid), "paid channel"),
-            View.of_run(self.run).name,
         ]
         return " · ".join(facts)
 

@@ -12,3 +12,13 @@
     document.body.classList.remove("printing");
   });
 }
+
+// A page can't look for its neighbours, but it can tell that it has left their folder.
+{
+  const links = document.querySelector("nav.pages [data-folder]");
+  const folder = location.pathname.split("/").at(-2) ?? "";
+  if (links && decodeURIComponent(links.dataset.folder) !== decodeURIComponent(folder)) {
+    const note = "This page was moved. The links work only if the other pages came with it.";
+    links.append(Object.assign(document.createElement("span"), {textContent: note}));
+  }
+}
