@@ -70,7 +70,11 @@ class GeoSeries:
     @cached_property
     def grouped(self) -> Floats:
         """(1 + controls, rows): the departures, with the tested group as one."""
-        return np.vstack([self.shares @ self.departures[: self.tested], self.departures[self.tested :]])
+        return self.with_one_group(self.departures)
+
+    def with_one_group(self, values: Floats) -> Floats:
+        """(units, rows) as (1 + controls, rows)."""
+        return np.vstack([self.shares @ values[: self.tested], values[self.tested :]])
 
 
 def size_of(sales: Floats) -> Floats:

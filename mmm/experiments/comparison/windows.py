@@ -12,6 +12,7 @@ from mmm.experiments.comparison.weights import control_weights
 LATEST = -2
 """Of the rehearsals: the one that ends with the past."""
 _STARTS = 3
+_MOST_SPIKES, _ROWS_A_SPIKE = 2, 20
 # With few controls, only more dates can supply the placebos.
 _PLACEBOS_WANTED, _MOST_STARTS = 30, 12
 
@@ -33,7 +34,11 @@ class Window:
     @classmethod
     def build(cls, series: GeoSeries, known: Ints, wanted: Ints) -> "Window":
         anchors, variances = anchor_weights(series.times[known], series.times[wanted], series.frequency)
-        surprises = series.grouped[:, wanted] - series.grouped[:, known] @ anchors
+        # A ratio of sums: the mean of ratios to a noisy path would set every level too high.
+        anchors = anchors * series.scale[known, None]
+        anchors /= anchors.sum(axis=1, keepdims=True)
+        past = series.with_one_group(_without_spikes(series.departures[:, known]))
+        surprises = series.grouped[:, wanted] - past @ anchors
         scale = series.scale[wanted] / series.scale[wanted].mean()
         return cls(control_weights(series.departures[:, known], series.shares), surprises * scale, variances)
 
@@ -47,6 +52,12 @@ class Window:
         """(units, rows), under a blend (methods, anchors)."""
         surprises = np.tensordot(blend, self.surprises, 1)
         return (surprises - self.weights @ surprises[:, 1:]).sum(axis=0)
+
+
+def _without_spikes(departures: Floats) -> Floats:
+    """A one-off spike says nothing of a market's level. One that recurs, such as a payday, is kept."""
+    spikes, ordered = min(_MOST_SPIKES, departures.shape[1] // _ROWS_A_SPIKE), np.sort(departures, axis=1)
+    return np.clip(departures, ordered[:, [spikes]], ordered[:, [-1 - spikes]])
 
 
 def rehearsal_length(past: int, length: int) -> int:
