@@ -158,3 +158,18 @@ def test_a_refresh_sums_and_shares_new_rows_as_a_new_model_would():
 def test_published_tables_are_still_read(shared):
     for path in (shared / "files" / "real").glob("*.yaml"):
         assert "Jump" not in [finding.topic for finding in mmm.check(path).findings], path.name
+
+
+def test_flights_far_above_a_trickle_are_read_even_if_one_starts_with_a_hundredfold_jump():
+    tv = BASE["tv"] * np.where(ROW % 14 < 6, 20, 1) * np.where(between(66, 70), 0.2, 1)
+    assert "Jump" not in findings(BASE.assign(tv=tv))
+
+
+@pytest.mark.parametrize("factor", [100, 0.01, 1e-5])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_change_of_units_in_a_noisy_channel_never_passes_in_silence(factor, seed):
+    tv = 1e6 * np.random.default_rng(seed).lognormal(0, 1, 156) * np.where(ROW >= 70, factor, 1)
+    try:
+        assert "Jump" in findings(BASE.assign(tv=tv))
+    except InputError as error:
+        assert "change of units" in str(error)

@@ -9,7 +9,8 @@ from mmm.config import Config
 from mmm.dataset import DAYS_PER_YEAR, Dataset
 from mmm.inputs.assembly.feeds import Feed
 from mmm.inputs.checks.blanks import BLANK_SPEND, runs_of, stated_blanks, unexplained
-from mmm.inputs.checks.units import OTHER_FACTOR, Step, is_declared_real, steady_controls
+from mmm.inputs.checks.levels import Step
+from mmm.inputs.checks.units import OTHER_FACTOR, is_declared_real, steady_controls
 from mmm.inputs.wording import in_markets, spans
 
 _TARGET_FACTOR = 8

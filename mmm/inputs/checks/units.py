@@ -1,7 +1,6 @@
 """Figures in the wrong units: a column that changes them part-way, or one that is in thousands throughout."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,52 +8,23 @@ from mmm.arrays import Floats, Mask
 from mmm.config import Config
 from mmm.config.fields import as_tuple
 from mmm.dataset import Calendar, Dataset, Finding
-from mmm.formatting import amount, listed
+from mmm.formatting import listed
 from mmm.inputs.assembly.feeds import Feed
+from mmm.inputs.checks.levels import Step, odd_stretch, steps_in
 from mmm.inputs.wording import in_markets
 
 TARGET_FACTOR, OTHER_FACTOR = 30, 50
 _NOTABLE_TARGET_FACTOR = 5
-_USUAL_FACTORS = np.array([1e2, 1e3, 1e6])
-_LEEWAY = 2.5
+_NOTABLE_MEDIA_FACTOR = 30
+_SUDDEN = 10
+_BEYOND_ANY_BUDGET = 250
+_FEW_STRAYS, _SOME_STRAYS = 0.1, 0.4
 _TRICKLE = 0.1
-_CLEAR_GAP = 3
 _NEAR_DAYS = 182
 _CHANNELS_APART = 150
 _LEAST_SPEND_SHARE = 0.002
-
-
-@dataclass(frozen=True)
-class Step:
-    """A lasting change of level."""
-
-    row: int
-    before: float
-    after: float
-
-    @property
-    def factor(self) -> float:
-        return max(self.after / self.before, self.before / self.after)
-
-    def described(self, calendar: Calendar) -> str:
-        return (
-            f"goes from about {amount(self.before)} to about {amount(self.after)} on "
-            f"{calendar.dates[self.row]}, a factor of {amount(self.factor)}"
-        )
-
-
-def steps_in(values: Floats, factor: float, calendar: Calendar) -> list[Step]:
-    """Where the positive values jump by the factor, and stay clear of their old level for a month or so."""
-    rows = np.flatnonzero(values > 0)
-    logs, span = np.log(values[rows]), 14 if calendar.frequency == "daily" else 4
-    steps = []
-    for at in np.flatnonzero(np.abs(np.diff(logs)) >= np.log(max(factor / 10, _CLEAR_GAP))) + 1:
-        before, after = logs[max(at - span, 0) : at], logs[at : at + span]
-        gap = max(after.min() - before.max(), before.min() - after.max())
-        if min(len(before), len(after)) >= 3 and gap >= np.log(_CLEAR_GAP):
-            step = Step(int(rows[at]), float(np.exp(np.median(before))), float(np.exp(np.median(after))))
-            steps += [step] * (step.factor >= factor)
-    return steps
+Jump = tuple[Step, bool] | None
+"""A step, and whether only a change of units explains it."""
 
 
 def changed_units(
@@ -75,18 +45,17 @@ def changed_units(
     series += [(name, places[name], values) for name, values in steady_controls(dataset, wanted).items()]
     findings = []
     for name, place, values in (each for each in series if not is_declared_real(config, each[0])):
-        least = _NOTABLE_TARGET_FACTOR if name == target else OTHER_FACTOR
-        found: dict[int, tuple[list[Step], bool]] = {}
-        for market, row in enumerate(np.where(wanted, values, np.nan)):
-            # A level that comes and goes is a season or a flight.
-            if 0 < len(steps := steps_in(row, least, dataset.calendar)) <= 2 and (row < 0).mean() < 0.05:
-                verdict = _verdict(row, steps, name in dataset.channels, dataset.calendar)
-                found |= {} if verdict is None else {market: (steps, verdict)}
+        calendar, rows = dataset.calendar, np.where(wanted, values, np.nan)
+        if name in dataset.channels:
+            jumps = [_jump_in_media(row, calendar) for row in rows]
+        else:
+            jumps = [_jump(row, name == target, calendar) for row in rows]
+        found = {market: jump for market, jump in enumerate(jumps) if jump}
         sure = [market for market, (_, is_units) in found.items() if is_units]
         if markets := sure or list(found):
             where = in_markets(dataset, np.isin(np.arange(len(values)), markets))
             message = (
-                f"{place}: it {found[markets[0]][0][0].described(dataset.calendar)}{where}. That looks like "
+                f"{place}: it {found[markets[0]][0].described(calendar)}{where}. That looks like "
                 "a change of units or currency: convert it to one. If the change is real, set "
                 f"data.real_jumps: [{name}]."
             )
@@ -156,19 +125,29 @@ def _is_borne_out(feed: Feed, dataset: Dataset) -> bool:
     return bool((spend != exposure).any()) and not steps_in(price, OTHER_FACTOR / 5, dataset.calendar)
 
 
-def _verdict(values: Floats, steps: list[Step], is_media: bool, calendar: Calendar) -> bool | None:
-    """True if only units explain the first step, False if it is doubtful, None if it is ordinary."""
+def _jump(values: Floats, is_target: bool, calendar: Calendar) -> Jump:
+    """In the target or a control."""
+    steps = steps_in(values, _NOTABLE_TARGET_FACTOR if is_target else OTHER_FACTOR, calendar)
+    # A level that comes and goes is a season.
+    if not 0 < len(steps) <= 2 or (values < 0).mean() >= 0.05:
+        return None
     before, after = (part[part > 0] for part in np.split(values, [step.row for step in steps])[:2])
     near = max(calendar.periods_in(_NEAR_DAYS), 6)
-    levels = float(np.median(before[-near:])), float(np.median(after[:near]))
-    factors = np.array([max(levels) / min(levels), steps[0].factor])
-    if not is_media:
-        # A lockdown can take nearly all sales for a while.
-        recovers = len(steps) > 1 and levels[1] < levels[0]
-        return bool(factors.min() >= TARGET_FACTOR * (2 if recovers else 1))
-    # A campaign starts with a few days' trial, and a paused one keeps a trickle of spend.
-    low, month = before if levels[0] < levels[1] else after, max(calendar.periods_in(28), 3)
-    if min(levels) < _TRICKLE or len(low) < month:
+    lasting = Step(steps[0].row, float(np.median(before[-near:])), float(np.median(after[:near])))
+    # A lockdown can take nearly all sales for a while.
+    recovers = len(steps) > 1 and lasting.after < lasting.before
+    return steps[0], min(lasting.factor, steps[0].factor) >= TARGET_FACTOR * (2 if recovers else 1)
+
+
+def _jump_in_media(values: Floats, calendar: Calendar) -> Jump:
+    """Flights differ by as much as units do, but their levels come and go."""
+    found, month = odd_stretch(values, _NOTABLE_MEDIA_FACTOR, calendar), max(calendar.periods_in(28), 3)
+    # A campaign starts with a few days' trial, and a paused one keeps a trickle of a few cents.
+    if found is None or found.strays > _SOME_STRAYS or found.jump < _SUDDEN:
         return None
-    is_usual = (np.abs(np.log(factors[:, None] / _USUAL_FACTORS)) <= np.log(_LEEWAY)).any()
-    return bool(is_usual and (factors.max() > _USUAL_FACTORS[0] * _LEEWAY or len(low) >= 2 * month))
+    if len(found.low) < month * (1 if found.step.factor > _BEYOND_ANY_BUDGET else 2):
+        return None
+    if np.median(found.low) < _TRICKLE:
+        return (found.step, False) if (found.low != found.low.round(2)).any() else None
+    is_sure = found.strays <= _FEW_STRAYS and min(found.step.factor, 2 * found.jump) >= OTHER_FACTOR
+    return found.step, is_sure
