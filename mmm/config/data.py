@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import model_validator
 
-from mmm.config.fields import Names, Ordered, as_tuple
+from mmm.config.fields import Names, Ordered, Positive, as_tuple
 from mmm.config.reading import ReadingConfig, RepeatedRows
 from mmm.config.side_files import ControlsFileConfig, ControlsFiles, SpendFileConfig, SpendFiles
 
@@ -46,6 +46,8 @@ class DataConfig(ReadingConfig):
     """With `sum_rows`: what to do with a row that equals another in every cell."""
     repeated_over: Literal["rows", "none"] | None = None
     """With `sum_rows`: whether the target is one total, written again on each of a date's `rows`."""
+    multiply: dict[str, Positive] = {}
+    """Factors for columns of the target or of spend, such as 1000 for one that is in thousands."""
     blanks: Blanks | None = None
     """What blank spend means, in channels that don't say so themselves."""
     real_jumps: Names = ()

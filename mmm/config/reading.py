@@ -50,6 +50,10 @@ class ReadingConfig(ConfigSection):
     """A column of years, when the date column holds only the week, month or quarter."""
     month: str | None = None
     """With `year`: a column of months, when the date column holds only the day."""
+    variables: str | None = None
+    """In a table with a row for each date and variable: the column that names the variable."""
+    values: str | None = None
+    """With `variables`: the column of their figures."""
     time_zone: Annotated[str, AfterValidator(_known_zone)] | None = None
     """The zone whose days count, such as Europe/Berlin. Times that name no zone are then taken as UTC."""
 
@@ -58,9 +62,11 @@ class ReadingConfig(ConfigSection):
         return ReadingConfig(decimal=self.decimal, date_order=self.date_order)
 
     @model_validator(mode="after")
-    def _month_has_a_year(self) -> Self:
+    def _columns_have_their_partners(self) -> Self:
         if self.month and not self.year:
             raise ValueError("month only applies with `year`: name the column of years too")
+        if bool(self.variables) != bool(self.values):
+            raise ValueError("variables and values go together: name both columns")
         return self
 
 

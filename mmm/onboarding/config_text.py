@@ -92,7 +92,7 @@ def _flow(value: Any, folder: Path) -> str:
     if isinstance(value, list):
         return "[" + ", ".join(_flow(item, folder) for item in value) + "]"
     if isinstance(value, bool | float):
-        return json.dumps(value)
+        return json.dumps(value).removesuffix(".0")
     text = portable_path(value, folder) if isinstance(value, Path) else value
     if _PLAIN.fullmatch(text):
         return str(text)

@@ -13,6 +13,7 @@ from mmm.inputs.roles import vocabulary
 from mmm.inputs.roles.doubts import costs_of_sales, doubts_about_drivers, doubts_about_spend
 from mmm.inputs.roles.headers import Header, Kind
 from mmm.inputs.roles.history import History
+from mmm.inputs.roles.rivals import rivals_spend
 from mmm.onboarding.capacity import affordable, grouped, most_channels
 from mmm.onboarding.media_columns import find_exposure, find_spend, is_organic
 from mmm.onboarding.rows import RowsGuess, channel_column, is_shared, market_numbers
@@ -147,6 +148,9 @@ class Guesser:
         paid = {name: own[name] for name in own if name in spending.sure or name in stated}
         doubts = doubts_about_spend(history, {name: Header(name) for name in self._from_files} | paid)
         doubts |= costs_of_sales(history, self._target, paid)
+        doubts |= rivals_spend(
+            Header(self._target), {name: paid[name] for name in paid if name not in doubts}
+        )
         reasons = spending.doubtful | {name: doubt.reason for name, doubt in doubts.items() if name in paid}
         if self._from_files:
             plain = [name for name, header in paid.items() if set(header.stem) <= vocabulary.TOTAL]

@@ -57,6 +57,9 @@ def find_spend(history: History, headers: dict[str, Header], has_other_spend: bo
             found.sure.append(name)
         elif _comes_in_flights(history, name) or (not marked and _is_sized_like(history, name, named)):
             found.doubtful[name] = MAY_BE_SPEND
+    for name in unknown:
+        if any(_are_numbered_alike(amounts[name], amounts[other]) for other in found.sure):
+            found.sure.append(name)
     for name in attributed:
         if not any(set(amounts[other].stem) & set(amounts[name].stem) for other in marked):
             found.doubtful[name] = _MAY_BE_CLAIMED
@@ -103,7 +106,8 @@ def _is_amount(history: History, name: str, header: Header) -> bool:
 
 def _is_like_money(history: History, name: str, header: Header, marked: list[str], named: list[str]) -> bool:
     values = history.columns[name]
-    if values.max() <= 1:
+    # A word such as "media" among several unknown ones says little.
+    if values.max() <= 1 or (len(header.unknown_words) > 2 and not header.has(vocabulary.CHANNEL)):
         return False
     is_plain = header.is_only(vocabulary.CHANNEL | vocabulary.ADVERTISING | {"brand", "online", "pay"})
     if not marked:
@@ -115,6 +119,15 @@ def _is_like_money(history: History, name: str, header: Header, marked: list[str
     in_step = (unit(money).T @ unit(values[:, None])).max() > _IN_STEP
     is_counted = _is_whole(values) and not (is_plain and _is_whole(money))
     return not (in_step or is_counted or values.sum() > _FAR_LARGER * money.sum())
+
+
+def _are_numbered_alike(one: Header, other: Header) -> bool:
+    """Such as x1 and x2, which are things of one kind."""
+    return (
+        one.words[-1:] != other.words[-1:]
+        and one.words[:-1] == other.words[:-1]
+        and all(header.words[-1].isdecimal() for header in (one, other) if header.words)
+    )
 
 
 def _comes_in_flights(history: History, name: str) -> bool:

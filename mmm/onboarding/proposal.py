@@ -19,6 +19,8 @@ from mmm.inputs.files.sources import reading_files_once
 from mmm.inputs.parsing.dates import frequency_of, usual_step
 from mmm.inputs.roles import vocabulary
 from mmm.inputs.roles.headers import Header, Kind
+from mmm.inputs.roles.rivals import foreign_names
+from mmm.inputs.roles.scales import Money, unequal_scales
 from mmm.onboarding.config_text import config_text
 from mmm.onboarding.guessing import TAKEN_NAMES, Guesser, Roles
 from mmm.onboarding.rows import RowsGuess, guess_rows, is_shared, market_numbers
@@ -35,6 +37,8 @@ _CLAIMED = (
 _REMARKS = {
     **dict.fromkeys(("date", "year", "month", "target", "market", "population", "spend_file"), "guessed"),
     "target_type": "guessed: revenue or conversions",
+    "multiply": "guessed: from the headers, to put all money in one unit",
+    "variables": "guessed: each row holds one variable",
     "sum_rows": "guessed: a date's rows are added up",
     "repeated_over": "guessed: the target is one total, written on each row",
     "missing_periods": "guessed: the missing rows' target is unknown; or zero",
@@ -103,6 +107,9 @@ def init(
     given = {key for key, value in {"date": date, "target": target, "market": market}.items() if value}
     remarks = {key: remark for key, remark in _REMARKS.items() if key not in given}
     notes = list(_notes(main, roles, rivals=[] if target else likely_targets(main)[1:]))
+    paid = {name: main.headers[name] for name in roles.spend if name in main.headers and name not in stated}
+    if strange := [name for name, words in foreign_names(main.headers[chosen], paid).items() if words]:
+        notes.append(f"Taken as your own spend; if one is a rival's, move it to controls: {listed(strange)}")
     if rows.is_long and "repeated_over" not in settings["data"]:
         notes.insert(0, _CLAIMED)
     config = load_settings(settings, Config)
@@ -155,6 +162,7 @@ def _data(
     counts = is_count(main.headers[target], main.numbers(target), sum(roles.spend.values()))
     has_several = rows.are_summed and main.periods < main.dated.sum()
     is_repeated = has_several and is_shared(main, rows.market, main.numbers(target))
+    multiply = _converted(main, None if counts else target, roles, files)
     blocks = [file.settings | (reading if rows.is_long else {}) for file in files]
     controls = [
         side_settings(file, main, rows.market)
@@ -164,11 +172,13 @@ def _data(
     settings = {
         "path": None if isinstance(main.source, pd.DataFrame) else user_path(main.source),
         **reading,
+        **main.stacking,
         **main.dating,
         "target": target,
         "target_type": "conversions" if counts else "revenue",
         "market": rows.market,
         "population": roles.population,
+        "multiply": multiply,
         "sum_rows": rows.are_summed,
         "repeated_over": "rows" if is_repeated else None,
         "missing_periods": "leave_out" if 0 < _missing_share(main, rows) <= _MOST_MISSING else None,
@@ -176,6 +186,24 @@ def _data(
         "controls_file": controls[0] if len(controls) == 1 else controls,
     }
     return {key: value for key, value in settings.items() if value}
+
+
+def _converted(
+    main: FileSurvey, target: str | None, roles: Roles, files: list[SpendFileGuess]
+) -> dict[str, float]:
+    """The main table's factors that bring all money to one scale. A spend file's go into its settings."""
+    money: dict[str | int, Money] = {
+        name: Money(main.headers[name], np.nansum(main.numbers(name)), is_target=name == target)
+        for name in main.numeric
+        if name == target or (name in roles.spend and main.headers[name].kind is not Kind.EXPOSURE)
+    }
+    for index, file in enumerate(files):
+        total = sum(amounts.sum() for amounts in file.channels.values())
+        money[index] = Money(Header(file.settings.get("spend", "")), total)
+    factors = unequal_scales(money)
+    for index, file in enumerate(files):
+        file.settings |= {"multiply": factors[index]} if index in factors else {}
+    return {name: factor for name, factor in factors.items() if isinstance(name, str)}
 
 
 def _missing_share(main: FileSurvey, rows: RowsGuess) -> float:

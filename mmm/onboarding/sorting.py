@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from mmm.config import load_settings
@@ -12,8 +13,10 @@ from mmm.config.files import user_path
 from mmm.config.reading import ReadingConfig
 from mmm.errors import InputError
 from mmm.inputs import TableSource
+from mmm.inputs.files.layout import MOST_COLUMNS
 from mmm.inputs.files.sources import PARQUET, WORKBOOKS
-from mmm.inputs.roles.headers import Kind
+from mmm.inputs.roles.headers import Header, Kind
+from mmm.inputs.wording import loose
 from mmm.onboarding.spend_files import holds_spend
 from mmm.onboarding.survey import FileSurvey, survey
 from mmm.onboarding.target import likely_targets
@@ -51,6 +54,8 @@ def open_tables(
     is_fixed = bool(date or reading) or isinstance(first, pd.DataFrame)
     main = tables[0] if is_fixed or not others else max(tables, key=lambda table: _like_sales(table, target))
     rest = [table for table in tables if table is not main]
+    if stacking := _stacking(main, target):
+        main = survey(main.source, load_settings(reading | stacking, ReadingConfig), date)
     stated = opened[len(others) :]
     return Tables(
         main,
@@ -63,6 +68,25 @@ def _like_sales(table: FileSurvey, target: str | None) -> tuple[bool, bool]:
     """Ad platforms' exports have conversions too, but beside their spend."""
     has_target = table.table.find(target) if target else likely_targets(table)
     return bool(has_target), not table.of_kind(Kind.SPEND)
+
+
+def _stacking(table: FileSurvey, target: str | None) -> dict[str, str]:
+    """A table with one column of figures, and the target among another's labels, has a row a variable."""
+    if table.table.find(target) if target else likely_targets(table):
+        return {}
+    figures = [
+        name
+        for name in table.numeric
+        if table.headers[name].kind is not Kind.CALENDAR and np.isfinite(table.numbers(name)).any()
+    ]
+    for name in table.textual if len(figures) == 1 else ():
+        labels = table.distinct(name)[:MOST_COLUMNS]
+        if any(
+            loose(label) == loose(target) if target else Header(label).kind is Kind.OUTCOME
+            for label in labels
+        ):
+            return {"variables": name, "values": figures[0]}
+    return {}
 
 
 def _listed(paths: Any) -> list[Path | str]:

@@ -18,6 +18,7 @@ from mmm.inputs.roles import vocabulary
 from mmm.inputs.roles.doubts import doubts_about_spend
 from mmm.inputs.roles.headers import Header, Kind
 from mmm.inputs.roles.history import History
+from mmm.inputs.roles.rivals import rivals_spend
 from mmm.inputs.wording import loose
 from mmm.onboarding.media_columns import find_spend
 from mmm.onboarding.rows import amount_column, campaign_column, channel_column, same_labels
@@ -111,7 +112,9 @@ def _by_column(file: FileSurvey, settings: dict[str, Any]) -> SpendFileGuess:
             + suggest("", file.numeric)
         )
     unused = {name: f"isn't spend, in {file.table.name}" for name in numbers if name not in spending.sure}
-    channels = {name: history.columns[name] for name in spending.sure}
+    rivals = rivals_spend(Header(""), {name: file.headers[name] for name in spending.sure})
+    unused |= {name: doubt.reason for name, doubt in rivals.items()}
+    channels = {name: history.columns[name] for name in spending.sure if name not in rivals}
     found = SpendFileGuess(settings, history.days, channels, left_out=unused | spending.doubtful)
     _drop_totals(found)
     return found

@@ -28,6 +28,8 @@ class FileSurvey:
     dating: dict[str, str]
     """The settings that find the dates: `date`, and `year` or `month` where they stand apart."""
     days: Days
+    stacking: dict[str, str] = field(default_factory=dict)
+    """The settings that give each variable a column, if the file has a row for each."""
     _numbers: dict[str, Floats] = field(default_factory=dict)
     _coded: dict[str, tuple[Ints, Texts]] = field(default_factory=dict)
 
@@ -90,7 +92,8 @@ def survey(
     columns = [_found(table, date)] if date else _date_columns(table)
     readings = [(dating, _days(table, dating)) for name in columns for dating in _datings(table, name)]
     if readable := [(dating, days) for dating, days in readings if np.isnat(days).mean() < _MOST_UNDATED]:
-        return FileSurvey(source, table, *max(readable, key=lambda reading: _regularity(*reading)))
+        stacking = options.model_dump(include={"variables", "values"}, exclude_none=True)
+        return FileSurvey(source, table, *max(readable, key=lambda reading: _regularity(*reading)), stacking)
     named = [name for name in columns if date or Header(name).has(vocabulary.DATE)]
     if not named:
         raise InputError(

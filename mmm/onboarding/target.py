@@ -35,12 +35,18 @@ def guess_target(survey: FileSurvey) -> str:
 
 
 def is_count(header: Header, values: Floats, spend: float) -> bool:
-    """Whether the target counts things, as do sales in whole numbers that are far below the spend."""
+    """Whether the target counts things, as do sales in whole numbers that are far below the spend.
+
+    Unless a word says that it is money, whole numbers or a plural are enough: a CPA needs no common unit.
+    """
     if header.has(vocabulary.REVENUE) or header.has(vocabulary.VALUE):
         return False
     if any(map(header.has, (vocabulary.COUNTS, vocabulary.UNITS, vocabulary.FUNNEL))):
         return True
-    return bool((np.nan_to_num(values) % 1 == 0).all() and 2 * np.nansum(values) < spend)
+    is_whole = bool((np.nan_to_num(values) % 1 == 0).all())
+    if header.kind is Kind.OUTCOME:
+        return is_whole and bool(2 * np.nansum(values) < spend)
+    return is_whole or any(word.endswith("s") for word in header.unknown_words)
 
 
 def _rank(header: Header, has_media: bool) -> tuple[int, ...] | None:

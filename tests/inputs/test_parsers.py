@@ -75,6 +75,12 @@ def test_any_text_gives_a_value_or_a_verdict(texts):
         ("10,94,411.35", 1094411.35),
         ("1.5E+06", 1.5e6),
         ("1200-", -1200),
+        ("12,5 k€", 12_500),
+        ("$1.2M", 1_200_000),
+        ("3 Mio. EUR", 3e6),
+        ("12k", 12_000),
+        ("12 kr", 12),
+        ("12 MXN", 12),
     ],
 )
 def test_special_forms(text, value):
@@ -82,10 +88,15 @@ def test_special_forms(text, value):
 
 
 @pytest.mark.parametrize(
-    "text", ["12k", "3 Mio", "1.2.3", "1,23,4", "ca. 12", "inf", "1e36", "--5", "(5", "1-2", True]
+    "text", ["12m", "3 lakh", "1.2.3", "1,23,4", "ca. 12", "inf", "1e36", "--5", "(5", "1-2", True]
 )
 def test_what_is_not_plainly_a_number_is_unreadable(text):
     assert parse_numbers(cells([text, "1.5"])).unreadable.tolist() == [True, False]
+
+
+def test_a_bare_number_beside_thousands_is_another_unit():
+    assert parse_numbers(cells(["12 k€", "13"])).units == ("", "€")
+    assert parse_numbers(cells(["12 k€", "950 €", "0"])).units == ("€",)
 
 
 def test_a_stray_decimal_comma_is_unreadable():

@@ -8,6 +8,7 @@ from mmm.arrays import Floats, Texts
 from mmm.config import Config
 from mmm.config.fields import as_tuple
 from mmm.dataset import Finding
+from mmm.errors import suggest
 from mmm.inputs.assembly.columns import refuse_shared_columns
 from mmm.inputs.assembly.controls import pooled_control
 from mmm.inputs.assembly.extra_rows import (
@@ -48,6 +49,7 @@ class MainTable:
         target = table.totals(data.target)
         names = [column for _, column in amounts] + [data.population] * bool(data.population)
         self._columns = {name: table.amounts(name) for name in names if name} | {data.target: target}
+        self._multiply()
         if data.sum_rows and data.repeated_over != "rows":
             refuse_unlike_rows(table, data.target, ~self._totals)
             together = np.zeros(len(table), np.int64)
@@ -79,6 +81,17 @@ class MainTable:
             return None
         laid = self.lay_control(self._columns[column], grid).astype(float)
         return np.nansum(laid, axis=1) / np.maximum(np.isfinite(laid).sum(axis=1), 1)
+
+    def _multiply(self) -> None:
+        table = self._table
+        names = {table.find(name): name for name in self._columns}
+        for column, factor in self._config.data.multiply.items():
+            if not (header := table.find(column)):
+                table.problems.append(
+                    f'data.multiply: {table.name} has no column "{column}". {suggest(column, table.headers)}'
+                )
+            elif header in names:
+                self._columns[names[header]] *= factor
 
     def _lay(self, column: str, grid: Grid, stated: tuple[str, ...], setting: str | None) -> Entry:
         table, values = self._table, self._columns[column]

@@ -12,6 +12,7 @@ from mmm.inputs.assembly.exports import currencies
 from mmm.inputs.assembly.spend_file import SpendFile, read_spend_file
 from mmm.inputs.files.table import InputTable
 from mmm.inputs.roles.headers import Header
+from mmm.inputs.roles.scales import Money, unequal_scales
 from mmm.inputs.wording import loose
 
 
@@ -60,6 +61,7 @@ def find_routes(config: Config, main: InputTable) -> tuple[list[SpendFile], list
     _refuse_shared_labels(routes)
     spend = [route.column for route in routes if not route.file and route.is_spend]
     _refuse_mixed_currencies(files, main, [config.data.target, *spend])
+    _refuse_unequal_scales(config, main, routes)
     for file in files:
         if not file.parts and not any(each.table.problems for each in files):
             file.table.problems.append(
@@ -118,6 +120,31 @@ def _refuse_shared_labels(routes: list[Route]) -> None:
                     f'{route.file.table.name}: "{route.label}" is used as {first.role} and {route.role}. '
                     "Keep one."
                 )
+
+
+def _refuse_unequal_scales(config: Config, main: InputTable, routes: list[Route]) -> None:
+    """A column or file with `multiply` is taken to have been converted."""
+    data, money = config.data, {}
+    factors = {main.find(column): factor for column, factor in data.multiply.items()}
+    paying = [route for route in routes if route.is_spend and not config.media[route.channel].unit_cost]
+    own = [route.column for route in paying if not route.file]
+    for column in filter(None, map(main.find, own + [data.target] * (data.target_type == "revenue"))):
+        total = np.nansum(main.glimpse(column)) * factors.get(column, 1)
+        header = Header("" if column in factors else column)
+        money[main.name, column] = Money(header, total, is_target=column == main.find(data.target))
+    for file, column in ((route.file, route.column) for route in paying if route.file):
+        header = Header("" if file.settings.multiply else column)
+        money[file.table.name, column] = Money(header, np.nansum(file.amounts[column]))
+    for (name, column), factor in unequal_scales(money).items():
+        setting = (
+            f'data.multiply: {{"{column}": {factor:.0f}}}'
+            if name == main.name
+            else f"`multiply: {factor:.0f}` under data.spend_file"
+        )
+        main.problems.append(
+            f'{name}, column "{column}": its header puts it in units of {factor:,.0f}, unlike the other '
+            f"money. Set {setting}, or a factor of 1 if the header is wrong."
+        )
 
 
 def _refuse_mixed_currencies(files: list[SpendFile], main: InputTable, columns: list[str]) -> None:

@@ -11,6 +11,7 @@ from mmm.dataset import Dataset, Finding
 from mmm.inputs.roles.doubts import Doubt, Topic, costs_of_sales, doubts_about_drivers, doubts_about_spend
 from mmm.inputs.roles.headers import Header, Kind
 from mmm.inputs.roles.history import History
+from mmm.inputs.roles.rivals import rivals_spend
 
 _MOST_NAMED = 6
 _REMEDIES: dict[Topic, str] = {
@@ -19,6 +20,7 @@ _REMEDIES: dict[Topic, str] = {
     "Derived column": "Such a column is no new driver, and takes credit from its sources: remove it.",
     "Outcome as driver": "What results from media or from the target takes media's credit, and so lowers "
     "every ROI. Remove it, unless it is set apart from both.",
+    "Not your spend": "A rival's advertising has no ROI of yours: if it is one, move it to `controls`.",
     "Second measure": "It competes with paid media for the same effect: remove it, or make it the channel's "
     "`exposure`.",
 }
@@ -34,6 +36,7 @@ def doubtful_roles(dataset: Dataset, config: Config) -> Iterator[Finding]:
     paid, drivers = ({name: each[name] for name in each if history.varies(name)} for each in (paid, drivers))
     doubts = (
         dict(_counts_as_spend(config))
+        | ({} if config.data.spend_files else rivals_spend(Header(target), paid))
         | costs_of_sales(history, target, paid)
         | doubts_about_spend(history, paid)
         | doubts_about_drivers(history, target, paid, drivers)

@@ -16,6 +16,7 @@ from mmm.errors import InputError, suggest
 from mmm.formatting import counted, listed
 from mmm.inputs.files.layout import Sheet
 from mmm.inputs.files.sources import TableSource, open_sheet
+from mmm.inputs.files.unstacking import unstacked
 from mmm.inputs.files.workbook import UNCALCULATED
 from mmm.inputs.parsing.cells import Cells, as_text, distinct
 from mmm.inputs.parsing.date_parts import joined_dates, with_named_weeks
@@ -40,7 +41,9 @@ def read_table(
 ) -> "InputTable":
     """Open a file or a DataFrame. `name` is what messages call a DataFrame; `expect` finds the header."""
     options = options or ReadingConfig()
-    table = InputTable(open_sheet(source, name, frozenset(map(loose, expect)), options), options)
+    stacking = [options.variables, options.values] if options.variables and options.values else []
+    sheet = open_sheet(source, name, frozenset(map(loose, [*expect, *stacking])), options)
+    table = InputTable(unstacked(sheet, *stacking) if stacking else sheet, options)
     if not len(table):
         raise InputError(f"{table.name} has no rows below its header. Add the data, or export it again.")
     return table

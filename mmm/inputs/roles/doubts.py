@@ -21,7 +21,9 @@ from mmm.inputs.roles.headers import Header, Kind
 from mmm.inputs.roles.history import History
 from mmm.inputs.roles.noise import ties_of
 
-Topic = Literal["Counted twice", "Not money", "Derived column", "Outcome as driver", "Second measure"]
+Topic = Literal[
+    "Counted twice", "Not money", "Derived column", "Outcome as driver", "Second measure", "Not your spend"
+]
 _MOSTLY = 0.5
 _IN_STEP = 0.9
 _STRONG_TIE = 0.35
@@ -120,6 +122,9 @@ def doubts_about_drivers(
     named = {name: Doubt(*_BY_HEADER[each.kind]) for name, each in drivers.items() if each.kind in _BY_HEADER}
     # A flag called "sale" or "tv_effect" is set by someone, and results from nothing.
     named = {name: doubt for name, doubt in named.items() if len(np.unique(history.columns[name])) > 2}
+    shared = [word for word in vocabulary.ANY_TARGET if Header(target).has({word})]
+    rival = Doubt("Outcome as driver", f"is named like another version of {target}")
+    named |= {name: rival for name, header in drivers.items() if header.has(shared)}
     sound = {name: header for name, header in drivers.items() if name not in found}
     tied = dict(_tied(history, target, list(paid), sound))
     return tied | dict(_second_measures(paid, drivers)) | named | found

@@ -17,12 +17,26 @@ _OTHER_MARKETING = vocabulary.MESSAGES | vocabulary.PROMOTION | vocabulary.TOTAL
 # Words that are often run together with another, as in "brandclicks" and "Werbekosten".
 _JOINING = _MEASURES | vocabulary.OUTCOME | vocabulary.PRICE | vocabulary.TOTAL | vocabulary.FUNNEL
 _KNOWN = frozenset().union(
-    *(words for name, words in vars(vocabulary).items() if name.isupper()), {"brand", "new"}
+    *(words for name, words in vars(vocabulary).items() if name.isupper() and name != "TACTICS"),
+    {"brand", "new"},
 )
 _HEADS = _KNOWN - vocabulary.CALENDAR - {"ca"}
 _UNITS = _MEASURES | vocabulary.MONEY | vocabulary.AMOUNT
 _LINKS = frozenset({"in", "on", "of", "de", "en", "em"})
+_ORDINARY = _KNOWN | _LINKS | vocabulary.TACTICS
 _ANY_ADVERTISING = frozenset({"media", "ad", "advertising", "advertisement", "marketing", "paid"})
+_CURRENCY = "|".join(["[$€£]", "euros?", *sorted(vocabulary.CURRENCIES)])
+# A lone letter is a scale only beside a currency, or in brackets.
+_SCALES = {
+    factor: re.compile(rf"(?<![^\W_])(?:{forms})(?![^\W_])", re.I)
+    for factor, forms in {
+        1e3: rf"k[ _]?(?:{_CURRENCY})|t€|teur|(?:{_CURRENCY})[ _]?(?:k|'?000s?)"
+        r"|(?<=[(\[])(?:k|000)(?=[)\]])|'000s?|000s|thousands?|tsd|milliers",
+        1e5: "lakhs?",
+        1e6: rf"mm?[ _]?(?:{_CURRENCY})|(?:{_CURRENCY})[ _]?(?:mm?|mn)|millions?|mio|mln",
+        1e7: "crores?",
+    }.items()
+}
 _SHORT_WORD = 6
 _LONGEST_WORD = 40
 
@@ -53,7 +67,9 @@ class Header:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.words = _words(text)
+        self.scale, unscaled = _without_scale(text)
+        """1000 for a column that says it is in thousands."""
+        self.words = _words(unscaled)
         self._suffix = text.rpartition("_")[2].lower() if "_" in text else ""
 
     def has(self, known: Collection[str]) -> bool:
@@ -72,6 +88,12 @@ class Header:
     def is_stray(self) -> bool:
         """Whether it is about something that isn't known as a channel."""
         return bool(self.stem) and not self.has(_MEDIA | _OTHER_MARKETING)
+
+    @property
+    def unknown_words(self) -> tuple[str, ...]:
+        return tuple(
+            word for word in self.words if len(word) > 1 and word.isalpha() and not _is_in(word, _ORDINARY)
+        )
 
     @property
     def currency(self) -> str | None:
@@ -124,18 +146,22 @@ class Header:
         is_of_sales = has({"of"}) and has(vocabulary.SALES + vocabulary.REVENUE)
         is_other_cost = is_spend and (has(vocabulary.NOT_MEDIA) or is_of_sales)
         is_page_view = has({"page", "site", "website", "web"}) and has({"view"}) and not is_media
+        # Brand search alone is a channel; its index or volume is what people did.
+        is_measured = not has({"search"}) or has(vocabulary.SCALES | {"volume", "interest"})
+        is_of_the_brand = has({"brand", "branded"}) and has(vocabulary.OF_THE_BRAND) and is_measured
         return [
             (
                 Kind.CALENDAR,
                 has({"unnamed"}) or all(_is_in(word, vocabulary.CALENDAR) for word in self.words),
             ),
+            (Kind.COMPUTED, has(vocabulary.FITTED)),
             (Kind.COMPUTED, has(vocabulary.COMPUTED) and not (is_control and not is_measure)),
             (Kind.CONTROL, is_outside or (has(vocabulary.PRICE) and not is_spend)),
             (Kind.RATE, has(vocabulary.RATE) or (has(vocabulary.RATIO) and is_measure and not is_control)),
             (Kind.RATE, is_spend and has({"share", "index"})),
             (Kind.OTHER_COST, not is_media and (is_other_cost or has({"cogs", "shipping"}))),
             (Kind.SPEND, is_spend),
-            (Kind.FUNNEL, is_page_view),
+            (Kind.FUNNEL, is_page_view or (is_of_the_brand and not is_exposure)),
             (Kind.EXPOSURE, is_exposure),
             (Kind.FUNNEL, is_funnel and not has(vocabulary.CIRCUMSTANCE - {"index"})),
             (Kind.CONTROL, is_control and not (is_media and not has(vocabulary.CIRCUMSTANCE))),
@@ -146,6 +172,15 @@ class Header:
             (Kind.VOLUME, has(vocabulary.VOLUME) and (is_media or has(vocabulary.MESSAGES))),
             (Kind.CHANNEL, is_media or has(vocabulary.MESSAGES)),
         ]
+
+
+def _without_scale(text: str) -> tuple[float, str]:
+    """The currency stays: "TV (k€)" is 1000 and "TV ( € )"."""
+    for factor, pattern in _SCALES.items():
+        if found := pattern.search(text):
+            currency = "".join(re.findall(_CURRENCY, found[0], re.I))
+            return factor, f"{text[: found.start()]} {currency} {text[found.end() :]}"
+    return 1.0, text
 
 
 def _words(text: str) -> tuple[str, ...]:

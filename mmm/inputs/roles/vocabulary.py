@@ -58,7 +58,8 @@ COUNTS = (
     *("mql", "trial", "enrollment", "enrolment", "donation", "policies", "admission", "ticket", "trx", "nrx"),
     *("accounts", "download", "quantity", "qty", "absatz", "bestellungen", "verkaufe", "commande", "pedido"),
     *("conversiones", "unidades", "conversoes", "ordini", "conversioni", "bestellingen", "zamowienia"),
-    *("objednavky", "заказы"),
+    *("objednavky", "заказы", "quote", "enquiries", "inquiries", "appointment", "demo", "member", "anfragen"),
+    *("devis", "cotizaciones"),
 )
 ANY_TARGET = ("kpi", "target", "y", "response", "outcome", "dependent")
 DEDUCTIONS = _words("refund refunded returns returned tax taxes cancelled id")
@@ -73,7 +74,7 @@ CURRENCIES = _words("usd eur gbp chf brl mxn inr rub pln sek dkk nok aud cad jpy
 MONEY = CURRENCIES | {"dollar", "euro"}
 NET, GROSS = _words("net netto neto neta nette"), _words("gross brutto bruto bruta brut")
 AMOUNT = _words("amount betrag wert montant valeur importe valor importo valore bedrag")
-VALUE = MONEY | AMOUNT | {"value"}
+VALUE = MONEY | AMOUNT | _words("value income earnings takings receipts billings proceeds")
 UNITS = _words("volume vol count number num")
 
 SPEND = _words("""
@@ -108,12 +109,16 @@ FUNNEL = _words("""
     bounce awareness consideration besuche besucher sitzungen visite visiteur trafic visita sesiones trafico
     busquedas sessoes trafego acessos sessioni bezoeken bezoekers besok wizyty sesje визиты трафик
 """)
-RATE = _words("cpc cpm cpv cpp cpa cpl cac ctr cvr vtr roas roi mer aov arpu ltv frequency freq sov rank")
-RATIO = _words("per rate ratio pct percent percentage avg average mean quote taux tasa taxa tasso")
-COMPUTED = _words("""
-    lag lagged adstock adstocked saturated log ln sqrt rolling cumulative cum predicted prediction fitted
-    forecast residual contribution contrib incremental baseline true noise effect scaled normalized
-    normalised transformed previous prev yoy ytd mtd
+OF_THE_BRAND = _words("search interest knowledge recognition recall")
+RATE = _words("""
+    cpc cpm cpv cpp cpa cpl cac ctr cvr vtr roas roi mer aov arpu ltv frequency freq sov rank klickquote
+    conversionquote konversionsquote
+""")
+FITTED = _words("predicted prediction fitted residual contribution contrib")
+RATIO = _words("per rate ratio pct percent percentage avg average mean taux tasa taxa tasso")
+COMPUTED = FITTED | _words("""
+    lag lagged adstock adstocked saturated log ln sqrt rolling cumulative cum forecast incremental baseline
+    true noise effect scaled normalized normalised transformed previous prev yoy ytd mtd
 """)
 
 CHANNEL = _words("""
@@ -129,6 +134,14 @@ CHANNEL = _words("""
 ADVERTISING = _words("""
     ad advertising advert advertisement trade marketing media paid channel campaign werbung werbe publicite
     pub publicidad medios midia pubblicita reclame reklam reklama реклама
+""")
+# What an advertiser's own channels are split by.
+TACTICS = _words("""
+    brand branded branding nonbrand non generic performance max demand gen discovery local national regional
+    linear connected cable broadcast streaming terrestrial satellite addressable online offline direct pay
+    open mobile app desktop web upper lower mid top bottom funnel retention reengagement dynamic stories reels
+    shorts feed content creator other misc agency fee creative spot network retail instore sponsored actual
+    daily weekly monthly new old test core always
 """)
 ORGANIC = _words("organic owned earned unpaid seo organisch organique organico")
 MESSAGES = _words("newsletter email sms push crm whatsapp")

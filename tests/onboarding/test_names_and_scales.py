@@ -1,0 +1,105 @@
+"""Rivals' names, amounts in thousands, counts, and tables with a row for each variable."""
+
+import pandas as pd
+import pytest
+
+import mmm
+from tests.inputs.roles.business import business, jitter
+from tests.onboarding.test_money import SPEND, saved, spend_of
+
+FRAME = business(4)
+TOTAL = FRAME[SPEND].sum().sum()
+
+
+@pytest.mark.parametrize("name", ["Nike_tv_spend", "tv_spend_adidas", "puma_radio_spend", "Nike_spend"])
+def test_a_rivals_spend_is_left_out_and_doubted(name):
+    frame = FRAME.assign(**{name: 5e3 * jitter(FRAME, 0.5)})
+    proposal = mmm.init(frame)
+    assert list(proposal.left_out) == [name]
+    by_hand = proposal.config.changed(media={each: {} for each in [*SPEND, name]})
+    assert "Not your spend" in [finding.topic for finding in mmm.check(by_hand, frame).findings]
+    assert not mmm.init(frame, spend=name).left_out
+
+
+@pytest.mark.parametrize("name", ["local_tv_spend", "brand_search_spend", "sampling_spend", "AMS_spend"])
+def test_tactics_and_unknown_channels_are_the_advertisers_own(name):
+    assert not mmm.init(FRAME.assign(**{name: 5e3 * jitter(FRAME, 0.5)})).left_out
+
+
+def test_the_advertisers_own_name_is_told_from_a_rivals():
+    frame = FRAME.rename(columns={name: f"acme_{name}" for name in SPEND})
+    assert list(mmm.init(frame.assign(nike_tv_spend=5e3 * jitter(FRAME, 0.5))).left_out) == ["nike_tv_spend"]
+
+
+@pytest.mark.parametrize(
+    ("column", "header", "factor"),
+    [
+        ("tv_spend", "TV spend (k€)", 1e3),
+        ("tv_spend", "tv_spend_keur", 1e3),
+        ("tv_spend", "TV cost ($000s)", 1e3),
+        ("revenue", "Umsatz in Tsd. EUR", 1e3),
+        ("revenue", "Revenue (£m)", 1e6),
+    ],
+)
+def test_money_in_thousands_is_converted_and_refused_until_it_is(column, header, factor):
+    frame = FRAME.assign(**{column: FRAME[column] / factor}).rename(columns={column: header})
+    config = mmm.init(frame).config
+    check = mmm.check(config, frame)
+    assert (check.channels["spend"].sum(), check.target_total) == pytest.approx((TOTAL, FRAME.revenue.sum()))
+    assert list(config.media) == ["tv", "search", "social"]
+    with pytest.raises(mmm.InputError, match=f"units of {factor:,.0f}, unlike"):
+        mmm.check(config.changed(data={"multiply": {}}), frame)
+
+
+def test_a_scale_that_only_one_header_states_may_hold_for_all():
+    frame = FRAME.rename(columns={"revenue": "revenue (k€)"})
+    assert spend_of(mmm.init(frame), frame) == pytest.approx(TOTAL)
+    assert mmm.init(frame).config.data.multiply == {}
+
+
+def test_a_spend_file_in_thousands_is_converted(tmp_path):
+    export = pd.DataFrame({"date": FRAME.date, "Cost (k€)": FRAME.tv_spend / 1e3})
+    proposal = mmm.init(saved(tmp_path, sales=FRAME.drop(columns="tv_spend"), tv=export))
+    assert spend_of(proposal) == pytest.approx(TOTAL)
+
+
+@pytest.mark.parametrize(
+    ("name", "digits", "kind"),
+    [
+        ("Quotes", 2, "conversions"),
+        ("Rides", 2, "conversions"),
+        ("kpi", 0, "conversions"),
+        ("kpi", 2, "revenue"),
+    ],
+)
+def test_a_target_is_a_count_by_its_name_or_its_whole_numbers(name, digits, kind):
+    frame = FRAME.round({"revenue": digits}).rename(columns={"revenue": name})
+    assert mmm.init(frame, target=name).config.data.target_type == kind
+
+
+def test_other_versions_of_the_target_and_fitted_parts_are_no_controls():
+    extra = {"target_seasonal": jitter(FRAME, 0.2, 1), "holiday_contribution": jitter(FRAME, 0.2, 2)}
+    extra["brand_search_index"] = jitter(FRAME, 0.2, 3)
+    assert list(mmm.init(FRAME.rename(columns={"revenue": "target"}).assign(**extra)).config.controls) == [
+        "price"
+    ]
+
+
+def test_numbered_columns_share_a_role():
+    frame = FRAME.rename(columns=dict(zip(SPEND, ("x1", "x2", "x3"), strict=True)))
+    assert list(mmm.init(frame).config.media) == ["x1", "x2", "x3"]
+
+
+def test_a_row_for_each_variable_reads_as_a_column_for_each(tmp_path):
+    wide = pd.concat([business(seed).assign(region=name) for seed, name in enumerate("ab")])
+    long = wide.melt(["date", "region"], var_name="Metric", value_name="Figure").sample(
+        frac=1, random_state=0
+    )
+    config = mmm.init(saved(tmp_path, long=long)).config
+    ours, theirs = mmm.check(config), mmm.check(mmm.init(wide).config, wide)
+    pd.testing.assert_frame_equal(
+        *(each.channels.set_index("channel").sort_index() for each in (ours, theirs))
+    )
+    assert (ours.dataset.target == theirs.dataset.target).all()
+    with pytest.raises(mmm.InputError, match="more than one row"):
+        mmm.check(config, pd.concat([long, long.head(1)]))
