@@ -1,6 +1,6 @@
 """Time and memory to read a long ad export: `python -m benchmarks.big_export [ROWS]`.
 
-The export has a row for each day and ad, with twelve columns. `mmm check` reads it in a process of its own.
+The export has a row for each day and ad, with twelve columns. `init` and `check` each read it afresh.
 """
 
 import multiprocessing
@@ -63,14 +63,19 @@ def main(rows: int) -> None:
         writer = multiprocessing.Process(target=write_inputs, args=(Path(name), rows))
         writer.start()
         writer.join()
-        start = time.perf_counter()
-        child = subprocess.Popen([sys.executable, "-m", "mmm", "check", f"{name}/config.yaml"])
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
+        measure("init", f"{name}/sales.csv", f"{name}/ads.csv")
+        measure("check", f"{name}/config.yaml")
+
+
+def measure(command: str, *files: str) -> None:
+    start = time.perf_counter()
+    child = subprocess.Popen([sys.executable, "-m", "mmm", command, *files], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    seconds, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
     if status:
-        sys.exit("mmm check failed")
+        sys.exit(f"mmm {command} failed")
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(f"{seconds:.1f} s, {usage.ru_utime + usage.ru_stime:.1f} s of CPU, {peak / 1e6:.0f} MB at most")
+    print(f"{command}: {seconds:.1f} s, {cpu:.1f} s of CPU, {peak / 1e6:.0f} MB at most")
 
 
 if __name__ == "__main__":

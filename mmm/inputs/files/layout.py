@@ -19,6 +19,7 @@ MOST_ROWS = 2_000_000
 MOST_COLUMNS = 2_000
 MOST_CELLS = 30_000_000
 HEADER_DEPTH = 50
+_ROWS_AT_ONCE = 1_000
 _TOTAL = re.compile(
     r"\s*(grand |sub-?)?(totals?|totale|totaal|totalt|sum|summe|suma|gesamt\w*|average|итого|合計|合计)\b",
     re.I,
@@ -63,8 +64,13 @@ class Rows:
         """From all the cells, row after row."""
         counts, width = np.array(lengths, np.int64), max(lengths, default=0)
         check_size(name, len(lengths), width)
-        padded = np.full((len(lengths), width), None, dtype=object)
-        padded[np.arange(width) < counts[:, None]] = np.fromiter(cells, object, len(cells))
+        # Column by column in memory, so that a sheet's columns can be views of it.
+        padded = np.empty((width, len(lengths)), object).T
+        starts = np.r_[0, counts.cumsum()]
+        for first in range(0, len(lengths), _ROWS_AT_ONCE):
+            block = slice(first, min(first + _ROWS_AT_ONCE, len(lengths)))
+            some = cells[starts[block.start] : starts[block.stop]]
+            padded[block][np.arange(width) < counts[block, None]] = np.fromiter(some, object, len(some))
         return cls(padded, counts, np.array(lines, np.int64))
 
     def __getitem__(self, index: int) -> Row:
@@ -93,10 +99,12 @@ def lay_out(
         f"{counted(width, 'column')}. Put quotes round values that contain the separator, and keep "
         "empty cells."
     )
+    is_unbroken = len(kept) and kept[-1] - kept[0] == len(kept) - 1
+    taken = slice(kept[0], kept[-1] + 1) if is_unbroken else kept
     return Sheet(
         name=name,
         headers=tuple(map(as_text, header)),
-        columns=tuple(rows.cells[kept, column] for column in range(width)),
+        columns=tuple(rows.cells[taken, column] for column in range(width)),
         lines=rows.lines[kept],
         line_name=line_name,
         is_comma_separated=is_comma_separated,

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -79,7 +80,7 @@ def _split(path: Path, expect: frozenset[str], options: ReadingConfig) -> tuple[
     reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
     cells: list[str] = []
     lengths: list[int] = []
-    lines = [1]
+    lines = array("q", [1])
     # An export repeats its dates and names on every row, so equal cells share one string.
     shared: dict[str, str] = {}
     try:

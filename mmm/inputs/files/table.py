@@ -26,7 +26,7 @@ from mmm.inputs.wording import loose
 
 _MOST_CELLS_NAMED = 3
 _LONGEST_LABEL = 200
-_SAMPLE, _LARGE_SAMPLE = 200, 50_000
+_SAMPLE, _LARGE_SAMPLE = 200, 10_000
 _ERROR_CELLS = ("#REF!", "#N/A", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
 _ERROR_REMEDY = "is a spreadsheet error. Mend the formula, or type the value."
 _FORMULA_REMEDY = "is a formula without a result. Open the workbook in a spreadsheet, and save it again."
