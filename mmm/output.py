@@ -248,11 +248,11 @@ def _manifest_path(folder: Path, command: str) -> Path:
 
 
 def _digest(path: Path) -> str | None:
-    """None for what isn't a readable file. A pipe is left unread, for the command. A page's links don't count."""
+    """None for what isn't a readable file. A pipe is left unread, for the command."""
     try:
         if not path.is_file():
             return None
-        if path.suffix == _PAGE:
+        if path.suffix == _PAGE:  # its links come and go
             return hashlib.sha256(with_links(_page_text(path)).encode(errors=_ANY_BYTES)).hexdigest()
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()

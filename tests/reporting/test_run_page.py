@@ -141,7 +141,11 @@ def test_names_stay_text_in_the_workbook_and_the_image(awkward_run, tmp_path):
     book = load_workbook(tmp_path / "book.xlsx")
     assert [cell.value for cell in book["Channels"]["A"]][1:4] == HOSTILE
     assert set(HOSTILE) <= {cell.value for cell in book["Contributions"][1]}
-    assert not [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
+    formulas = [
+        (sheet.title, cell.value) for sheet in book for row in sheet for cell in row if cell.data_type == "f"
+    ]
+    assert {title for title, _ in formulas} == {"Planner"}
+    assert not [formula for _, formula in formulas if any(name in formula for name in HOSTILE)]
     texts = {
         element.text for element in ElementTree.fromstring(report.one_pager("svg")).findall(".//{*}text")
     }

@@ -18,7 +18,7 @@ _HEAD = Markup(
     '<meta name="color-scheme" content="light dark"><link rel="icon" href="data:,">'
 )
 _WITHOUT_SCRIPTS = Markup(
-    "<noscript><style>.mmm :is(.chart, .live, .picker > label) { display: none !important }"
+    "<noscript><style>.mmm :is(.chart, .planner, .picker > label) { display: none !important }"
     ".mmm .view, .mmm .view > .view-name { display: block !important }</style></noscript>"
 )
 _FOLDER = Path(__file__).parent
@@ -30,7 +30,7 @@ def whole_file(title: str, content: Markup, head: Markup | None = None) -> str:
         tag("noscript", "The charts need JavaScript, which is off here.") if _has(content, "plot") else None
     )
     body = joined(content, tag("footer", f"Made with mmm {__version__}. ", notice))
-    opening = tag("head", _HEAD, head, tag("title", title), _style(), _WITHOUT_SCRIPTS)
+    opening = tag("head", _HEAD, head, tag("title", title), _style(content), _WITHOUT_SCRIPTS)
     # The scripts come last, so that the words show before they are read.
     start = printable(f'<!doctype html><html lang="en">{opening}<body class="mmm">{body}')
     return f"{start}{scripts}</body></html>\n"
@@ -39,7 +39,7 @@ def whole_file(title: str, content: Markup, head: Markup | None = None) -> str:
 def fragment(title: str, menu: Markup | None, content: Markup) -> str:
     """Content that needs scripts gets a frame of its own."""
     if not _has(content, "plot"):
-        return printable(f"{tag('div', _style(), content, class_='mmm embedded')}")
+        return printable(f"{tag('div', _style(content), content, class_='mmm embedded')}")
     # Without a base of its own, a link to a section would load the notebook into the frame.
     page = whole_file(title, tag("article", menu, content), Markup('<base href="about:srcdoc">'))
     return (
@@ -60,6 +60,8 @@ def _scripts(content: Markup) -> str:
             _script(library_script()),
             _script(_read("charts.js")),
         ]
+    if _has(content, "planner"):
+        parts.insert(0, _script(_read("planner/sums.js") + _read("planner/planner.js")))
     return "".join([*parts, _script(_read("page.js"))])
 
 
@@ -67,7 +69,7 @@ def _script(code: str) -> str:
     return f"<script>{code}</script>"
 
 
-def _style() -> Markup:
+def _style(content: Markup) -> Markup:
     variables = "".join(f"--c{light[1:]}:{dark};" for light, dark in ON_DARK.items())
     marks = "".join(
         f'.mmm .plot [{paint}="{light}"]{{{paint}:{dark}}}'
@@ -75,7 +77,8 @@ def _style() -> Markup:
         for paint in ("fill", "stroke")
     )
     dark = f"@media screen and (prefers-color-scheme: dark){{body.mmm{{{variables}}}{marks}}}"
-    return tag("style", Markup(_read("style.css") + dark))
+    planner = _read("planner/planner.css") if _has(content, "planner") else ""
+    return tag("style", Markup(_read("style.css") + planner + dark))
 
 
 def _read(name: str) -> str:

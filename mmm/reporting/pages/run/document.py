@@ -8,13 +8,15 @@ from typing import Literal
 
 import pandas as pd
 
-from mmm.errors import InputError, suggest
+from mmm.errors import InputError, MMMError, suggest
 from mmm.formatting import counted
+from mmm.planning.what_if import Outlook, outlooks
 from mmm.reporting.charts.figure import Figure
 from mmm.reporting.pages import Block, Bullets, Findings, Page, Row, Section, Table
 from mmm.reporting.pages.about import about
 from mmm.reporting.pages.binder import bound
 from mmm.reporting.pages.blocks import Picture
+from mmm.reporting.pages.planner import Planner
 from mmm.reporting.pages.run import returns
 from mmm.reporting.pages.run.assumptions import assumptions
 from mmm.reporting.pages.run.curves import curves_section
@@ -56,6 +58,9 @@ class Report:
         run, view = self.run, self._summary.view
         charts = [returns.share_chart(view.funded), returns.evidence_chart(view.funded)]
         sections = [
+            Section("Try another budget", [Planner(run, self._outlooks)], "Planner")
+            if self._outlooks
+            else None,
             Section("What each channel returned", [self._table(), Row(charts)], "Channels"),
             markets_section(run, view),
             curves_section(view),
@@ -106,7 +111,7 @@ class Report:
         return figure.png() if format == "png" else figure.svg().encode()
 
     def workbook(self) -> bytes:
-        """The answer and every table, as an Excel file's content."""
+        """The answer, a planning sheet, charts and every table, as an Excel file's content."""
         from mmm.reporting.workbook import workbook
 
         run, summary = self.run, self._summary
@@ -127,7 +132,8 @@ class Report:
             "Health": findings_table(run.brief.findings),
             "Assumptions": pd.DataFrame(assumptions(run).items(), columns=["topic", "statement"]),
         }
-        return workbook({name: table for name, table in sheets.items() if not table.empty})
+        tables = {name: table for name, table in sheets.items() if not table.empty}
+        return workbook(tables, summary.view.terms, self._outlooks)
 
     def _repr_html_(self) -> str:
         return self.page().fragment()
@@ -138,6 +144,14 @@ class Report:
     @cached_property
     def _summary(self) -> Summary:
         return Summary(self.run, View.of_run(self.run), default_move(self.run))
+
+    @cached_property
+    def _outlooks(self) -> list[Outlook]:
+        """None where no plan can be made: that is no reason to lose the report."""
+        try:
+            return outlooks(self.run)
+        except MMMError:
+            return []
 
     @property
     def _title(self) -> str:

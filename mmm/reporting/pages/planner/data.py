@@ -1,0 +1,74 @@
+"""What the planner's script is given."""
+
+import base64
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mmm.arrays import Floats
+from mmm.output import csv_text
+from mmm.planning.allocation.scenario import Scenario
+from mmm.planning.what_if import LOG_RANGE, MOST_MULTIPLE, STEPS, Outlook, relative_logs
+from mmm.reporting.charts.spec import numbers
+from mmm.results import Run
+from mmm.results.terms import Terms
+
+_MOST_CHANNEL_DRAWS = 40_000
+"""Each takes about 50 bytes of the page."""
+_LEVELS = 2**16 - 1
+
+
+def planner_data(run: Run, outlooks: list[Outlook], held: list[bool]) -> dict[str, Any]:
+    """`held` marks the channels that a re-split leaves alone until they are unlocked."""
+    dataset, terms = run.dataset, Terms.of(run.structure)
+    stride = math.ceil(run.interval_model.draws * len(dataset.paid) / _MOST_CHANNEL_DRAWS)
+    keys = ["date", "market"] if dataset.is_panel else ["date"]
+    return {
+        "isCost": terms.is_cost,
+        "bounds": Scenario().bounds,
+        "mostMultiple": MOST_MULTIPLE,
+        "logRange": LOG_RANGE,
+        "held": held,
+        "steps": STEPS.tolist(),
+        "weights": outlooks[0].weights.round(6).tolist(),
+        "heading": csv_text(pd.DataFrame(columns=[*keys, *dataset.paid])),
+        "markets": [_cell(name) for name in dataset.markets] if dataset.is_panel else [""],
+        "periods": [_period(outlook, stride) for outlook in outlooks],
+    }
+
+
+def _period(outlook: Outlook, stride: int) -> dict[str, Any]:
+    effects, draws = outlook.effects, outlook.draws
+    paths = outlook.target_paths
+    if draws.shape[2] > 1:
+        paths = paths[np.arange(len(paths)) % draws.shape[2] % stride == 0]
+    return {
+        "dates": outlook.dates.strftime("%Y-%m-%d").tolist(),
+        "present": effects.schedule.present[:, effects.rows].astype(int).tolist(),
+        "base": outlook.base.tolist(),
+        "today": outlook.today.tolist(),
+        "tried": outlook.tried().tolist(),
+        "target": outlook.target,
+        "paths": numbers(paths),
+        "response": _packed(outlook.response),
+        "within": _packed(outlook.within),
+        "draws": _packed(draws[..., ::stride]),
+        "shares": _packed(outlook.shares.swapaxes(0, 1)),
+    }
+
+
+def _packed(values: Floats) -> dict[str, Any]:
+    """Each channel's values as 16-bit logarithms below its largest, which is good to 0.02%."""
+    flat = values.reshape(len(values), -1)
+    levels = np.round((1 + relative_logs(flat, 1) / LOG_RANGE) * _LEVELS).astype("<u2")
+    return {
+        "largest": flat.max(axis=1).clip(0).tolist(),
+        "levels": base64.b64encode(levels.tobytes()).decode(),
+    }
+
+
+def _cell(text: str) -> str:
+    """As `allocate` would write it after a date."""
+    return "," + csv_text(pd.DataFrame(columns=[text])).removesuffix("\n")
