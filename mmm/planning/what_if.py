@@ -70,12 +70,11 @@ class Outlook:
         """(STEPS, nodes): they turn the logarithms at the nodes into that at each step."""
         knots = np.log(self.nodes)
 
-        # A natural cubic spline, written out: importing scipy.interpolate would cost more than all the rest.
+        # A cubic spline that is straight below its first knot. scipy's takes too long to import.
         def basis(at: Floats) -> Floats:
-            return np.column_stack([np.abs(at[:, None] - knots) ** 3, np.ones_like(at), at])
+            return np.column_stack([np.ones_like(at), at, np.maximum(at[:, None] - knots[:-2], 0) ** 3])
 
-        ends = np.hstack([basis(knots)[:, -2:].T, np.zeros((2, 2))])
-        return basis(np.log(STEPS)) @ np.linalg.inv(np.vstack([basis(knots), ends]))[:, : len(knots)]
+        return basis(np.log(STEPS)) @ np.linalg.inv(basis(knots))
 
     def at_steps(self, values: Floats) -> Floats:
         """(channels, STEPS), from `response` or `within`."""

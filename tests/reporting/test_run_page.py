@@ -9,6 +9,8 @@ from openpyxl import load_workbook
 
 import mmm
 from mmm.dataset import Finding
+from tests.browser import look
+from tests.reporting.checks import assert_charts_show_the_tables, assert_planner_agrees, number
 
 TINY = {
     "search": {"iterations": 60, "trials": 1, "polish": False},
@@ -25,15 +27,6 @@ CHOOSE = """
     const tips = mmmCharts.readings(views[0].querySelector(".plot")).map(one => one.text);
     return {chosen: menu.value, shown: views.length, tips};
 """
-
-
-def number(text):
-    """A figure as a reader takes it."""
-    special = {"-": float("nan"), "no limit": float("inf")}
-    if text in special:
-        return special[text]
-    size = {"k": 1e3, "M": 1e6, "B": 1e9, "%": 0.01}.get(text[-1], 1)
-    return float(text.rstrip("kMB%").replace(",", "")) * size
 
 
 def assert_shows(rows, table, columns):
@@ -97,6 +90,17 @@ def test_the_figures_are_those_of_the_csv(seen, small_run_folder):
     assert [number(driven), number(spent)] == pytest.approx(table[["contribution", "spend"]].sum(), rel=0.005)
 
 
+def test_the_charts_give_the_tables_figures(seen, small_run, small_run_folder):
+    assert_charts_show_the_tables(seen, small_run)
+    assert (small_run_folder / "report.html").stat().st_size < 2.5e6
+    winners = [tip.split("\n") for tip in seen.tips["The Pareto fronts"] if "winner" in tip]
+    front = small_run.search.front.set_index("id")
+    assert len(winners) == len(small_run.search.winners)
+    for name, error, _ in winners:
+        exact = front["nrmse"][name.split()[1].rstrip(",")]
+        assert number(error.removeprefix("NRMSE: ")) == pytest.approx(exact, rel=0.0051)
+
+
 def test_quarters_are_the_sums_of_the_csv(seen, small_run_folder):
     table = pd.read_csv(small_run_folder / "contributions.csv", parse_dates=["date"])
     headings, *rows = seen.tables[""]
@@ -126,9 +130,12 @@ def test_a_loaded_run_has_the_same_report(small_run_folder):
     )
 
 
-def test_conversions_and_hostile_names_on_a_phone(open_page, awkward_run):
+def test_conversions_and_hostile_names_on_a_phone(visit, awkward_run, tmp_path):
     script = 'return document.querySelectorAll("main script:not([type]), r, b:not(.figures b)").length'
-    seen = open_page(mmm.report(awkward_run).html(), script, width=360)
+    with visit(mmm.report(awkward_run).html(), width=360) as tab:
+        seen = look(tab, script)
+        assert_planner_agrees(tab, awkward_run, tmp_path)
+    assert_charts_show_the_tables(seen, awkward_run)
     assert seen.result == 0 and seen.overflow == 0
     assert_shows(seen.tables["Returns by channel"], awkward_run.channels, {"CPA": "cpa"})
     assert seen.tables["Returns by channel"][-1][-1] == "No spend"
@@ -152,9 +159,12 @@ def test_names_stay_text_in_the_workbook_and_the_image(awkward_run, tmp_path):
     assert set(HOSTILE) <= texts
 
 
-def test_the_market_picker_shows_that_market(open_page):
-    run = fitted(mmm.simulate(seed=5, channels=3, markets=3, periods=80))
-    seen = open_page(mmm.report(run).html(), CHOOSE % "Market")
+def test_a_panel_of_fifty_markets(visit, tmp_path):
+    run = fitted(mmm.simulate(seed=5, channels=2, markets=50, periods=60))
+    with visit(mmm.report(run).html()) as tab:
+        seen = look(tab, CHOOSE % "Market")
+        assert_planner_agrees(tab, run, tmp_path)
+    assert_charts_show_the_tables(seen, run)
     table = run.markets[run.markets["market"] == seen.result["chosen"]]
     assert_shows(seen.tables["Returns in this market"], table, {"ROI": "roi", "Spend": "spend"})
     totals = run.markets.groupby("market")[["contribution", "spend"]].sum()
@@ -171,12 +181,21 @@ def test_one_channel_without_a_consensus_claims_no_ranges(open_page):
     assert "NRMSE on test rows" in seen.tables["Cluster winners"][0]
 
 
-def test_forty_daily_channels_stay_small_and_fit_an_image():
-    run = fitted(mmm.simulate(seed=6, channels=40, frequency="daily", periods=1560), consensus=False)
-    report = mmm.report(run)
-    assert len(report.html().encode()) < 3e6
-    image = report.one_pager("svg").decode()
-    assert all(f">{name}<" in image for name in run.dataset.paid)
+def test_forty_daily_channels_with_long_names(visit, tmp_path):
+    market = mmm.simulate(seed=6, channels=40, frequency="daily", periods=400)
+    names = [f"Paid social prospecting, audience {number} of video campaigns in EMEA" for number in range(40)]
+    data = market.data.rename(columns=dict(zip(market.channels, names, strict=True)))
+    with mmm.compute(1):
+        run = mmm.run(market.config | TINY | {"media": names, "consensus": False}, data)
+    page = mmm.report(run).html()
+    assert len(page.encode()) < 3e6
+    labels = """return [...(await mmmCharts.drawAll(), document).querySelector(".plot").querySelectorAll("text")]
+        .map(text => text.textContent).join()"""
+    with visit(page, width=390) as tab:
+        seen = look(tab, labels)
+        assert_planner_agrees(tab, run, tmp_path)
+    assert_charts_show_the_tables(seen, run)
+    assert seen.overflow == 0 and all(f" {number} of" in seen.result for number in range(40))
 
 
 def test_a_failed_check_comes_before_the_figures(small_run):

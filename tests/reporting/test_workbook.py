@@ -40,6 +40,7 @@ def test_the_charts_point_at_the_tables_figures(content, small_run):
     assert pytest.approx(largest["contribution"]) in values(curves.series[0])
 
 
+@pytest.mark.filterwarnings("ignore:Unable to read chart")
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
 def test_typed_budgets_give_the_plans_figures(content, small_run, tmp_path):
     paid = small_run.dataset.paid

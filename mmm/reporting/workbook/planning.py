@@ -105,8 +105,8 @@ def _write_settings(book: Any, sheet: Any, periods: list[str], terms: Terms) -> 
     bold, muted = book.add_format({"bold": True}), book.add_format({"font_color": MUTED})
     sheet.write_string("A1", "Try another budget", book.add_format({"bold": True, "font_size": 16}))
     advice = (
-        f"Choose the period, then type in the yellow cells. A budget brings {terms.target} on these dates and "
-        "after. These are central figures: the report's planner has their intervals."
+        f"Choose the period, then type in the yellow cells. A budget brings {terms.target} on these "
+        "dates and after. These are central figures: the report's planner has their intervals."
     )
     sheet.write_string("A2", advice, muted)
     sheet.write_string("A4", "Period", bold)

@@ -57,7 +57,8 @@ class Planner:
         options = (
             tag(
                 "option",
-                f"Next {counted(len(one.dates), terms.period)}: {day_text(one.dates[0])} to {day_text(one.last_day)}",
+                f"Next {counted(len(one.dates), terms.period)}: ",
+                f"{day_text(one.dates[0])} to {day_text(one.last_day)}",
             )
             for one in self.outlooks
         )
@@ -77,11 +78,11 @@ class Planner:
         least, most = Scenario().bounds
         markets = " and markets" * self.run.dataset.is_panel
         return Note(
-            f"Each channel's budget is spread over the dates{markets} as today's is. The mark on a slider is today's "
-            "budget; outside the darker stretch, some period would spend more or less than ever before. "
-            f"The gain, profit and {terms.measure} count what the spend buys after these dates too. "
-            f"The best split keeps the total and the locked channels, and holds the others within {least:g} to "
-            f"{most:g} times today's. To see a saved plan {terms.period} by {terms.period}, run "
+            f"Each channel's budget is spread over the dates{markets} as today's is. The mark on a slider is "
+            "today's budget; outside the blue stretch, some period would spend more or less than ever "
+            f"before. The gain, profit and {terms.measure} count what the spend buys after these dates too. "
+            "The best split keeps the total and the locked channels, and holds the others within "
+            f"{least:g} to {most:g} times today's. To see a saved plan {terms.period} by {terms.period}, run "
             "`mmm forecast DIR --plan plan.csv`."
         )
 

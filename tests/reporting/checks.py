@@ -1,0 +1,133 @@
+"""What holds for any run's report: its charts give its tables' figures, and its planner the commands'."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mmm
+
+ROUNDED = {"rel": 0.0051, "abs": 0.0051, "nan_ok": True}
+
+
+def number(text):
+    """A figure as a reader takes it."""
+    special = {"-": float("nan"), "no limit": float("inf")}
+    if text in special:
+        return special[text]
+    size = {"k": 1e3, "M": 1e6, "B": 1e9, "%": 0.01}.get(text[-1], 1)
+    return float(text.rstrip("kMB%").replace(",", "")) * size
+
+
+def figures_in(line):
+    """Of a tooltip's line, such as `Actual: 1.2 (0.9 to 1.6)`."""
+    return [number(part) for part in re.split(r" \(| to |, ", line.rpartition(": ")[2].rstrip(")"))[:3]]
+
+
+def assert_charts_show_the_tables(seen, run):
+    def tips(start):
+        return [
+            tip.split("\n")
+            for tip in next(own for title, own in seen.tips.items() if title.startswith(start))
+        ]
+
+    table, periods = run.channels.set_index("channel"), run.contributions
+    funded = table[table["spend"] > 0]
+    measure = "cpa" if "cpa" in table else "roi"
+    marginal = table[["marginal_roi", "marginal_roi_low", "marginal_roi_high"]]
+    with np.errstate(divide="ignore"):
+        by_title = {
+            measure.upper(): table[[measure, f"{measure}_low", f"{measure}_high"]],
+            "Marginal": 1 / marginal.iloc[:, [0, 2, 1]] if measure == "cpa" else marginal,
+            "Carryover": (table["carryover"] / table["contribution"]).to_frame(),
+        }
+    for start, columns in by_title.items():
+        assert sorted(name for name, _ in tips(start)) == sorted(funded.index)
+        for name, line in tips(start):
+            exact = columns.loc[name].tolist()
+            assert figures_in(line) == pytest.approx(exact if run.consensus else exact[:1], **ROUNDED), start
+    for name, *lines in tips("Spend against effect"):
+        shares = table.loc[name, ["spend_share", "effect_share"]].tolist()
+        assert [figures_in(line)[0] for line in lines] == pytest.approx(shares, **ROUNDED)
+    steps = {
+        name: number(line.split(",")[0]) for name, line in tips("From the baseline") if name in table.index
+    }
+    assert steps and steps == pytest.approx(table["contribution"][list(steps)].to_dict(), **ROUNDED)
+
+    for start, names in (
+        ("Actual and", {"Actual": "actual", "Modelled": "predicted"}),
+        ("What the channels", {}),
+    ):
+        names = names or {name: name for name in funded.index}
+        starts = pd.to_datetime([day for day, *_ in tips(start)])
+        means = periods.groupby(starts.searchsorted(periods["date"], "right")).mean(numeric_only=True)
+        for (_, *lines), (_, row) in zip(tips(start), means.iterrows(), strict=True):
+            shown = {names.get(line.rpartition(": ")[0]): figures_in(line)[0] for line in lines}
+            shown.pop(None, None)
+            assert shown and shown == pytest.approx(row[list(shown)].to_dict(), **ROUNDED)
+
+    dots = [
+        lines for lines in tips("Response curves") if len(lines) == 3 and not lines[0].startswith("Spend")
+    ]
+    drawn = np.array([[figures_in(line)[0] for line in lines[1:]] for lines in dots])
+    exact = funded.sort_values("spend", ascending=False, kind="stable")[["spend", "contribution"]]
+    assert drawn == pytest.approx(exact.to_numpy() / len(periods), **ROUNDED)
+
+
+def lever(tab, run, name):
+    return tab.locator(f"[data-channel='{run.dataset.paid.index(name)}']")
+
+
+def type_in(field, text):
+    field.fill(text)
+    field.press("Enter")
+
+
+def shown(tab, name):
+    """A figure above the sliders, and its interval."""
+    value, note = (
+        tab.text_content(f".planner .figures [data-show={part}]") for part in (name, f"{name}-note")
+    )
+    ends = note.partition("interval:\n")[2]
+    return [number(text) for text in [value, *(ends.split(" to ") if ends else [])]]
+
+
+def assert_planner_agrees(tab, run, folder, period=0):
+    """Moves the controls. Then `allocate`, held to those budgets, and `forecast`, of the saved plan, must agree."""
+    tab.select_option(".planner [name=period]", index=period)
+    first, second = run.channels.nlargest(2, "contribution")["channel"]
+    type_in(tab.locator(".planner [name=margin]"), "40")
+    tab.fill(".planner .total [name=slider]", "120")
+    lever(tab, run, first).locator("[name=slider]").fill("187")
+    lever(tab, run, second).locator("[name=slider]").press("ArrowLeft")
+    with tab.expect_download() as saving:
+        tab.click(".planner [name=save]")
+    saving.value.save_as(folder / "plan.csv")
+    budgets, figures = tab.evaluate("[mmmPlanner.plan(), mmmPlanner.figures()]")
+
+    forecast = mmm.forecast(run, folder / "plan.csv")
+    assert list(forecast.channels["spend"]) == pytest.approx(budgets, rel=1e-4)
+    assert figures["target"] == pytest.approx(list(forecast.total), rel=0.01)
+    assert figures["target"][0] == pytest.approx(forecast.total.value, rel=1e-3)
+
+    is_cost = run.config.data.target_type == "conversions"
+    dates, margin = f"next {len(forecast.periods)}", 40 if is_cost else 0.4
+    cells = mmm.allocate(run, dates=dates, bounds=(1, 1), cautious=False).markets
+    multiples = pd.Series(budgets, run.dataset.paid) / cells.groupby("channel")["spend"].sum()
+    assert multiples[[first, second]].tolist() == pytest.approx([1.87, 1.19])
+    # Bounds stretch to a channel's limit in proportion, so every market moves alike.
+    limits = {name: [f"{each!r}x"] * 2 for name, each in multiples.dropna().items()}
+    plan = mmm.allocate(
+        run, dates=dates, bounds=(1, 1), channels=limits, margin=margin, cautious=False
+    ).summary
+    near = {"rel": 0.01, "abs": 0.002 * abs(plan.gain.value), "nan_ok": True}
+    assert figures["gain"] == pytest.approx(list(plan.gain), **near)
+    assert figures["profit"] == pytest.approx(list(plan.profit_gain), **near | {"abs": margin * near["abs"]})
+    assert figures["roi"][0] == pytest.approx(plan.planned_roi, rel=0.01)
+    assert figures["chance"] == pytest.approx(plan.probability_of_gain, abs=0.021, nan_ok=True)
+    for name in ("target", "gain", "profit"):
+        assert shown(tab, name) == pytest.approx([one for one in figures[name] if one == one], **ROUNDED)
+    assert shown(tab, "roi")[0] == pytest.approx(
+        plan.planned_roi ** (-1 if is_cost else 1), rel=0.01, abs=0.0051
+    )
