@@ -162,15 +162,15 @@ def csv_files(tables: Mapping[str, "pd.DataFrame"]) -> dict[str, str]:
 
 def csv_text(table: "pd.DataFrame") -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    safe = table.rename(columns=_as_text)
+    safe = table.rename(columns=as_text)
     for column in safe.select_dtypes(exclude=["number", "bool", "datetime"]):
-        safe[column] = safe[column].map(_as_text)
+        safe[column] = safe[column].map(as_text)
     # Python's own floats are written with the same digits, in half the time.
     safe = safe.astype(dict.fromkeys(safe.select_dtypes("float"), object))
     return safe.to_csv(index=False, lineterminator="\n")
 
 
-def _as_text(value: object) -> object:
+def as_text(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
 
 

@@ -29,7 +29,7 @@ def assert_charts_show_the_tables(seen, run):
     def tips(start):
         return [
             tip.split("\n")
-            for tip in next(own for title, own in seen.tips.items() if title.startswith(start))
+            for tip in next(own for title, own in reversed(seen.tips.items()) if title.startswith(start))
         ]
 
     table, periods = run.channels.set_index("channel"), run.contributions
@@ -72,7 +72,7 @@ def assert_charts_show_the_tables(seen, run):
     ]
     drawn = np.array([[figures_in(line)[0] for line in lines[1:]] for lines in dots])
     exact = funded.sort_values("spend", ascending=False, kind="stable")[["spend", "contribution"]]
-    assert drawn == pytest.approx(exact.to_numpy() / len(periods), **ROUNDED)
+    assert drawn.ravel().tolist() == pytest.approx(exact.to_numpy().ravel() / len(periods), **ROUNDED)
 
 
 def lever(tab, run, name):
@@ -94,7 +94,7 @@ def shown(tab, name):
 
 
 def assert_planner_agrees(tab, run, folder, period=0):
-    """Moves the controls. Then `allocate`, held to those budgets, and `forecast`, of the saved plan, must agree."""
+    """Moves the controls. `allocate`, held to those budgets, and `forecast`, of the saved plan, agree."""
     tab.select_option(".planner [name=period]", index=period)
     first, second = run.channels.nlargest(2, "contribution")["channel"]
     type_in(tab.locator(".planner [name=margin]"), "40")
@@ -108,7 +108,11 @@ def assert_planner_agrees(tab, run, folder, period=0):
 
     forecast = mmm.forecast(run, folder / "plan.csv")
     assert list(forecast.channels["spend"]) == pytest.approx(budgets, rel=1e-4)
-    assert figures["target"] == pytest.approx(list(forecast.total), rel=0.01)
+    # Each simulates its own 1,000 paths, whose quantiles differ by some 3% of the interval.
+    ends = list(forecast.total[1:]) if run.consensus else [np.nan] * 2
+    assert figures["target"][1:] == pytest.approx(
+        ends, rel=0.01, abs=0.08 * (ends[1] - ends[0]) if run.consensus else 0, nan_ok=True
+    )
     assert figures["target"][0] == pytest.approx(forecast.total.value, rel=1e-3)
 
     is_cost = run.config.data.target_type == "conversions"

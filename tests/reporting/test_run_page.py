@@ -189,8 +189,8 @@ def test_forty_daily_channels_with_long_names(visit, tmp_path):
         run = mmm.run(market.config | TINY | {"media": names, "consensus": False}, data)
     page = mmm.report(run).html()
     assert len(page.encode()) < 3e6
-    labels = """return [...(await mmmCharts.drawAll(), document).querySelector(".plot").querySelectorAll("text")]
-        .map(text => text.textContent).join()"""
+    labels = """await mmmCharts.drawAll();
+        return [...document.querySelector(".plot").querySelectorAll("text")].map(one => one.innerHTML) + ''"""
     with visit(page, width=390) as tab:
         seen = look(tab, labels)
         assert_planner_agrees(tab, run, tmp_path)

@@ -5,10 +5,9 @@ import math
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from mmm.arrays import Floats
-from mmm.output import csv_text
+from mmm.output import as_text
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.what_if import LOG_RANGE, MOST_MULTIPLE, STEPS, Outlook, relative_logs
 from mmm.reporting.charts.spec import numbers
@@ -33,17 +32,17 @@ def planner_data(run: Run, outlooks: list[Outlook], held: list[bool]) -> dict[st
         "held": held,
         "steps": STEPS.tolist(),
         "weights": outlooks[0].weights.round(6).tolist(),
-        "heading": csv_text(pd.DataFrame(columns=[*keys, *dataset.paid])),
-        "markets": [_cell(name) for name in dataset.markets] if dataset.is_panel else [""],
+        "heading": ",".join([*keys, *map(_cell, dataset.paid)]) + "\n",
+        "markets": [f",{_cell(name)}" for name in dataset.markets] if dataset.is_panel else [""],
         "periods": [_period(outlook, stride) for outlook in outlooks],
     }
 
 
 def _period(outlook: Outlook, stride: int) -> dict[str, Any]:
     effects, draws = outlook.effects, outlook.draws
-    paths = outlook.target_paths
-    if draws.shape[2] > 1:
-        paths = paths[np.arange(len(paths)) % draws.shape[2] % stride == 0]
+    paths, count = outlook.target_paths, draws.shape[2]
+    # With one draw, the noise alone would make too narrow an interval.
+    paths = paths[(np.arange(len(paths)) % count % stride == 0) & (count > 1)]
     return {
         "dates": outlook.dates.strftime("%Y-%m-%d").tolist(),
         "present": effects.schedule.present[:, effects.rows].astype(int).tolist(),
@@ -70,5 +69,5 @@ def _packed(values: Floats) -> dict[str, Any]:
 
 
 def _cell(text: str) -> str:
-    """As `allocate` would write it after a date."""
-    return "," + csv_text(pd.DataFrame(columns=[text])).removesuffix("\n")
+    """Quoted, so that a semicolon in a name can't be taken for the separator."""
+    return '"' + str(as_text(text)).replace('"', '""') + '"'
