@@ -110,7 +110,7 @@ class Figure:
 
     def save(self, path: str | Path) -> None:
         """As a new .png, .svg or .json file."""
-        makers = {
+        makers: dict[str, Callable[[], bytes]] = {
             ".png": self.png,
             ".svg": lambda: self.svg().encode(),
             ".json": lambda: json.dumps(self.spec()).encode(),

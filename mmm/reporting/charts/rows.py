@@ -1,6 +1,7 @@
 """Charts with a row for each label. They grow downward, so they hold for 1 channel and for 40."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -192,7 +193,7 @@ class _Frame:
         return Plot({"layer": layers}, self.step * len(self.labels) + spare, margins)
 
 
-def _mark(mark: str, encoding: Spec, **style: object) -> Spec:
+def _mark(mark: str, encoding: Spec, **style: Any) -> Spec:
     return layer(mark, encoding | {"y": _ROW}, yOffset=_SHIFT, **style)
 
 

@@ -28,7 +28,8 @@ class Extent:
         return np.clip(np.asarray(values, dtype=float), self.low, self.high)
 
     def fraction(self, value: float) -> float:
-        low, held, high = (np.log if self.log else np.asarray)([self.low, self.holding(value), self.high])
+        places = self.holding([self.low, value, self.high])
+        low, held, high = np.log(places) if self.log else places
         return float((held - low) / (high - low))
 
 

@@ -69,7 +69,9 @@ def numbers(values: ArrayLike) -> list[float | None]:
     up, down = 10 ** np.maximum(places, 0), 10 ** np.maximum(-places, 0)
     rounded = np.round(array * up / down) * down / up
     is_whole = (rounded == rounded.round()).all() and (np.abs(rounded) < 2**53).all()
-    return np.where(known, (rounded.astype(int) if is_whole else rounded).astype(object), None).tolist()  # type: ignore[call-overload]
+    cells = (rounded.astype(int) if is_whole else rounded).astype(object)
+    cells[~known] = None
+    return cells.tolist()
 
 
 def reading(show: Format, value: float, low: float, high: float) -> str:

@@ -21,7 +21,7 @@ _MOST_READ_DOTS = 300
 _MOST_READ_SERIES = 12
 _NEAR = 0.1
 """Of an axis: labels of dots that lie closer go to different sides."""
-_PLACED = {name: {"expr": f"datum.{name}"} for name in ("align", "dx", "dy")}
+_PLACED: Spec = {name: {"expr": f"datum.{name}"} for name in ("align", "dx", "dy")}
 
 
 def lines(

@@ -67,7 +67,11 @@ def write_planner(book: Any, sheet: Any, outlooks: Sequence[Outlook], terms: Ter
         row, weight = _TOTAL_ROW - 1 + index, {"bold": True, "bottom": 1} if index == 0 else {}
         write_cell(sheet, row, 0, name, book.add_format(weight))
         for place, ((heading, digits), cell) in enumerate(zip(columns.items(), cells, strict=False), start=1):
-            style = {"num_format": digits, "align": "left" if heading == "Note" else "right", **weight}
+            style: dict[str, Any] = {
+                "num_format": digits,
+                "align": "left" if heading == "Note" else "right",
+                **weight,
+            }
             style |= _TYPED if index and heading == "Your budget" else {}
             sheet.write_formula(row, place, cell.formula, book.add_format(style), cell.value)
     refusal = {"error_message": "Type an amount of 0 or more."}
