@@ -15,7 +15,6 @@ import pytest
 IS_FIREFOX = os.environ.get("MMM_TEST_BROWSER") == "firefox"
 _PROGRAMS = ("firefox", "firefox-esr") if IS_FIREFOX else ("chromium", "chromium-browser", "google-chrome")
 _CHROMIUM_FLAGS = ["--disable-gpu", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"]
-_UNEMULATED = dict.fromkeys(["color_scheme", "contrast", "forced_colors", "reduced_motion"], "null")
 _PROBE = """async () => {
   const result = await (async () => { %s })();
   await window.mmmCharts?.drawAll();
@@ -76,11 +75,11 @@ def visit(tmp_path_factory):
         if isinstance(page, str):
             html, page = page, tmp_path_factory.mktemp("browser") / "page.html"
             page.write_text(html, encoding="utf-8")
-        faults, options = [], options | _UNEMULATED if IS_FIREFOX else options
+        faults = []
         with browser.new_context(viewport={"width": width, "height": 800}, **options) as context:
             tab = context.new_page()
             tab.on("console", lambda message: faults.append(message.text))
-            tab.on("pageerror", faults.append)
+            tab.on("pageerror", lambda error: faults.append(error))
             tab.on("request", lambda sent: sent.is_navigation_request() or faults.append(sent.url))
             tab.goto(page.as_uri())
             yield tab
