@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import mmm
+from tests.browser import IS_FIREFOX
 
 ROUNDED = {"rel": 0.0051, "abs": 0.0051, "nan_ok": True}
 
@@ -93,6 +94,17 @@ def shown(tab, name):
     return [number(text) for text in [value, *(ends.split(" to ") if ends else [])]]
 
 
+def save_plan(tab, path):
+    if IS_FIREFOX:  # whose downloads Playwright doesn't see
+        tab.evaluate("void (URL.createObjectURL = file => ((window.saved = file), '#planner'))")
+        tab.click(".planner [name=save]")
+        path.write_text(tab.evaluate("saved.text()"), encoding="utf-8")
+    else:
+        with tab.expect_download() as saving:
+            tab.click(".planner [name=save]")
+        saving.value.save_as(path)
+
+
 def assert_planner_agrees(tab, run, folder, period=0):
     """Moves the controls. `allocate`, held to those budgets, and `forecast`, of the saved plan, agree."""
     tab.select_option(".planner [name=period]", index=period)
@@ -101,9 +113,7 @@ def assert_planner_agrees(tab, run, folder, period=0):
     tab.fill(".planner .total [name=slider]", "120")
     lever(tab, run, first).locator("[name=slider]").fill("187")
     lever(tab, run, second).locator("[name=slider]").press("ArrowLeft")
-    with tab.expect_download() as saving:
-        tab.click(".planner [name=save]")
-    saving.value.save_as(folder / "plan.csv")
+    save_plan(tab, folder / "plan.csv")
     budgets, figures = tab.evaluate("[mmmPlanner.plan(), mmmPlanner.figures()]")
 
     forecast = mmm.forecast(run, folder / "plan.csv")

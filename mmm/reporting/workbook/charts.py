@@ -13,6 +13,8 @@ from mmm.results.terms import Terms
 _WIDTH, _HEIGHT, _GAP, _BAR_ROW = 620, 340, 16, 26
 _GRID = {"major_gridlines": {"visible": True, "line": {"color": GRID}}, "line": {"none": True}}
 _DATES = {"date_axis": True, "num_format": "mmm yy", "line": {"color": GREY}, "label_position": "low"}
+_DATES |= {"major_unit": 3, "major_unit_type": "months"}
+_AMOUNTS = '[>=1000000]0.0,,"M";[>=1000]0.0,"k";General'
 
 
 def write_charts(book: Any, sheet: Any, tables: Mapping[str, pd.DataFrame], terms: Terms) -> None:
@@ -34,14 +36,17 @@ def write_charts(book: Any, sheet: Any, tables: Mapping[str, pd.DataFrame], term
     )
     shares = {"Share of spend": "spend_share", "Share of effect": "effect_share"}
     columns = {label: cells("Channels", column) for label, column in shares.items()}
-    split = bar_chart(book, "Spend against effect", names, columns)
+    split = bar_chart(book, "Spend against effect", names, columns, "0%")
 
     fit = _chart(book, {"type": "line"}, "Actual and modelled", _DATES)
     for column, color in (("actual", GREY), ("predicted", BLUE)):
         fit.add_series(over_time(column) | {"line": {"color": color, "width": 1.5}})
     added = _chart(book, {"type": "area", "subtype": "stacked"}, f"What media added{which}", _DATES)
     response = _chart(
-        book, {"type": "scatter", "subtype": "straight"}, f"Response to spend{which}", {"min": 0}
+        book,
+        {"type": "scatter", "subtype": "straight"},
+        f"Response to spend{which}",
+        {"min": 0, "num_format": _AMOUNTS},
     )
     for name, color in zip(largest, cycle(CATEGORIES), strict=False):
         added.add_series(over_time(name) | {"fill": {"color": color}})
@@ -63,14 +68,16 @@ def write_charts(book: Any, sheet: Any, tables: Mapping[str, pd.DataFrame], term
         top += height + _GAP
 
 
-def bar_chart(book: Any, title: str, names: list[Any], columns: Mapping[str, list[Any]]) -> Any:
+def bar_chart(
+    book: Any, title: str, names: list[Any], columns: Mapping[str, list[Any]], digits: str = _AMOUNTS
+) -> Any:
     """A row for each name. The last of the `columns` is the one that matters, and the others are grey."""
     chart = _chart(book, {"type": "bar"}, title, {})
     for place, (label, values) in enumerate(columns.items(), start=1):
         fill = {"color": BLUE if place == len(columns) else GREY}
         chart.add_series({"name": label, "categories": names, "values": values, "fill": fill, "gap": 60})
     chart.set_y_axis({"reverse": True, "interval_unit": 1, "line": {"color": GREY}, "label_position": "low"})
-    chart.set_x_axis(_GRID | {"num_font": {"color": MUTED}, "min": 0})
+    chart.set_x_axis(_GRID | {"num_font": {"color": MUTED}, "min": 0, "num_format": digits})
     chart.set_legend({"position": "bottom", "none": len(columns) < 2})
     return chart
 
@@ -85,5 +92,5 @@ def _chart(book: Any, kind: Mapping[str, str], title: str, x_axis: Mapping[str, 
     chart.set_legend({"position": "bottom"})
     chart.set_chartarea({"border": {"color": GRID}})
     chart.set_x_axis({**x_axis, "num_font": {"color": MUTED}})
-    chart.set_y_axis(_GRID | {"num_font": {"color": MUTED}})
+    chart.set_y_axis(_GRID | {"num_font": {"color": MUTED}, "num_format": _AMOUNTS})
     return chart
