@@ -1,5 +1,6 @@
 """The whole loop on simulated regions: fit, suggest, design, run the test, read it, and refresh."""
 
+import argparse
 from dataclasses import replace
 from typing import Any
 
@@ -12,10 +13,12 @@ from mmm.simulation.market import SimulatedMarket
 
 _MARKETS, _WEEKS, _CHANNELS = 20, 104, 4
 _QUICK = {"search": {"iterations": 100, "trials": 1, "polish": False}}
+_SHORT_CHAINS = {"consensus": {"chains": 2, "sweeps": 1000, "draws": 200}}
 _GEO_DATA = {"date": "date", "target": "revenue", "market": "region"}
 
 
-def trial(seed: int, is_panel: bool) -> dict[str, float]:
+def trial(seed: int, arguments: argparse.Namespace) -> dict[str, float]:
+    is_panel = arguments.model == "panel"
     market = mmm.simulate(
         "mixed",
         seed,
@@ -28,16 +31,18 @@ def trial(seed: int, is_panel: bool) -> dict[str, float]:
     # A region that opens late is a step in the national total, which is another problem than this one.
     regions = tuple(region for region in market.regions if region.first_period == 0)
     market = replace(market, regions=regions)
-    config = market.config | _QUICK
+    config = market.config | _QUICK | (_SHORT_CHAINS if arguments.short_chains else {})
     if not is_panel:
         config["data"] = {"date": "date", "target": "revenue"}
     config["data"]["real_jumps"] = list(market.channels)
     modelled = (lambda table: table) if is_panel else _national
     run = mmm.run(config, modelled(market.data))
     geo = {"data": _GEO_DATA, "test": {"adjust_for": [*market.channels, "price", "promo"]}}
-    suggested = (
-        mmm.suggest_test(run) if is_panel else mmm.suggest_test(run, regions=geo, regional_data=market.data)
-    )
+    geo |= {"design": {"share": 0.5, "most_markets": len(regions) // 2}} if arguments.large else {}
+    limits: dict[str, Any] = {"lengths": [26], "withheld": [1.0]} if arguments.large else {}
+    if arguments.large or not is_panel:
+        limits |= {"regions": geo, "regional_data": market.data}
+    suggested = mmm.suggest_test(run, **limits)
     assert suggested.geo_test
     design = mmm.design_test(suggested.geo_test, market.data, run=run)
     channel = suggested.tests["channel"][0]
@@ -126,17 +131,21 @@ def _scored(name: str, run: mmm.Run, market: SimulatedMarket, channel: str) -> d
 def main() -> None:
     parser = options(__doc__, 24)
     parser.add_argument("model", choices=["national", "panel"])
-    arguments = parser.parse_args()
+    parser.add_argument("--large", action="store_true", help="test half the market for 26 weeks")
+    parser.add_argument("--short-chains", action="store_true", help="sample less, to save time")
+    arguments, rows = parser.parse_args(), []
     with mmm.compute(workers=1):
-        trials = pd.DataFrame(trial(seed, arguments.model == "panel") for seed in seeds_of(arguments))
-    print(trials.round(3).to_string())
+        for seed in seeds_of(arguments):
+            rows.append(trial(seed, arguments))
+            print(seed, {name: round(float(value), 3) for name, value in rows[-1].items()}, flush=True)
+    trials = pd.DataFrame(rows)
     figures = dict(trials.mean()) | {
         "runs": len(trials),
         "lift_score": rms(trials["lift_score"]),
         "lift_held": (trials["lift_score"].abs() < 1.645).mean(),
         "lift_precision": trials["lift_precision"].median(),
     }
-    report(f"loop_{arguments.model}", {arguments.model: figures}, arguments)
+    report(f"loop_{arguments.model}" + "_large" * arguments.large, {arguments.model: figures}, arguments)
 
 
 if __name__ == "__main__":
