@@ -38,7 +38,7 @@ def trial(seed: int, arguments: argparse.Namespace) -> dict[str, float]:
     modelled = (lambda table: table) if is_panel else _national
     run = mmm.run(config, modelled(market.data))
     geo = {"data": _GEO_DATA, "test": {"adjust_for": [*market.channels, "price", "promo"]}}
-    geo |= {"design": {"share": 0.5, "most_markets": len(regions) // 2}} if arguments.large else {}
+    geo |= {"design": {"share": 0.5}} if arguments.large else {}
     limits: dict[str, Any] = {"lengths": [26], "withheld": [1.0]} if arguments.large else {}
     if arguments.large or not is_panel:
         limits |= {"regions": geo, "regional_data": market.data}

@@ -75,7 +75,7 @@ class DesignConfig(ConfigSection):
     share: Annotated[float, Field(gt=0, lt=1)] = 0.3
     """The largest share of the target that the tested markets may have."""
     most_markets: Annotated[int, Field(ge=1)] | None = None
-    """The most markets to test. By default, a third of them."""
+    """The most markets to test. By default, a third of them, or up to half if that leaves 20 controls."""
     lengths: Annotated[
         tuple[Annotated[int, Field(ge=1)], ...],
         BeforeValidator(one_or_several),

@@ -203,6 +203,12 @@ def test_a_feed_that_stops_during_the_test_does_not_pass_for_an_effect():
     assert read(with_a_dead_feed(table, "r01"), {"real_jumps": "sales"}).outcome == "effect"
 
 
+def test_a_lost_day_in_a_tested_market_is_pointed_out():
+    table = changed()[0]
+    table.loc[(table["region"] == "r01") & (table["date"] == "2024-04-02"), "sales"] = 0
+    assert "r01 is ten times beyond" in messages(read(table), "Tested markets")
+
+
 def test_a_day_on_which_every_market_is_closed_is_no_broken_feed():
     table = changed()[0]
     assert (

@@ -14,9 +14,6 @@ from mmm.experiments.comparison.weights import control_weights
 from mmm.experiments.comparison.windows import rehearsals, rehearsed_gaps
 from mmm.streams import stream
 
-# Errors that cancelled in the past mostly did so by luck, so their own correlations get only this weight.
-_OWN_CORRELATION = 0.25
-_BLOCKS = 4
 _LEAST_PRECISION = 0.02
 _MOVES_A_UNIT, _MOST_MOVES = 30, 6000
 _FEWEST_RESTARTS, _RESTARTS_BY_UNITS = 2, 80
@@ -34,9 +31,10 @@ class CandidateGroups:
     """Both (units,)."""
     sizes: Floats
     precision: Floats
-    """(units, units): a unit's row is how it is read against the others, over its error's variance."""
-    covariance: Floats
-    """(units, units): of the errors of those readings, scaled likewise."""
+    """(units, units): a unit's row is how it is read against the others, over its error's variance.
+
+    The errors' own correlations are left out: those that cancelled in the past mostly did so by luck.
+    """
 
     @classmethod
     def build(
@@ -57,15 +55,8 @@ class CandidateGroups:
         precision = (np.eye(len(sds)) - weights[np.ix_(order, order)]) * sds / sds[:, None]
         spectrum, directions = np.linalg.eigh((precision + precision.T) / 2)
         precision = directions * np.maximum(spectrum, _LEAST_PRECISION) @ directions.T
-        covariance = (1 - _OWN_CORRELATION) * precision + _OWN_CORRELATION * _correlations(gaps)
-        scale = np.outer(sds, sds)
         return cls(
-            members,
-            members @ must > 0,
-            members @ may > 0,
-            size_of(units),
-            precision / scale,
-            covariance / scale,
+            members, members @ must > 0, members @ may > 0, size_of(units), precision / np.outer(sds, sds)
         )
 
     def best(self, limits: Floats) -> Mask | None:
@@ -84,9 +75,8 @@ class CandidateGroups:
     def variance(self, group: Mask) -> float:
         """Of the group's relative error, once its members can no longer serve as each other's controls."""
         units = np.flatnonzero(group)
-        cells = np.ix_(units, units)
-        loads = np.linalg.solve(self.precision[cells], self.sizes[units] / self.sizes[units].sum())
-        return float(loads @ self.covariance[cells] @ loads)
+        shares = self.sizes[units] / self.sizes[units].sum()
+        return float(shares @ np.linalg.solve(self.precision[np.ix_(units, units)], shares))
 
     def _fits(self, group: Mask, uses: Floats) -> bool:
         return bool((uses @ group <= 1 + 1e-9).all() and not group.all())
@@ -120,11 +110,3 @@ def _units(sizes: Floats, must: Mask, may: Mask) -> Floats:
         (~must & may, MOST_CONTROLS - 2 * _MOST_FIXED_UNITS),
     )
     return np.vstack([pooling(sizes[kind], most) @ np.eye(len(sizes))[kind] for kind, most in kinds])
-
-
-def _correlations(gaps: Floats) -> Floats:
-    """Between units' gaps (units, windows, rows), in blocks of rows, since slow errors are what add up."""
-    blocks = np.array_split(gaps, min(_BLOCKS, gaps.shape[2]), axis=2)
-    means = np.hstack([block.mean(axis=2) for block in blocks])
-    means /= np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 1e-300)
-    return means @ means.T

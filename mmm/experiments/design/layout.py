@@ -20,6 +20,7 @@ from mmm.formatting import counted, listed, percent
 
 _UNSEEN = 0.25
 _RECENT_DAYS = 91
+_CONTROLS_WANTED = 20  # with fewer, the placebos are few and the interval is wide
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +80,9 @@ class DesignLayout:
         share = design.share
         if "share" not in design.model_fields_set:
             share = max(share, shares[must].sum(), shares[may].min() if may.any() else 0.0)
-        most = design.most_markets or max(int(usable.sum()) // 3, int(must.sum()), 1)
+        count = int(usable.sum())
+        usual = max(count // 3, min(count // 2, count - _CONTROLS_WANTED))
+        most = design.most_markets or max(usual, int(must.sum()), 1)
         if shares[must].sum() > share or must.sum() > most:
             raise InputError(
                 f"design.include has {counted(int(must.sum()), 'market')} with "

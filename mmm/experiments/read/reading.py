@@ -21,6 +21,8 @@ from mmm.formatting import listed
 from mmm.inputs import TableSource
 from mmm.inputs.wording import spans
 
+_LASTING_DAYS = 3  # real markets lose a day or two to a storm
+
 
 def read_test(config: GeoTestSource, data: TableSource | None = None) -> Reading:
     """What a change of spend in some markets did to their target, judged from the other markets.
@@ -106,13 +108,17 @@ def _unbroken(
             f"earlier range on {spans(regions.calendar, broken & markets[:, None])}, as when a feed stops"
         )
 
-    if broken[tested].any():
+    lasting = broken.sum(axis=1) >= regions.calendar.periods_in(_LASTING_DAYS)
+    if (tested & lasting).any():
         raise InputError(
-            f"test.markets: {described(tested)}. Correct those rows, or move the market to test.leave_out. "
-            f"If the test did that, set data.real_jumps: [{target}]."
+            f"test.markets: {described(tested & lasting)}. Correct those rows, or move the market to "
+            f"test.leave_out. If the test did that, set data.real_jumps: [{target}]."
         )
-    notes = [Finding("review", "Left out", f"{described(controls)}.")] if broken.any() else []
-    return controls & ~broken.any(axis=1), notes
+    notes = [Finding("review", "Left out", f"{described(lasting)}.")] if lasting.any() else []
+    if broken[tested].any():
+        message = f"{described(tested)}. That counts as the test's effect: if it wasn't, use test.leave_out."
+        notes.append(Finding("review", "Tested markets", message))
+    return controls & ~lasting, notes
 
 
 def _nothing_to_compare(regions: Regions, tested: Mask, controls: Mask, past: Mask) -> Iterator[str]:
