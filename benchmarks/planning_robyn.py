@@ -33,7 +33,7 @@ def _compared(run: mmm.Run, plan: dict[str, Any], pattern: str) -> dict[str, flo
     rows = {names[row["channels"]]: row for row in plan["table"]}
     first = plan["table"][0]
     periods = int(first["periods"].split()[0])
-    common = {"dates": (first["date_min"], first["date_max"]), "pattern": pattern}
+    common = {"dates": (first["date_min"], first["date_max"]), "pattern": pattern, "bold": True}
     spend = {name: round(row["optmSpendUnit"] * periods, 2) for name, row in rows.items()}
     fixed = {name: [value, value] for name, value in spend.items()}
     robyn = mmm.allocate(run, budget=sum(spend.values()), channels=fixed, **common).summary

@@ -60,3 +60,9 @@ def listed(items: Iterable[object], most: int = 5) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def length(periods: int, period_name: str) -> str:
+    """Many days read better as weeks."""
+    is_weeks = period_name == "day" and periods > 7 and periods % 7 == 0
+    return counted(periods // 7, "week") if is_weeks else counted(periods, period_name)

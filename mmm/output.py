@@ -105,6 +105,23 @@ def write_new_file(path: Path, content: bytes) -> None:
         undo.pop_all()
 
 
+def revise_files(folder: Path, command: str, files: Files) -> None:
+    """Bring some of a command's files up to date, and leave the rest. One that was edited is left too."""
+    with _explaining(folder), _locked(folder / _OURS), _scratch(staged := folder / _OURS / "staged"):
+        refuse(_mismatches(folder))
+        manifest = Manifest.read(folder, command)
+        names = [name for name in files if _digest(folder / name) == manifest.files.get(name, "")]
+        for name, text in files.items():
+            (staged / name).write_bytes(text.encode() if isinstance(text, str) else text)
+        with uninterrupted():
+            for name in names:
+                manifest.files[name] = str(_digest(staged / name))
+                (staged / name).replace(folder / name)
+                (staged / _OURS).write_bytes(json.dumps(asdict(manifest)).encode())
+                (staged / _OURS).replace(_manifest_path(folder, command))
+            _link_pages(folder, None, staged)
+
+
 def check_folder(folder: str | Path, command: str, names: Iterable[str] = ()) -> None:
     """Refuse now, before the work, a folder that `write_files` would refuse after it."""
     folder, names = Path(folder), list(names)

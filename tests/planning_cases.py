@@ -1,6 +1,6 @@
 """Small fitted markets for the planning tests, and models with curves of the test's own choosing."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cache
 
 import numpy as np
@@ -8,6 +8,8 @@ import plain_formulas as plain
 
 import mmm
 from mmm.model.noise import Noise
+from mmm.planning.estimates import model_findings
+from mmm.results.trust import ChannelTrust, Trust
 
 QUICK = {
     "search": {"iterations": 60, "trials": 1, "polish": False},
@@ -48,7 +50,23 @@ def with_curves(run, theta, alpha, half, size):
     model = run.consensus.model.take(np.zeros(len(theta), int))
     shapes = shapes_with(model, theta=theta, alpha=alpha, half_saturation=half * usual / (1 - theta))
     model = replace(model, shapes=shapes, coefficients=(size * usual)[:, None])
-    return replace(run, consensus=replace(run.consensus, model=model))
+    return believed(replace(run, consensus=replace(run.consensus, model=model)))
+
+
+def believed(run, credence=1.0, low=()):
+    """The run with a verdict of the test's choosing. Curves that weren't fitted would fail every check."""
+    credences = np.broadcast_to(credence, len(run.dataset.paid))
+    channels = {
+        name: ChannelTrust("low" if name in low else "high", "", each)
+        for name, each in zip(run.dataset.paid, credences, strict=True)
+    }
+    judged = type("Believed", (type(run),), {"trust": Trust((), channels)})
+    return judged(**{field.name: getattr(run, field.name) for field in fields(run)})
+
+
+def own_findings(result):
+    """Without those about the model, which go with every result."""
+    return [each for each in result.findings if each not in model_findings(result.run)]
 
 
 def plain_response(run, channel, multipliers, rows):

@@ -9,7 +9,7 @@ from mmm.cli.options import ModelId, Out, RunFolder
 from mmm.errors import InputError, suggest
 
 _PAGE = "allocation.html"
-_GOAL, _LIMITS = "Goal", "Limits"
+_GOAL, _LIMITS, _TIMING = "Goal", "Limits", "Timing"
 
 
 def _option(panel: str, metavar: str, text: str, default: str | bool = False) -> Any:
@@ -37,6 +37,12 @@ def command(
     cautious: Annotated[
         bool, typer.Option("--cautious", help="Do best in the worst tenth of cases.", rich_help_panel=_GOAL)
     ] = False,
+    bold: Annotated[
+        bool,
+        typer.Option(
+            "--bold", help="Take the model at its word, beyond the evidence.", rich_help_panel=_GOAL
+        ),
+    ] = False,
     bounds: Annotated[
         str | None, _option(_LIMITS, "MIN:MAX", "For every channel, as multiples of today's spend.", "0.5:2")
     ] = None,
@@ -51,11 +57,28 @@ def command(
         list[str] | None, _option(_LIMITS, "CHANNEL", "Keep today's spend. May be repeated.")
     ] = None,
     pattern: Annotated[
-        str | None, _option(_LIMITS, "HOW", "Spread over the dates as today, even, or as in a file.", "today")
+        str | None,
+        _option(_TIMING, "HOW", "Spread over the dates as today, even, best, or as in a file.", "today"),
+    ] = None,
+    per_period: Annotated[
+        list[str] | None,
+        _option(
+            _TIMING, "NAME=FLOOR:CAP", "For each week or other period, such as tv=10k:80k. May be repeated."
+        ),
+    ] = None,
+    min_flight: Annotated[
+        list[str] | None,
+        _option(_TIMING, "NAME=PERIODS", "The shortest time on air, such as tv=3. May be repeated."),
+    ] = None,
+    blackout: Annotated[
+        list[str] | None,
+        _option(_TIMING, "DATES", 'No spend on a date, or on "FIRST to LAST". May be repeated.'),
     ] = None,
     scenarios: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="A YAML file of scenarios to compare; it can limit groups."),
+        typer.Option(
+            metavar="FILE", help="A YAML file of scenarios to compare; it can limit groups and give prices."
+        ),
     ] = None,
     only: Annotated[
         str | None, typer.Option(metavar="NAME", help="Run just this scenario of the file.")
@@ -64,7 +87,6 @@ def command(
     out: Out = None,
 ) -> None:
     """Find where the budget should go, what that should gain, and how sure it is."""
-    from mmm.cli.allocate_summary import print_allocation, print_comparison
     from mmm.cli.writing import write_result
     from mmm.planning.allocation.allocating import allocate
     from mmm.planning.allocation.comparison import compare, read_scenarios
@@ -82,6 +104,9 @@ def command(
         "channels": _limits(channel, "--channel", lock) or None,
         "markets": _limits(market, "--market") or None,
         "pattern": pattern,
+        "bold": bold or None,
+        "timing": _timing(per_period, min_flight) or None,
+        "blackout": blackout or None,
     }
     settings = {name: value for name, value in given.items() if value is not None}
     stated = read_scenarios(scenarios) if scenarios else {}
@@ -90,15 +115,13 @@ def command(
         raise InputError(f'--only: there is no scenario "{only}". {hint}')
     if only is None and len(stated) > 1:
         comparison = compare(folder, stated, model=model, **settings)
-        print_comparison(comparison)
-        write_result(
-            folder, out, "allocate", comparison.tables(), {_PAGE: comparison_page(comparison).html()}
-        )
+        page = {_PAGE: comparison_page(comparison).html()}
+        write_result(folder, out, "allocate", comparison.tables(), page, comparison.brief)
         return
     scenario = stated[only] if only else next(iter(stated.values()), None)
     allocation = allocate(folder, scenario, model=model, **settings)
-    print_allocation(allocation)
-    write_result(folder, out, "allocate", allocation.tables(), {_PAGE: allocation_page(allocation).html()})
+    page = {_PAGE: allocation_page(allocation).html()}
+    write_result(folder, out, "allocate", allocation.tables(), page, allocation.brief)
 
 
 def _limits(texts: list[str] | None, option: str, locked: list[str] | None = None) -> dict[str, Any]:
@@ -114,6 +137,17 @@ def _limits(texts: list[str] | None, option: str, locked: list[str] | None = Non
             raise InputError(f"{option}: {problem}.")
         limits[name] = _ends(ends, option, f"{name}=0.8x:1.2x")
     return limits
+
+
+def _timing(per_period: list[str] | None, flights: list[str] | None) -> dict[str, Any]:
+    ends = _limits(per_period, "--per-period")
+    timing = {name: {"floor": floor, "cap": cap} for name, (floor, cap) in ends.items()}
+    for text in flights or ():
+        name, _, periods = text.rpartition("=")
+        if not name:
+            raise InputError(f'--min-flight: "{text}" names no channel. Write it like tv=3.')
+        timing.setdefault(name, {})["min_flight"] = periods
+    return timing
 
 
 def _ends(text: str, option: str, example: str) -> list[str | None]:

@@ -66,5 +66,7 @@ def command(
     columns = [each if each.heading == terms.measure else replace(each, low=None) for each in figures]
     title = f"{table['start'].min():%Y-%m-%d} to {table['end'].max():%Y-%m-%d}: {run.model.id} model"
     verdict = f"{terms.measure}: {notes[0][0].lower()}{notes[0][1:]}"
-    brief = Brief(verdict, keys + columns, run.warnings, title, list(filter(None, notes[1:])))
+    brief = Brief(
+        verdict, keys + columns, (*run.trust.findings(), *run.warnings), title, list(filter(None, notes[1:]))
+    )
     write_result(folder, out, "roi", {"roi": table}, brief=brief)

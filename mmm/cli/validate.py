@@ -36,15 +36,25 @@ def command(
     from mmm.output import check_folder
     from mmm.parallel import compute
     from mmm.reporting.pages.validation import validation_page
-    from mmm.reporting.terminal import progress_bar
+    from mmm.reporting.terminal import progress_bar, say
     from mmm.results import load
+    from mmm.results.validated import VALIDATION_FILE, validation_text
+    from mmm.saving import restate_trust
 
-    run = load(folder, model)
-    check_folder(out or folder_of(folder), "validate", [_PAGE, *(f"{name}.csv" for name in TABLES)])
+    saved = load(folder)
+    run = saved.using(model)
+    home = folder_of(folder)
+    check_folder(out or home, "validate", [_PAGE, VALIDATION_FILE, *(f"{name}.csv" for name in TABLES)])
     with progress_bar() as progress, compute(workers, scheduler):
         result = validate(
             run, checks=check or CHECKS, folds=folds, horizon=horizon, plantings=plantings, progress=progress
         )
-    write_result(
-        folder, out, "validate", result.tables(), {_PAGE: validation_page(result).html()}, result.brief
-    )
+    files = {_PAGE: validation_page(result).html(), VALIDATION_FILE: validation_text(result.run.validations)}
+    write_result(folder, out, "validate", result.tables(), files, result.brief)
+    if out and out.resolve() != home.resolve():
+        say(f"Plans and reports heed only a validation that is in {home}. For that, leave out --out.", "dim")
+        return
+    judged = result.run.using(saved.headline)
+    if judged.trust.level != saved.trust.level or (judged.trust.is_low != saved.trust.is_low).any():
+        restate_trust(judged, home)
+        say("The run's report now gives this verdict. Make any plan or forecast again, to heed it.")

@@ -1,8 +1,5 @@
 """When a test can run: soon, while the channel is on air, and clear of peaks and blackout dates."""
 
-from collections.abc import Iterable
-from datetime import date
-
 import numpy as np
 import pandas as pd
 
@@ -10,19 +7,10 @@ from mmm.arrays import Floats, Mask
 from mmm.dataset import Calendar
 from mmm.planning.dates import PERIODS_A_YEAR
 
-Blackout = Iterable[date | tuple[date, date]]
 # A test takes the first stretch that has this share of the spend of the heaviest.
 _HEAVY_ENOUGH = 0.75
 _SEASON_DAYS = 182
 _PEAK, _PEAK_SDS = 0.15, 2.5
-
-
-def blacked_out(calendar: Calendar, blackout: Blackout) -> Mask:
-    rows = np.zeros(len(calendar), bool)
-    for days in blackout:
-        first, last = days if isinstance(days, tuple) else (days, days)
-        rows |= calendar.coverage(first, last) > 0
-    return rows
 
 
 def peaks(sales: Floats, calendar: Calendar) -> Mask:

@@ -1,14 +1,19 @@
 """Which rows a request means: two dates, `last 13` or `next 13`."""
 
 import re
+from collections.abc import Iterable
 from datetime import date, datetime
 
+import numpy as np
+
+from mmm.arrays import Mask
 from mmm.dataset import Calendar
 from mmm.errors import InputError
 from mmm.model import Structure
 
 Dates = str | tuple[date | str, date | str]
 """Two dates, both included, as a pair or as `FIRST to LAST`; or `last N` or `next N` periods."""
+Blackout = Iterable[date | tuple[date, date]]
 
 PERIODS_A_YEAR = {"daily": 364, "weekly": 52, "monthly": 12, "quarterly": 4}
 """364 days, so that a year back is the same weekday."""
@@ -33,7 +38,7 @@ def rows_for(dates: Dates, structure: Structure, *, future: bool = True) -> slic
         rows = slice(min(window.stop, other_end), max(window.stop, other_end))
         shown, is_inside = f'"{dates}"', window.start <= other_end <= stop
     else:
-        first, last = _two_dates(dates)
+        first, last = two_dates(dates)
         wider = calendar.resized(len(calendar) + 1)
         rows, shown = wider.rows_between(first, last), f"{first} to {last}"
         days_early = (calendar.dates[window.start].item() - first).days
@@ -57,7 +62,16 @@ def span_of_rows(calendar: Calendar, rows: slice) -> str:
     return f"{dates[0]} to {dates[-1]}" if len(dates) > 1 else str(dates[0])
 
 
-def _two_dates(dates: Dates) -> tuple[date, date]:
+def blacked_out(calendar: Calendar, blackout: Blackout) -> Mask:
+    """The rows that hold any of its days."""
+    rows = np.zeros(len(calendar), bool)
+    for days in blackout:
+        first, last = days if isinstance(days, tuple) else (days, days)
+        rows |= calendar.coverage(first, last) > 0
+    return rows
+
+
+def two_dates(dates: Dates) -> tuple[date, date]:
     try:
         ends = _BETWEEN.split(dates.strip()) if isinstance(dates, str) else dates
         first, last = (datetime.fromisoformat(str(end)).date() for end in ends)

@@ -1,4 +1,4 @@
-"""Where a plan's intervals come from."""
+"""What goes with every plan and forecast: the verdict on its model, and where its intervals come from."""
 
 from mmm.dataset import Finding
 from mmm.results import Run
@@ -6,10 +6,11 @@ from mmm.results import Run
 
 def model_findings(run: Run) -> list[Finding]:
     """What the reader of any plan should know about the model behind it."""
+    findings = [*run.trust.findings(), *run.warnings]
     if run.consensus is None:
         message = "This run has no consensus, so the doubt about media's effects is unknown and left out."
-        return [Finding("review", "Intervals", message)]
-    if run.model.draws == 1:
+        findings.append(Finding("review", "Intervals", message))
+    elif run.model.draws == 1:
         message = f"They are the consensus's, stretched to hold the figures of {run.model.id}."
-        return [Finding("note", "Intervals", message)]
-    return []
+        findings.append(Finding("note", "Intervals", message))
+    return findings

@@ -1,6 +1,7 @@
 """What the model is fed in every period, past and future."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from mmm.arrays import Floats, Mask, Texts
 from mmm.dataset import Calendar, Dataset
+from mmm.formatting import listed
 from mmm.planning.dates import PERIODS_A_YEAR
 
 # A row that was billed next to nothing has a price that no larger order would get.
@@ -44,7 +46,10 @@ class Schedule:
 
 
 def usual_schedule(dataset: Dataset, length: int) -> Schedule:
-    """The data and, after it, the same media as a year before, for at least `length` rows in all."""
+    """The data and, after it, the same media as a year before, for at least `length` rows in all.
+
+    A channel that has `stopped` stays off.
+    """
     length, known = max(length, len(dataset.calendar)), known_rows(dataset)
     year = PERIODS_A_YEAR[dataset.calendar.frequency]
     sources = known - year + np.arange(length - known) % year
@@ -57,7 +62,7 @@ def usual_schedule(dataset: Dataset, length: int) -> Schedule:
         repeated = np.where(has_source[:, None], series[..., np.maximum(sources, 0)], average[..., None])
         return repeated * carries_on[:, None]
 
-    spend, media = ahead(dataset.spend), ahead(dataset.media)
+    spend, media = ahead(dataset.spend) * ~stopped(dataset)[:, None], ahead(dataset.media)
     media[:, : len(dataset.paid)] = spend
     return Schedule(
         dataset.calendar.resized(length),
@@ -66,6 +71,43 @@ def usual_schedule(dataset: Dataset, length: int) -> Schedule:
         np.hstack([was_present, np.repeat(carries_on, length - known, axis=1)]),
         {name: lengthened(values, length) for name, values in dataset.controls.items()},
     )
+
+
+def stopped(dataset: Dataset) -> Mask:
+    """(paid channels,): silent for a quarter, and for twice as long as any earlier pause.
+
+    It must also have missed dates on which it ran a year before, so that a seasonal channel doesn't count.
+    """
+    known, year = known_rows(dataset), PERIODS_A_YEAR[dataset.calendar.frequency]
+    found = np.zeros(len(dataset.paid), bool)
+    for channel, on_air in enumerate(dataset.spend[..., :known].any(axis=0)):
+        if len(rows := np.flatnonzero(on_air)) > 1:
+            silence, longest_pause = known - 1 - rows[-1], np.diff(rows).max() - 1
+            has_missed = ((rows + year > rows[-1]) & (rows + year < known)).any()
+            found[channel] = has_missed and silence >= max(year / 4, 2 * longest_pause)
+    return found
+
+
+def stopped_note(dataset: Dataset) -> str:
+    """A sentence to follow one that says that spend is as a year before."""
+    names = list(compress(dataset.paid, stopped(dataset)))
+    return f" What has stopped stays off: {listed(names)}." if names else ""
+
+
+def usual_on_air(dataset: Dataset) -> Floats:
+    """(markets, paid channels): the mean of the last year's periods with spend, or else of all of them."""
+    known = known_rows(dataset)
+    spend = dataset.spend[..., :known].copy()
+    earlier = slice(max(known - PERIODS_A_YEAR[dataset.calendar.frequency], 0))
+    spend[..., earlier] *= ~spend[..., earlier.stop :].any(axis=2, keepdims=True)
+    return spend.sum(axis=2) / np.maximum(np.count_nonzero(spend, axis=2), 1)
+
+
+def seen_range(dataset: Dataset) -> tuple[Floats, Floats]:
+    """(markets, paid channels) twice: the least and the most that one period of the window spent."""
+    seen = dataset.in_window[:, None]
+    highest = dataset.spend.max(axis=2, where=seen, initial=0.0)
+    return dataset.spend.min(axis=2, where=seen, initial=highest.max()), highest
 
 
 def with_carryover(dataset: Dataset, rows: slice) -> Schedule:

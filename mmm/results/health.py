@@ -8,14 +8,14 @@ import pandas as pd
 from mmm.consensus import Consensus
 from mmm.dataset import Finding
 from mmm.errors import MMMError
-from mmm.formatting import amount, counted, listed, percent
+from mmm.formatting import amount, counted, listed, percent, whole_percent
 from mmm.model import Model
 from mmm.results.suspicions import suspicions
 from mmm.results.tables import media_share, r_squared
 from mmm.search import SearchResult
 from mmm.search.objectives import ERROR_NAMES
 
-EVIDENCE = "Evidence"
+EVIDENCE, SAMPLING = "Evidence", "Sampling"
 LEAST_DATA_WEIGHT = 0.4
 """Below this, a figure owes more to the prior than a reader would assume."""
 _WORSE_THAN_THE_MEAN = -0.01  # R2: weighting the rows can cost a fit of pure noise this little
@@ -67,6 +67,13 @@ def residuals(contributions: pd.DataFrame, model: Model) -> "pd.Series[float]":
     return (contributions["actual"] - contributions["predicted"]).where(fitted)
 
 
+def shows_no_effect(model: Model) -> bool:
+    share, low, high = media_share(model)
+    return bool(
+        share < model.structure.config.consensus.media_share[0] and low < _INDISTINCT_FROM_ZERO * high
+    )
+
+
 def _fit(model: Model, contributions: pd.DataFrame) -> Finding:
     explained = r_squared(contributions, model)
     message = f"The model explains {percent(explained)} of the target's variation."
@@ -101,8 +108,7 @@ def _share(model: Model, lifts: pd.DataFrame, consensus: Consensus | None) -> Fi
             "add controls for sales events.",
             undermines_headline=True,
         )
-    expected = model.structure.config.consensus.media_share[0]
-    if share < expected and low < _INDISTINCT_FROM_ZERO * high:
+    if shows_no_effect(model):
         return Finding(
             "review",
             "Media share",
@@ -114,8 +120,8 @@ def _share(model: Model, lifts: pd.DataFrame, consensus: Consensus | None) -> Fi
         return Finding(
             "review",
             "Media share",
-            f"{message} The data can't fix this level; it rests mostly on the prior (consensus.media_share). "
-            "A lift test on a large channel would settle it.",
+            f"{message} The data can't fix this level; it rests mostly on what was assumed beforehand. "
+            "That is set by consensus.media_share. A lift test on a large channel would settle it.",
             undermines_headline=True,
         )
     return Finding("pass", "Media share", message)
@@ -188,7 +194,13 @@ def _evidence(consensus: Consensus) -> Finding:
         name for name, weight in zip(paid, consensus.data_weight, strict=False) if weight < LEAST_DATA_WEIGHT
     ]
     if not weak:
-        return Finding("pass", EVIDENCE, "The data clearly narrows every channel's figure.")
+        weights = consensus.data_weight[: len(paid)]
+        least = int(np.nanargmin(weights))
+        message = (
+            "The data has a say in every channel's figure. It has least in that of "
+            f"{paid[least]}, {whole_percent(weights[least])}; the rest is the prior."
+        )
+        return Finding("pass", EVIDENCE, message)
     figures, spend = ("its figure leans", "its") if len(weak) == 1 else ("their figures lean", "their")
     names = "any of the channels" if len(weak) == len(paid) > 2 else listed(weak, 8)
     return Finding(
@@ -203,10 +215,10 @@ def _sampling(consensus: Consensus) -> Finding:
     r_hat, ess = np.nanmax(consensus.r_hat), np.nanmin(consensus.ess)
     figures = f"(largest R-hat {r_hat:.3f}, smallest effective sample {ess:,.0f})"
     if consensus.converged:
-        return Finding("pass", "Sampling", f"The chains agree {figures}.")
+        return Finding("pass", SAMPLING, f"The chains agree {figures}.")
     return Finding(
         "review" if r_hat < 1.1 else "fail",
-        "Sampling",
+        SAMPLING,
         f"The chains don't yet agree {figures}, so another seed may move the figures. "
         f"Set consensus.sweeps to {4 * consensus.sweeps:d} or more.",
     )

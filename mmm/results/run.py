@@ -23,6 +23,8 @@ from mmm.results.parameters import parameter_table
 from mmm.results.run_brief import channel_columns, run_title, run_verdict
 from mmm.results.tables import channel_table, contribution_table, lift_table, media_share
 from mmm.results.terms import Terms
+from mmm.results.trust import Trust, judge
+from mmm.results.validated import ValidationRecord
 from mmm.search import SearchResult
 
 PARETO = "pareto"
@@ -41,6 +43,8 @@ class Run(Briefed):
     """`consensus`, `pareto` or a candidate's id."""
     history: tuple[dict[str, Any], ...] = ()
     """For a refreshed run: a record of each model that it descends from, oldest first."""
+    validations: tuple[ValidationRecord, ...] = ()
+    """What `validate` found, for each model that it was run on."""
 
     @property
     def config(self) -> Config:
@@ -76,6 +80,8 @@ class Run(Briefed):
             model = self._find(name)
             table[f"{name}_roi"] = per(model.headline(model.window_totals).sum(axis=0)[:paid], spend)
         table["data_weight"] = self.consensus.data_weight[:paid] if self.consensus else np.nan
+        table["trust"] = list(self.trust.grades.values())
+        table["trust_reason"] = [each.reason for each in self.trust.channels.values()]
         return table
 
     @cached_property
@@ -127,12 +133,26 @@ class Run(Briefed):
             self.model, self.contributions, self.lift_tests, self.baseline_events, self.search, self.consensus
         )
 
+    @cached_property
+    def trust(self) -> Trust:
+        """The verdict on the headline model and each channel, with what `validate` found."""
+        records = {record.model: record for record in self.validations}
+        # What the consensus couldn't find in the data, a ridge model can't either.
+        validation = (self.headline != CONSENSUS and records.get(PARETO)) or records.get(CONSENSUS)
+        return judge(self.model, self.consensus, self.findings + self.health, validation)
+
+    def validated(self, record: ValidationRecord) -> Self:
+        """This run, knowing what a validation found."""
+        records = {each.model: each for each in self.validations}
+        records[record.model] = record.after(records.get(record.model, record))
+        return replace(self, validations=tuple(records.values()))
+
     @property
     def warnings(self) -> tuple[Finding, ...]:
         """The findings that undermine the headline itself, and so whatever is built on it."""
         return tuple(
             finding
-            for finding in self.health + self.findings
+            for finding in self.trust.checks
             if finding.status == "fail" or finding.undermines_headline
         )
 
@@ -140,15 +160,16 @@ class Run(Briefed):
     def brief(self) -> Brief:
         terms, share = Terms.of(self.structure), media_share(self.model, self.interval_model)
         other = PARETO if self.headline == CONSENSUS else CONSENSUS
-        names = ["spend", "spend_share", "effect_share", "roi", "data_weight", f"{other}_roi"]
+        names = ["spend", "spend_share", "effect_share", "roi", "data_weight", f"{other}_roi", "trust"]
         ends = share.interval_text(percent)
         notes = [f"That share's {ends}."] * bool(ends)
         if self.consensus and self.headline != CONSENSUS:
             notes.append("The intervals are the consensus's, stretched to hold this model's figures.")
+        notes.append(self.trust.verdict)
         return Brief(
-            run_verdict(self.channels, share.value, terms.target),
+            run_verdict(self.channels, share.value, self.model),
             channel_columns(self.channels, terms, *names),
-            self.findings + self.health,
+            self.trust.checks,
             run_title(self.model),
             notes,
         )

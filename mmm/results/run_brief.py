@@ -4,19 +4,25 @@ import math
 
 import pandas as pd
 
-from mmm.formatting import amount, percent, ratio, whole_percent
+from mmm.formatting import MISSING, amount, length, percent, ratio, whole_percent
 from mmm.model import Model
 from mmm.results.brief import Column, date_column
 from mmm.results.estimate import Estimate
 from mmm.results.terms import Terms
 
+_TRUST_SHADES = {"high": 0.6, "medium": 0.0, "low": -0.8}
 
-def run_verdict(channels: pd.DataFrame, share: float, target: str) -> str:
+
+def run_verdict(channels: pd.DataFrame, share: float, model: Model) -> str:
     """A net target has no share."""
     effect, spend = amount(channels["contribution"].sum()), amount(channels["spend"].sum())
+    dataset, target = model.dataset, model.structure.config.data.target
+    last = dataset.calendar.ends[dataset.window][-1].item()
+    periods = length(dataset.window.stop - dataset.window.start, dataset.calendar.period_name)
+    spent = f"{spend} of spend in the {periods} to {last.day} {last:%b %Y}"
     if math.isnan(share):
-        return f"Paid media added about {effect} to {target}, from {spend} of spend."
-    return f"Paid media drove about {percent(share)} of {target}: {effect} from {spend} of spend."
+        return f"Paid media added about {effect} to {target}, from {spent}."
+    return f"Paid media drove about {percent(share)} of {target}: {effect} from {spent}."
 
 
 def run_title(model: Model) -> str:
@@ -50,16 +56,23 @@ def channel_columns(table: pd.DataFrame, terms: Terms, *names: str) -> list[Colu
                 return Column.of(
                     terms.effect[0].upper() + terms.effect[1:], Estimate.from_columns(table, name), amount
                 )
+            case "trust":
+                return trust_column(table[name])
             case "data_weight":
                 return Column("From data", table[name].where(table["spend"] > 0), whole_percent)
         return Column(
             name.replace("_", " ").capitalize(), table[name], amount if name == "spend" else percent
         )
 
-    applying = [name for name in names if name in table and (name != "data_weight" or table[name].count())]
+    may_be_blank = ("data_weight", "trust")
+    applying = [name for name in names if name in table and (name not in may_be_blank or table[name].count())]
     if terms.margin and "roi" in applying:
         applying.insert(applying.index("roi") + 1, "profit_roi")
     return [Column("Channel", table["channel"]), *map(column, applying)]
+
+
+def trust_column(grades: pd.Series) -> Column:
+    return Column("Trust", grades.fillna(MISSING), shade=grades.map(_TRUST_SHADES).astype(float))
 
 
 def lift_columns(tests: pd.DataFrame) -> list[Column]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import fields
+from dataclasses import fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ from mmm.results.arrays import decoded, encoded
 from mmm.results.input_paths import located, names_only
 from mmm.results.migration import from_version_1
 from mmm.results.run import Run
+from mmm.results.validated import read_validations
 from mmm.search import SearchResult
 from mmm.search.convergence import Convergence
 from mmm.version import __version__
@@ -59,7 +60,7 @@ def load(source: RunSource, model: str | None = None) -> Run:
             f"{path} holds something that mmm {__version__} doesn't know. It was written by "
             f"{stored.get('written_by')}: open it with that version or a later one."
         ) from error
-    return run.using(model)
+    return replace(run, validations=read_validations(path.parent, run.interval_model)).using(model)
 
 
 def model_text(run: Run) -> str:

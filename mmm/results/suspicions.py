@@ -61,17 +61,21 @@ def _hidden_demand(model: Model, contributions: pd.DataFrame) -> Finding | None:
     )
 
 
-def _following(model: Model) -> Finding | None:
+def following_demand(model: Model) -> list[str]:
+    """The channels whose spend probably follows demand."""
     dataset, terms = model.dataset, model.structure.baseline.terms
     places = {term.name: place for place, term in enumerate(terms) if term.block == FOLLOWED.name}
-    suspects = [
+    return [
         name
         for name, spend in zip(dataset.paid, dataset.window_spend.T, strict=True)
         if (place := places.get(followed_name(name)))
         and (model.baseline_coefficients[:, :, place] > 0).mean(axis=0) @ spend
         > _LIKELY_TO_FOLLOW * spend.sum()
     ]
-    if not suspects:
+
+
+def _following(model: Model) -> Finding | None:
+    if not (suspects := following_demand(model)):
         return None
     return Finding(
         "review",

@@ -10,7 +10,7 @@ import pytest
 import mmm
 from mmm.dataset import LiftTest
 from mmm.diagnostics.validation import refits, sensitivity
-from mmm.diagnostics.validation.findings import validation_findings, validation_verdict
+from mmm.diagnostics.validation.findings import validation_findings
 from mmm.diagnostics.validation.folds import as_of, fold_rows
 from mmm.diagnostics.validation.placebo import add_placebo
 from mmm.diagnostics.validation.recovery import plant
@@ -119,11 +119,8 @@ def test_steady_spend_is_found_unmeasurable():
     )
     assert list(found.channels["measurable"]) == ["well", "well", "well", "poorly"]
     assert status_of(found.findings, "Recovery") == "review"
-    verdict = validation_verdict(
-        [each for each in found.findings if each.topic == "Recovery"], found.channels
-    )
-    assert verdict.startswith("Use this model with care")
-    assert "Don't act on steady" in verdict
+    assert found.run.trust.on_channels.endswith("Don't act on steady without a lift test.")
+    assert mmm.allocate(found.run).channels["binds"][3] == "held"
 
 
 def test_planted_data_holds_the_planted_effects(small_run):

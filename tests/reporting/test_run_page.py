@@ -200,7 +200,7 @@ def test_forty_daily_channels_with_long_names(visit, tmp_path):
 
 def test_a_failed_check_comes_before_the_figures(small_run):
     page = mmm.report(replace(small_run, findings=(Finding("fail", "Planted", "Look here."),))).html()
-    assert page.index("Look here.") < page.index("ROI of paid media")
+    assert page.index("Look here.") < page.index("Revenue per unit of spend")
 
 
 def test_a_notebook_shows_a_fragment_that_leaves_its_host_alone(open_page, small_run):
@@ -216,4 +216,4 @@ def test_a_model_in_which_no_channel_has_an_effect_still_gets_a_report(open_page
     with mmm.compute(1):
         run = mmm.run(market.config | TINY | {"objectives": {"decomp_rssd": 0}, "consensus": False}, data)
     assert run.channels["contribution"].sum() == 0
-    assert "No channel is clearly" in open_page(mmm.report(run).html()).text
+    assert "supports no change of budget" in open_page(mmm.report(run).html()).text

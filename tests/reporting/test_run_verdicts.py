@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from planning_cases import shapes_with
+from planning_cases import believed, shapes_with
 
 import mmm
 from mmm.formatting import amount
@@ -33,7 +33,7 @@ def planted(run, roi, *, saturated=None, data_weight=1.0):
         model=replace(model, coefficients=coefficients),
         data_weight=np.full_like(run.consensus.data_weight, data_weight),
     )
-    return replace(run, consensus=consensus)
+    return believed(replace(run, consensus=consensus))
 
 
 def funding_table(run):
@@ -97,10 +97,10 @@ def test_residuals_are_flagged_for_a_spike_or_a_drift_but_not_for_noise(small_ru
 
 @pytest.mark.parametrize("model", ["consensus", "pareto"])
 def test_the_report_and_the_allocator_agree(small_run, model):
-    report, plan = mmm.report(small_run, model), mmm.allocate(small_run, model=model)
+    report, plan = mmm.report(small_run, model), mmm.allocate(small_run, model=model, dates="next 52")
     change = plan.channels["planned_spend"] - plan.channels["spend"]
-    assert f"Moving {amount(change.clip(lower=0).sum())} " in repr(report)
-    assert f"add about {amount(plan.summary.gain.value)} " in repr(report)
+    assert f"Over the next 52 weeks, moving {amount(change.clip(lower=0).sum())} " in repr(report)
+    assert f"add about {amount(plan.summary.gain.value)} in revenue" in repr(report)
     sides = report.funding["side"]
     assert (change[sides == "under-funded"] > 0).all() and (change[sides == "over-funded"] < 0).all()
     assert (sides != "unclear").any()
@@ -115,7 +115,8 @@ def test_the_drawn_curves_are_the_models(small_run):
 
 def test_a_plan_that_is_a_toss_up_is_not_given_as_an_order(small_run):
     page = mmm.report(planted(small_run, noisy([2] * 6, 1.5), data_weight=0.0)).answer().html()
-    assert "The best guess: add to" in page
+    assert "Add to" not in page
+    assert "test first" in page or "Nothing yet" in page
     assert "whether any channel should" in page
 
 
@@ -126,8 +127,7 @@ def test_the_waterfall_ends_at_the_total_that_the_headline_divides_by(small_run)
     assert f"Actual total\\n{amount(table['actual'].sum())}," in page
 
 
-def test_a_lone_ridge_model_is_not_sent_to_cluster_winners(small_run, monkeypatch):
-    lone = replace(small_run.using("pareto"), consensus=None)
-    assert "Compare the cluster winners" in mmm.report(lone).answer().html()
-    monkeypatch.setattr(type(lone.search), "winners", lone.search.winners[:1])
-    assert "cluster winners" not in mmm.report(lone).answer().html()
+def test_a_lone_ridge_model_claims_no_certainty(small_run):
+    report = mmm.report(replace(small_run.using("pareto"), consensus=None))
+    assert "would by this model add" in repr(report)
+    assert "Unknown: this is one model" in report.answer().html()

@@ -1,6 +1,6 @@
 """A validation in plain words."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -59,24 +59,6 @@ def validation_findings(run: Run, tables: Mapping[str, pd.DataFrame]) -> Iterato
     if "refits" in tables:
         for check, rows in tables["refits"].groupby("check", sort=False):
             yield _sensitivity(run, str(check), rows.dropna(subset="change"))
-
-
-def validation_verdict(findings: Sequence[Finding], channels: pd.DataFrame) -> str:
-    failed, doubtful = ([each.topic for each in findings if each.status == s] for s in ("fail", "review"))
-    if failed:
-        return f"Don't rely on this model yet. Failed checks: {listed(dict.fromkeys(failed))}."
-    opening = "The model passed every check that was run."
-    if doubtful:
-        opening = f"Use this model with care. Checks to review: {listed(dict.fromkeys(doubtful))}."
-    phrases = {
-        "high": "The figures hold up for {}.",
-        "medium": "Take {} as rough.",
-        "low": "Don't act on {} without a lift test.",
-    }
-    groups = {level: channels.loc[channels["trust"] == level, "channel"] for level in phrases}
-    return " ".join(
-        [opening, *(phrases[level].format(listed(names)) for level, names in groups.items() if len(names))]
-    )
 
 
 def _backtest(periods: pd.DataFrame, folds: pd.DataFrame, period: str) -> Finding:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mmm.dataset import Finding
 from mmm.diagnostics.validation.backtest import backtest_refits
-from mmm.diagnostics.validation.findings import TOPICS, validation_findings, validation_verdict
+from mmm.diagnostics.validation.findings import TOPICS, validation_findings
 from mmm.diagnostics.validation.placebo import placebo_refits
 from mmm.diagnostics.validation.recovery import recovery_refits, recovery_summary
 from mmm.diagnostics.validation.refits import Refit, Tables, returns, yardstick
@@ -20,9 +20,9 @@ from mmm.parallel import parallel_map
 from mmm.progress import Progress, silent
 from mmm.results import PARETO, Run, RunSource, load
 from mmm.results.brief import Brief, Briefed, Column, findings_table
-from mmm.results.health import EVIDENCE
-from mmm.results.run_brief import channel_columns
+from mmm.results.run_brief import channel_columns, trust_column
 from mmm.results.terms import Terms
+from mmm.results.validated import ValidationRecord, fingerprint
 
 CHECKS = tuple(TOPICS)
 TABLES = tuple(
@@ -30,7 +30,6 @@ TABLES = tuple(
     for name in ("checks", "channels", "folds", "backtest", "refits", "placebos", "recovery")
 )
 _FOLDS, _PLANTINGS = range(1, 53), range(4, 201)
-_TRUST_SHADES = {"high": 0.6, "medium": 0.0, "low": -0.8}
 _LEAST_SECONDS_A_FIT = 0.7
 _TRUST = {"well": "high", "roughly": "medium", "poorly": "low"}
 _LESS_TRUST = {"high": "medium", "medium": "low", "low": "low"}
@@ -87,15 +86,16 @@ def validate(
             for name in planned
             if not planned[name]
         ),
-        # Refits can't clear what the run itself flagged. Recovery replaces its check of the evidence.
-        *(
-            finding
-            for finding in loaded.health
-            if finding.status in ("review", "fail")
-            and not (finding.topic == EVIDENCE and "recovery" in tables)
-        ),
     )
-    return Validation(loaded, findings, **tables)
+    grades = tables["channels"].set_index("channel")["trust"].dropna()
+    record = ValidationRecord(loaded.headline, fingerprint(loaded.interval_model), findings, dict(grades))
+    loaded = loaded.validated(record)
+    tables["channels"]["trust"] = list(loaded.trust.grades.values())
+    # Refits can't clear what the run itself flagged, or what an earlier validation did.
+    flagged = [
+        each for each in loaded.trust.checks if each.status in ("review", "fail") and each not in findings
+    ]
+    return Validation(loaded, (*findings, *flagged), **tables)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,7 +103,7 @@ class Validation(Briefed):
     """A table is None if no check that fills it was run."""
 
     run: Run
-    """With the validated model as its headline."""
+    """With the validated model as its headline, and knowing these findings: plan and report from it."""
     findings: tuple[Finding, ...]
     channels: pd.DataFrame
     """For each paid channel: its ROI, how well it was recovered, what moved it, and how far to trust it."""
@@ -119,7 +119,7 @@ class Validation(Briefed):
 
     @property
     def verdict(self) -> str:
-        return validation_verdict(self.findings, self.channels)
+        return self.run.trust.verdict
 
     @property
     def checks(self) -> pd.DataFrame:
@@ -138,11 +138,10 @@ class Validation(Briefed):
         if "moved_by" in table:
             columns.append(Column("Moved by", table["moved_by"].replace("", MISSING)))
         if "measurable" in table:
-            shades = table["trust"].map(_TRUST_SHADES).astype(float)
             columns += [
                 Column("Error on planted effects", table["recovery_error"], percent),
                 Column("Measured", table["measurable"].fillna(MISSING)),
-                Column("Trust", table["trust"].fillna(MISSING), shade=shades),
+                trust_column(table["trust"]),
             ]
         return Brief(self.verdict, columns, self.findings, f"The {self.run.headline} model")
 

@@ -17,9 +17,9 @@ from mmm.experiments.design.layout import DesignLayout
 from mmm.experiments.design.outlook import Outlook
 from mmm.experiments.regions import LONGEST_TEST
 from mmm.experiments.span import Span
-from mmm.experiments.timing import blacked_out, first_start, peaks
+from mmm.experiments.timing import first_start, peaks
 from mmm.formatting import amount
-from mmm.planning.dates import PERIODS_A_YEAR
+from mmm.planning.dates import PERIODS_A_YEAR, blacked_out
 
 _LENGTHS = {"daily": (14, 28, 42, 56), "weekly": (2, 4, 6, 8), "monthly": (1, 2, 3), "quarterly": (1, 2)}
 _MOST_ADDED = 1.0  # far past today's spend, a test says little about today's

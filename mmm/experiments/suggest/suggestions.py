@@ -17,12 +17,11 @@ from mmm.experiments.suggest.designs import COOLDOWN_DAYS, Holdout, Setting
 from mmm.experiments.suggest.findings import PAYBACK_YEARS, suggestion_findings, suggestion_verdict
 from mmm.experiments.suggest.information import possible_results
 from mmm.experiments.suggest.regional import Regional
-from mmm.experiments.timing import Blackout, blacked_out
 from mmm.formatting import amount, percent
 from mmm.inputs import TableSource
 from mmm.model import CONSENSUS
 from mmm.planning.allocation.scenario import Scenario
-from mmm.planning.dates import PERIODS_A_YEAR
+from mmm.planning.dates import PERIODS_A_YEAR, Blackout, blacked_out
 from mmm.planning.schedule import known_rows, usual_schedule
 from mmm.results import Run, RunSource, load
 from mmm.results.brief import Brief, Briefed, Column, date_column

@@ -1,6 +1,7 @@
 """Where the budget should go."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -11,14 +12,21 @@ import pandas as pd
 
 from mmm.arrays import Floats
 from mmm.config import load_settings
+from mmm.config.schema import MARGIN_MEANT_AS_PERCENT
 from mmm.dataset import Finding
-from mmm.errors import InputError, refuse
+from mmm.errors import InputError, MMMError, refuse
+from mmm.formatting import ratio
 from mmm.planning.allocation.allocator import solve
-from mmm.planning.allocation.effects import Effects
+from mmm.planning.allocation.columns import goal_of, limits_note, plan_columns, profit_note, timing_note
+from mmm.planning.allocation.discount import Discount
+from mmm.planning.allocation.effects import Effects, shares_of
 from mmm.planning.allocation.findings import allocation_findings
 from mmm.planning.allocation.limits import Limits, build_limits
+from mmm.planning.allocation.pacing import build_pacing
+from mmm.planning.allocation.prices import build_prices
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.allocation.tables import PlanSummary, cell_table, frontier_table, limit_table, summarise
+from mmm.planning.allocation.timing import retimed_channels, solve_with_timing
 from mmm.planning.allocation.verdict import verdict
 from mmm.planning.dates import rows_for
 from mmm.planning.estimates import model_findings
@@ -26,10 +34,10 @@ from mmm.planning.plan_file import read_pattern
 from mmm.planning.schedule import Schedule, with_carryover
 from mmm.results import Run, RunSource, load
 from mmm.results.brief import Brief, Briefed
+from mmm.results.profit import Margin
+from mmm.results.terms import Terms
 
 PLAN_TABLE = "allocation_plan"
-_MEANT_AS_PERCENT = 5.0  # a margin a little above 1 may be a lifetime value
-_SHOWN = ["channel", "spend", "planned_spend", "response", "planned_response", "gain", "binds"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,6 +58,10 @@ class Allocation(Briefed):
     limits: pd.DataFrame
     """Each stated limit, and whether it binds."""
     findings: tuple[Finding, ...]
+    verdict: str
+    """The answer in a few sentences."""
+    retimed: tuple[str, ...]
+    """With `pattern: best`, the channels whose timing the plan changes."""
     _trace_frontier: Callable[[], pd.DataFrame]
 
     @cached_property
@@ -57,11 +69,32 @@ class Allocation(Briefed):
         """The most response that each total budget can earn within the limits. It takes many more solves."""
         return self._trace_frontier()
 
+    @cached_property
+    def most_profitable(self) -> "Allocation | None":
+        """With a `margin` in the config and a budget as the goal: the same plan with the total left free."""
+        if self.run.config.margin and self.scenario.goal == "budget":
+            with suppress(MMMError):
+                return allocate(self.run, self.scenario, margin=self.run.config.margin, budget=None)
+        return None
+
+    @property
+    def profit_note(self) -> str:
+        best = self.most_profitable
+        return profit_note(self.run, best.summary) if best else ""
+
+    @property
+    def timing_note(self) -> str:
+        return timing_note(self.scenario, self.run.dataset, self.summary.end, self.retimed)
+
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table that applies, by its file's stem."""
+        best = self.most_profitable
+        summary = self.summary.row() | (
+            {"most_profitable_budget": best.summary.planned_spend} if best else {}
+        )
         tables = {
             "allocation": self.channels,
-            "allocation_summary": pd.DataFrame([self.summary.row()]),
+            "allocation_summary": pd.DataFrame([summary]),
             PLAN_TABLE: self.plan,
             "allocation_frontier": self.frontier,
         }
@@ -72,13 +105,21 @@ class Allocation(Briefed):
         return tables
 
     @property
-    def verdict(self) -> str:
-        """The answer in a sentence or two."""
-        return verdict(self.scenario, self.summary, self.run.config.data.target)
-
-    @property
     def brief(self) -> Brief:
-        return Brief.of_table(self.verdict, self.channels[_SHOWN], self.findings)
+        summary, terms = self.summary, Terms.of(self.run.structure)
+        old, new = terms.shown(np.array([summary.roi, summary.planned_roi]))
+        binding = self.limits["limit"][self.limits["binds"] != ""].unique()
+        notes = [
+            f"{terms.measure} of the spend on these dates: {ratio(new)} (today: {ratio(old)})."
+            + " Lower is better." * terms.is_cost,
+            self.profit_note,
+            limits_note(self.scenario, self.run),
+            f"Limits that bind: {', '.join(binding)}." * bool(len(binding)),
+            self.timing_note,
+        ]
+        title = f"{goal_of(self.scenario)}, {summary.start} to {summary.end}: {self.run.model.id} model"
+        columns = plan_columns(self.channels, terms, in_full=False)
+        return Brief(self.verdict, columns, self.findings, title, list(filter(None, notes)))
 
 
 def allocate(
@@ -90,12 +131,14 @@ def allocate(
 ) -> Allocation:
     """The best plan for a goal: by default, the most response for the window's own budget.
 
+    It moves money only as far as the evidence carries, unless it is `bold`.
+
     Args:
         run: A run, or its folder.
         scenario: Settings kept together. Any given by keyword take precedence.
         model: `consensus`, `pareto` or a candidate's id. By default, the run's headline.
         settings: The fields of `Scenario`, such as `dates="next 13"`, `budget="+10%"`, `target_roas=2`,
-            `channels={"tv": ["0.8x", "1.2x"], "radio": "locked"}` or `cautious=True`.
+            `channels={"tv": ["0.8x", "1.2x"], "radio": "locked"}`, `pattern="best"` or `bold=True`.
     """
     scenario = scenario_from(scenario, settings)
     run = load(run, model)
@@ -104,14 +147,25 @@ def allocate(
     rows = dataset.window if scenario.dates is None else rows_for(scenario.dates, run.structure)
     schedule = with_carryover(dataset, rows)
     limits = build_limits(scenario, dataset, schedule.spend[..., rows].sum(axis=2), schedule.present[:, rows])
-    effects = Effects(
-        run.model, run.interval_model, schedule, rows, _pattern(scenario, run, schedule, rows, limits)
+    pacing = build_pacing(scenario, dataset, schedule, rows, limits)
+    limits, margin = pacing.narrow(limits), Margin.of(run.config, scenario.margin)
+    pattern, prices = (
+        _pattern(scenario, run, schedule, rows, limits),
+        build_prices(scenario, dataset, schedule, rows),
     )
-    solution = solve(scenario, effects, limits)
-    planned = effects.spread(solution.spend).reshape(schedule.spend[..., rows].shape)
-    summary = summarise(scenario, effects, solution)
-    channels, markets = cell_table(effects, solution, planned)
-    findings = allocation_findings(scenario, effects, solution, summary, channels)
+    effects = Effects(run.model, run.interval_model, schedule, rows, pattern, pacing, prices)
+    discount = Discount.build(run, effects)
+    if scenario.pattern == "best":
+        solution = solve_with_timing(scenario, discount, limits, pacing)
+    else:
+        solution = solve(scenario, discount, limits)
+    planned = solution.effects.spread(solution.spend)
+    if not pacing.allows(planned).all():
+        raise MMMError("The allocator found no plan that keeps every rule on timing. Loosen one a little.")
+    summary = summarise(scenario, run, solution, effects)
+    channels, markets = cell_table(run, solution, limits, margin)
+    retimed = retimed_channels(effects, solution) if scenario.pattern == "best" else ()
+    findings = allocation_findings(scenario, solution, summary, channels)
 
     def by_period(spend: Floats) -> pd.DataFrame:
         return schedule.table(dataset, rows, dict(zip(dataset.paid, spend.swapaxes(0, 1), strict=True)))
@@ -122,11 +176,13 @@ def allocate(
         summary,
         channels,
         markets,
-        by_period(planned),
+        by_period(planned.reshape(schedule.spend[..., rows].shape)),
         by_period(schedule.spend[..., rows]),
         limit_table(limits, solution.spend),
-        (*run.warnings, *findings, *model_findings(run)),
-        partial(frontier_table, effects, solution, limits),
+        (*model_findings(run), *findings),
+        verdict(scenario, run, solution, summary, retimed),
+        retimed,
+        partial(frontier_table, solution, limits, margin),
     )
 
 
@@ -140,7 +196,7 @@ def scenario_from(scenario: Scenario | Mapping[str, Any] | None, settings: Mappi
         )
     merged = {**(scenario or {}), **settings}
     # A further limit joins the scenario's own, rather than replacing them all.
-    for name in ("channels", "markets", "groups"):
+    for name in ("channels", "markets", "groups", "timing", "prices"):
         own, further = (scenario or {}).get(name), settings.get(name)
         if isinstance(own, Mapping) and isinstance(further, Mapping):
             merged[name] = {**own, **further}
@@ -151,10 +207,10 @@ def _unsuitable(scenario: Scenario, run: Run) -> Iterator[str]:
     if scenario.cautious and run.consensus is None:
         yield "cautious: this run has no consensus to say what could go wrong. Run it with one."
     margin = scenario.margin or 0.0
-    if margin >= _MEANT_AS_PERCENT and run.config.data.target_type == "revenue":
+    if margin >= MARGIN_MEANT_AS_PERCENT and run.config.data.target_type == "revenue":
         yield f"margin: {margin:g} would be {margin:.0%} of revenue. For {margin:g}%, write {margin / 100:g}."
     if isinstance(scenario.pattern, Path) and not scenario.pattern.exists():
-        yield f'pattern: there is no file "{scenario.pattern}". Give today, even, or the path of a table.'
+        yield f'pattern: there is no file "{scenario.pattern}". Give today, even, best, or a file.'
 
 
 def _pattern(scenario: Scenario, run: Run, schedule: Schedule, rows: slice, limits: Limits) -> Floats:
@@ -164,7 +220,7 @@ def _pattern(scenario: Scenario, run: Run, schedule: Schedule, rows: slice, limi
     if isinstance(scenario.pattern, Path):
         weights = read_pattern(scenario.pattern, run, schedule, rows)
     else:
-        weights = today if scenario.pattern == "today" else even
+        weights = even if scenario.pattern == "even" else today
     weights = np.where(limits.locked.reshape(len(today), -1, 1), today, weights)
     weights = np.where(weights.any(axis=2, keepdims=True), weights, even).reshape(len(limits.locked), -1)
-    return weights / np.maximum(weights.sum(axis=1, keepdims=True), np.finfo(float).tiny)
+    return shares_of(weights)

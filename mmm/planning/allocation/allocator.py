@@ -1,13 +1,16 @@
 """From a scenario's goal to the best plan for it, or a refusal that gives the feasible range."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from mmm.arrays import Floats
+from mmm.arrays import Floats, Mask
 from mmm.errors import InputError, MMMError
 from mmm.planning.allocation.amounts import resolve
 from mmm.planning.allocation.cautious import cautious_plan
+from mmm.planning.allocation.discount import Discount
 from mmm.planning.allocation.effects import WITHIN, Effects, Outcome
 from mmm.planning.allocation.feasibility import budget_range, figure
 from mmm.planning.allocation.interpolation import Curves
@@ -18,24 +21,80 @@ from mmm.planning.allocation.scenario import Scenario
 RESPONSE = Measure(within=1.0, later=1.0)
 _TARGET_SLACK = 1e-7  # as a share of the target
 _MOST_CORRECTIONS, _MOST_RATIO_STEPS = 3, 16
-_RATIO_SETTLED = 1e-4
+_RATIO_SETTLED, _SAME = 1e-4, 1e-6
+_BETTER_THAN_EVEN = 0.55
 _NEXT_TO_NOTHING = 1e-6  # of the most that the bounds allow
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
     problem: SpendProblem
+    discount: Discount
     spend: Floats
     """(cells,)."""
     outcome: Outcome
+    """The model's."""
     gap: float
     """How much better, in the objective's units, some other plan might be."""
+    held: Mask | None = None
+    """The cells that were kept at today's share of the budget, for want of evidence."""
+    is_toss_up: bool = False
+    """Whether today's mix was kept because the best other plan was about as likely to lose as to gain."""
+
+    @property
+    def effects(self) -> Effects:
+        return self.discount.effects
+
+    @cached_property
+    def likely(self) -> Outcome:
+        """The outcome, allowing that the model may be wrong."""
+        return self.discount.outcome(self.spend, self.outcome)
+
+    def at(self, spend: Floats) -> "Solution":
+        return replace(self, spend=spend, outcome=self.effects.of(spend))
 
 
-def solve(scenario: Scenario, effects: Effects, limits: Limits) -> Solution:
+def solve(scenario: Scenario, discount: Discount, limits: Limits) -> Solution:
     """The plan is checked against every limit, and against its target on the exact response."""
+    effects = discount.effects
     budgeted = _with_budget(scenario, effects, limits)
-    problem = _problem(scenario, effects, Curves.build(effects, limits.lower, limits.upper), budgeted)
+    curves = Curves.build(effects, limits.lower, limits.upper, discount)
+    if scenario.bold:
+        return _solve(scenario, _problem(scenario, effects, curves, budgeted), discount)
+    # Without draws nothing says how far the evidence carries.
+    has_draws = effects.interval_model.draws > 1
+    problem = replace(_problem(scenario, effects, curves, budgeted), discount=discount if has_draws else None)
+    usual = effects.today
+    if scenario.goal == "budget" and usual.any() and scenario.budget is not None:
+        usual = usual * (budgeted.sums[-1].most / usual.sum())
+    held = discount.is_low & (limits.lower < limits.upper)
+    solution = None
+    if held.any():
+        # Where the limits or the target can't be met without moving them, they move.
+        with suppress(MMMError):
+            solution = _solve(scenario, replace(problem, limits=budgeted.holding(held, usual)), discount)
+            solution = replace(solution, held=held)
+    solution = solution or _solve(scenario, problem, discount)
+    if problem.target or not budgeted.allow(usual) or not has_draws:
+        return solution
+    if np.allclose(solution.spend, usual, rtol=_SAME):
+        return solution.at(usual)
+    unmoved = solution.at(usual)
+    values, usual_values = (
+        problem.objective.of(each.spend.sum(), each.likely.draws.sum(axis=0).T)
+        for each in (solution, unmoved)
+    )
+    return (
+        solution if (values > usual_values).mean() >= _BETTER_THAN_EVEN else replace(unmoved, is_toss_up=True)
+    )
+
+
+def value_of(solution: Solution) -> float:
+    return float(solution.problem.values(solution.spend[:, None], solution.outcome.point[:, None]).sum())
+
+
+def _solve(scenario: Scenario, problem: SpendProblem, discount: Discount) -> Solution:
+    effects, limits = discount.effects, problem.limits
     known = [effects.today]
     if problem.target:
         known.append(_nearest_to_target(scenario, problem, problem.target))
@@ -43,12 +102,12 @@ def solve(scenario: Scenario, effects: Effects, limits: Limits) -> Solution:
     if scenario.cautious:
         usual = effects.of_today.draws.sum(axis=(0, 1))
         spend = cautious_plan(problem, scenario.cautious, spend, effects.today, usual)
-    solution = _on_target(Solution(problem, spend, effects.of(spend), gap), effects)
-    if budgeted.allow(effects.today) and not scenario.cautious:
-        unmoved = Solution(problem, effects.today, effects.of(effects.today), gap)
-        if _shortfall(unmoved) <= 0 and _value(unmoved) >= _value(solution):
+    solution = _on_target(Solution(problem, discount, spend, effects.of(spend), gap))
+    if limits.allow(effects.today) and not scenario.cautious:
+        unmoved = solution.at(effects.today)
+        if _shortfall(unmoved) <= 0 and value_of(unmoved) >= value_of(solution):
             solution = unmoved
-    if not budgeted.allow(solution.spend) or _shortfall(solution) > 0:
+    if not limits.allow(solution.spend) or _shortfall(solution) > 0:
         raise MMMError(
             "The allocator found no plan that keeps every limit and the target. Loosen one a little."
         )
@@ -143,15 +202,14 @@ def _best_roas(problem: SpendProblem) -> float:
     return roas
 
 
-def _on_target(solution: Solution, effects: Effects) -> Solution:
+def _on_target(solution: Solution) -> Solution:
     """Make up for any small error in the curves, which could leave the exact response short of the target."""
     aimed = solution.problem
     for _ in range(_MOST_CORRECTIONS):
         if (shortfall := _shortfall(solution)) <= 0:
             break
         aimed = replace(aimed, need=aimed.need + 2 * shortfall)
-        spend = refine(aimed, solution.spend)
-        solution = replace(solution, spend=spend, outcome=effects.of(spend))
+        solution = solution.at(refine(aimed, solution.spend))
     return solution
 
 
@@ -165,7 +223,3 @@ def _short_of(target: Measure, need: float, spend: Floats, response: Floats) -> 
     # A ratio's slack goes by what the plan's own money must buy, which may be little of the response.
     size = -target.spend * spend.sum() if target.spend else need
     return float(need - target.of(spend, response).sum() - _TARGET_SLACK * size)
-
-
-def _value(solution: Solution) -> float:
-    return float(solution.problem.objective.of(solution.spend, solution.outcome.point).sum())

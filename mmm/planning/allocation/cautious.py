@@ -40,7 +40,7 @@ def cautious_plan(
     spend, value, weights = pick(starts)
     radius, heading = np.full(len(spend), _FIRST_RADIUS), np.zeros(len(spend))
     for _ in range(_ROUNDS):
-        nodes = curves.axis.spend_at(curves.axis.position_of(spend[:, None]) + radius[:, None] * _NODES)
+        nodes = problem.spend_at(curves.axis.position_of(spend[:, None]) + radius[:, None] * _NODES)
         values = objective.within * curves.weighed(nodes, weights) + objective.spend * nodes
         if radius.max() < _LAST_RADIUS or not (
             found := best_on_grid(SpendGrid(nodes, values, problem.limits.sums), 0)

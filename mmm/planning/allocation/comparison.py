@@ -8,14 +8,16 @@ from typing import Any
 import pandas as pd
 
 from mmm.config import load_settings, load_yaml
+from mmm.dataset import Finding
 from mmm.errors import InputError, refuse, suggest
-from mmm.formatting import counted
+from mmm.formatting import counted, listed
 from mmm.planning.allocation.allocating import Allocation, allocate
+from mmm.planning.allocation.columns import scenario_columns
 from mmm.planning.allocation.scenario import Scenario, Scenarios
+from mmm.planning.estimates import model_findings
 from mmm.results import RunSource, load
 from mmm.results.brief import Brief, Briefed
 
-_SHOWN = ["scenario", "spend", "planned_spend", "gain", "gain_low", "gain_high", "probability_of_gain"]
 ScenarioSource = str | Path | Mapping[str, Scenario | Mapping[str, Any]]
 """A YAML file with a block `scenarios`, or that block as a dict."""
 
@@ -49,11 +51,23 @@ class Comparison(Briefed):
 
     @property
     def verdict(self) -> str:
-        return f"{counted(len(self.allocations), 'scenario')}, each against today's plan for its own dates."
+        trust = next(iter(self.allocations.values())).run.trust
+        answer = f"{counted(len(self.allocations), 'scenario')}, each against today's plan for its own dates."
+        return f"{trust.verdict} {answer} None promises a gain." if trust.failed else answer
 
     @property
     def brief(self) -> Brief:
-        return Brief.of_table(self.verdict, self.summary[_SHOWN])
+        doubtful: dict[str, dict[str, None]] = {}
+        of_model = model_findings(next(iter(self.allocations.values())).run)
+        for name, plan in self.allocations.items():
+            for finding in (each for each in plan.findings if each.status != "note" and each not in of_model):
+                doubtful.setdefault(finding.topic, {})[name] = None
+        findings = (Finding("review", topic, f"In {listed(names)}.") for topic, names in doubtful.items())
+        return Brief(
+            self.verdict,
+            scenario_columns({name: plan.summary for name, plan in self.allocations.items()}),
+            (*of_model, *findings),
+        )
 
 
 def compare(

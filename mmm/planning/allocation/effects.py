@@ -1,12 +1,15 @@
 """What a budget does in each market and channel, exactly, through the model's response function."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from mmm.arrays import Floats
+from mmm.arrays import Floats, Mask
 from mmm.model import Model
+from mmm.planning.allocation.pacing import Pacing
+from mmm.planning.allocation.prices import Prices
 from mmm.planning.schedule import Schedule, media_bought
 
 WITHIN, LATER = range(2)
@@ -33,6 +36,9 @@ class Effects:
     rows: slice
     pattern: Floats
     """(cells, rows): the share of a cell's budget that each period gets."""
+    pacing: Pacing | None = None
+    """Its floors and caps bend the pattern."""
+    prices: Prices | None = None
 
     @property
     def today_by_period(self) -> Floats:
@@ -67,7 +73,8 @@ class Effects:
 
     def spread(self, spend: Floats) -> Floats:
         """(cells, rows). A cell that keeps its budget and pattern gets today's spend to the last digit."""
-        spread, today = spend[:, None] * self.pattern, self.today_by_period
+        spread = self.pacing.spread(spend, self.pattern) if self.pacing else spend[:, None] * self.pattern
+        today = self.today_by_period
         return np.where(np.isclose(spread, today, rtol=1e-12, atol=0), today, spread)
 
     def of_periods(self, spend: Floats) -> Outcome:
@@ -75,20 +82,38 @@ class Effects:
         points, draws = zip(*(self._of_cell(*each) for each in enumerate(spend)), strict=True)
         return Outcome(np.stack(points), np.stack(draws))
 
+    def mean_response(self, model: Model, cell: int, weights: Floats) -> Callable[[Floats], float]:
+        """A cell's response under some draws, by its spend (rows,). `weights` are for WITHIN and LATER."""
+        by_row = weights @ self._parts(cell) / model.draws
+        return lambda spend: float((self._response(model, cell, spend) @ by_row).sum())
+
     def _of_cell(self, cell: int, spend: Floats) -> tuple[Floats, Floats]:
-        schedule, rows = self.schedule, self.rows
-        market, channel = divmod(cell, schedule.spend.shape[1])
-        if not self.model.dataset.active[market, channel]:
+        place = divmod(cell, self.schedule.spend.shape[1])
+        if not self.model.dataset.active[place]:
             return np.zeros(2), np.zeros((2, self.interval_model.draws))
-        media = schedule.media[market, channel].copy()
-        media[rows] = media_bought(spend, schedule.spend[market, channel, rows], media[rows])
-        onward = slice(rows.start, len(media))
-        is_within = np.arange(onward.start, onward.stop) < rows.stop
-        parts = (np.stack([is_within, ~is_within]) & schedule.present[market, onward]).astype(np.float64)
-        own = parts @ self.model.response(market, channel, media, onward).T
-        draws = (
-            own
-            if self.interval_model is self.model
-            else parts @ self.interval_model.response(market, channel, media, onward).T
-        )
-        return own.mean(axis=1) * self.model.headline_scale[market, channel], draws
+        parts = self._parts(cell)
+        own = draws = parts @ self._response(self.model, cell, spend).T
+        if self.interval_model is not self.model:
+            draws = parts @ self._response(self.interval_model, cell, spend).T
+        return own.mean(axis=1) * self.model.headline_scale[place], draws
+
+    def _parts(self, cell: int) -> Floats:
+        """(WITHIN and LATER, rows from the plan's first on): 1 for the rows that count toward each."""
+        present = self.schedule.present[cell // self.schedule.spend.shape[1], self.rows.start :]
+        is_within = np.arange(len(present)) < self.pattern.shape[1]
+        return (np.stack([is_within, ~is_within]) & present).astype(np.float64)
+
+    def _response(self, model: Model, cell: int, spend: Floats) -> Floats:
+        """(draws, rows from the plan's first on)."""
+        schedule, rows = self.schedule, self.rows
+        market, channel = divmod(int(cell), schedule.spend.shape[1])
+        media, worth = schedule.media[market, channel].copy(), spend
+        if self.prices:
+            worth = self.prices.worth(cell, spend)
+        media[rows] = media_bought(worth, schedule.spend[market, channel, rows], media[rows])
+        return model.response(market, channel, media, slice(rows.start, len(media)))
+
+
+def shares_of(weights: Floats | Mask) -> Floats:
+    """(cells, rows) that add up to 1 in each cell, or to 0."""
+    return weights / np.maximum(weights.sum(axis=1, keepdims=True), np.finfo(float).tiny)

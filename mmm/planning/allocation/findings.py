@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from mmm.dataset import Finding
@@ -10,28 +11,34 @@ from mmm.planning.allocation.allocator import Solution
 from mmm.planning.allocation.effects import Effects
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.allocation.tables import PlanSummary
-from mmm.planning.dates import span_of_rows
+from mmm.planning.dates import PERIODS_A_YEAR, span_of_rows
 from mmm.planning.display import signed
-from mmm.planning.schedule import known_rows
+from mmm.planning.schedule import known_rows, stopped, stopped_note
 
 _DOUBTFUL = 0.8
 _NOTABLE_GAP = 1e-3  # of the plan's response
 _NOTABLE_SHARE_OF_PERIODS = 0.25
-_NOTABLE_CARRYOVER = 0.01  # of the gain
+_NOTABLE_DISCOUNT = 0.05  # of the gain
 
 
 def allocation_findings(
-    scenario: Scenario, effects: Effects, solution: Solution, summary: PlanSummary, channels: pd.DataFrame
+    scenario: Scenario, solution: Solution, summary: PlanSummary, channels: pd.DataFrame
 ) -> Iterator[Finding]:
-    yield from _risk(scenario, effects, solution, summary)
+    effects = solution.effects
+    dataset = effects.model.dataset
+    yield from _risk(scenario, solution, summary)
+    yield from _low_trust(scenario, channels)
     yield from _unseen_spend(effects, channels)
-    yield from _carryover(summary)
-    dataset, calendar, rows = effects.model.dataset, effects.schedule.calendar, effects.rows
-    if rows.stop > (known := known_rows(dataset)):
-        assumed = span_of_rows(calendar, slice(known, rows.stop))
-        yield Finding("note", "Today's plan", f"For {assumed} it is taken to be the same as a year before.")
+    yield from _discount(summary)
+    yield from _today(scenario, effects)
+    if scenario.prices:
+        message = (
+            f"Both this plan and today's pay the prices that you gave for {listed(scenario.prices)}. "
+            "A forecast doesn't know them, so its figures will differ."
+        )
+        yield Finding("note", "Prices", message)
     ran = dataset.window_spend.sum(axis=0) > 0
-    is_idle = (channels["spend"] == 0) & (channels["max_spend"] == 0) & ran
+    is_idle = (channels["spend"] == 0) & (channels["max_spend"] == 0) & ran & ~stopped(dataset)
     if idle := [name for name in channels["channel"][is_idle] if name not in scenario.channels]:
         message = (
             f"Today's plan has no spend on {listed(idle)}, so neither has this one. To allow some, "
@@ -52,13 +59,32 @@ def allocation_findings(
         yield Finding("note", "Optimum", message)
 
 
-def _risk(
-    scenario: Scenario, effects: Effects, solution: Solution, summary: PlanSummary
-) -> Iterator[Finding]:
-    if solution.spend is effects.today and scenario.pattern == "today":
-        safely = " safely" if scenario.cautious else ""
+def _today(scenario: Scenario, effects: Effects) -> Iterator[Finding]:
+    dataset, calendar, rows = effects.model.dataset, effects.schedule.calendar, effects.rows
+    if rows.stop > (known := known_rows(dataset)):
+        assumed = span_of_rows(calendar, slice(max(known, rows.start), rows.stop))
+        message = f"For {assumed} it is taken to be the same as a year before.{stopped_note(dataset)}"
+        yield Finding("note", "Today's plan", message)
+    elif scenario.dates is None:
+        year = PERIODS_A_YEAR[calendar.frequency]
+        message = f'This looks back at what was spent. To plan the coming year, give the dates "next {year}".'
+        yield Finding("note", "Past dates", message)
+
+
+def _low_trust(scenario: Scenario, channels: pd.DataFrame) -> Iterator[Finding]:
+    low = channels[(channels["trust"] == "low") & (channels["min_spend"] < channels["max_spend"])]
+    if len(moved := low["channel"][low["binds"] != "held"]):
+        why = "The bold plan is free to move" if scenario.bold else "To keep to the limits, the plan may move"
+        yield Finding("review", "Low trust", f"{why} {listed(moved)}, which the evidence can't support.")
+
+
+def _risk(scenario: Scenario, solution: Solution, summary: PlanSummary) -> Iterator[Finding]:
+    effects = solution.effects
+    is_same = np.array_equal(effects.spread(solution.spend), effects.today_by_period)
+    if is_same:
+        safely = " safely" if scenario.cautious else "" if scenario.bold else ", on the evidence,"
         yield Finding("note", "No change", f"No plan within the limits{safely} improves on today's.")
-    elif scenario.goal == "budget" and summary.probability_of_mix_gain < _DOUBTFUL:
+    elif scenario.goal == "budget" and not summary.keeps_mix and summary.probability_of_mix_gain < _DOUBTFUL:
         remedy = "Narrow the bounds" if scenario.cautious else "Ask for the cautious plan"
         yield Finding(
             "review",
@@ -76,15 +102,14 @@ def _risk(
         )
 
 
-def _carryover(summary: PlanSummary) -> Iterator[Finding]:
-    within = summary.planned_response - summary.response
-    later = summary.gain.value - within
-    if summary.gain.value and abs(later) > _NOTABLE_CARRYOVER * abs(summary.gain.value):
+def _discount(summary: PlanSummary) -> Iterator[Finding]:
+    if abs(summary.model_gain - summary.gain.value) > _NOTABLE_DISCOUNT * abs(summary.model_gain):
         yield Finding(
             "note",
-            "Carryover",
-            f"The change is {signed(within)} within these dates, which is what a forecast of them shows, "
-            f"and {signed(later)} after them.",
+            "Model risk",
+            f"If the model is right, the change is {signed(summary.model_gain)}, of which a forecast of "
+            f"these dates shows {signed(summary.planned_response - summary.response)}. The stated "
+            f"{signed(summary.gain.value)} allows that it may have mistaken demand for media's effect.",
         )
 
 

@@ -1,11 +1,13 @@
 """Each cell's response between its bounds, as a polynomial: what the allocator searches on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebpts2, chebvander
 
 from mmm.arrays import Floats
+from mmm.planning.allocation.discount import Discount
 from mmm.planning.allocation.effects import Effects
 from mmm.transforms.saturation.hill import SLOPE
 
@@ -52,7 +54,10 @@ class Curves:
     """(cells, terms, draws), of both parts together."""
 
     @classmethod
-    def build(cls, effects: Effects, lower: Floats, upper: Floats) -> "Curves":
+    def build(
+        cls, effects: Effects, lower: Floats, upper: Floats, discount: Discount | None = None
+    ) -> "Curves":
+        """A `discount` applies to the draws. The points stay the model's."""
         dataset = effects.model.dataset
         periods = effects.pattern.shape[1] / dataset.in_window.sum(axis=1, keepdims=True)
         usual = np.minimum((dataset.window_spend * periods).ravel(), upper)
@@ -67,7 +72,7 @@ class Curves:
         for spend in axis.spend_at(nodes[None]).T:
             outcome = effects.of(spend)
             points.append(outcome.point)
-            draws.append(outcome.draws.sum(axis=1))
+            draws.append((discount.outcome(spend, outcome) if discount else outcome).draws.sum(axis=1))
         to_terms = np.linalg.inv(chebvander(nodes, count - 1))
         return cls(axis, to_terms @ np.stack(points, axis=1), to_terms @ np.stack(draws, axis=1))
 
@@ -82,6 +87,16 @@ class Curves:
     def weighed(self, spend: Floats, weights: Floats) -> Floats:
         """(cells, points): the whole response, averaged over the draws with these weights."""
         return (self._basis(spend) @ (self.draw_terms @ weights)[..., None])[..., 0]
+
+    def spread(self, spend: Floats, start: Floats) -> Floats:
+        """(cells, points): the SD over the draws of each cell's gain over its spend in `start`."""
+        moves = self._basis(spend) - self._basis(start[:, None])
+        return np.sqrt(np.maximum((moves @ self._covariance * moves).sum(axis=2), 0.0))
+
+    @cached_property
+    def _covariance(self) -> Floats:
+        centred = self.draw_terms - self.draw_terms.mean(axis=2, keepdims=True)
+        return centred @ centred.swapaxes(1, 2) / centred.shape[2]
 
     def _basis(self, spend: Floats) -> Floats:
         return np.asarray(chebvander(self.axis.position_of(spend), self.point_terms.shape[1] - 1), np.float64)

@@ -43,6 +43,13 @@ class Limits:
         total = SumLimit("budget", np.ones(len(self.lower), bool), least, most)
         return replace(self, sums=(*self.sums, total))
 
+    def holding(self, cells: Mask, spend: Floats) -> "Limits":
+        """With some cells fixed as near to `spend` as their bounds allow."""
+        fixed = np.clip(spend, self.lower, self.upper)
+        return replace(
+            self, lower=np.where(cells, fixed, self.lower), upper=np.where(cells, fixed, self.upper)
+        )
+
     def allow(self, spend: Floats) -> bool:
         """Whether a plan keeps to them, to within rounding."""
         slack = 1e-9 * max(spend.sum(), self.upper.max())

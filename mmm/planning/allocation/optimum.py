@@ -7,6 +7,7 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.planning.allocation.branching import SpendGrid, best_on_grid
+from mmm.planning.allocation.discount import Discount
 from mmm.planning.allocation.interpolation import Curves
 from mmm.planning.allocation.limits import Limits
 
@@ -39,11 +40,27 @@ class SpendProblem:
     objective: Measure
     target: Measure | None = None
     need: float = 0.0
+    discount: Discount | None = None
+    """With one, the objective counts only what the evidence carries. The target is always the model's."""
 
-    def grid(self, spend: Floats) -> SpendGrid:
-        response = self.curves.points(spend)
+    def spend_at(self, positions: Floats) -> Floats:
+        """On the curves' axis, but within the limits, which may be narrower."""
+        return np.clip(
+            self.curves.axis.spend_at(positions), self.limits.lower[:, None], self.limits.upper[:, None]
+        )
+
+    def values(self, spend: Floats, response: Floats) -> Floats:
+        """The objective (cells, points), for spend alike and the model's response to it."""
+        if self.discount and self.objective.later:
+            spread = self.curves.spread(spend, self.discount.effects.today)
+            response = self.discount.steady_response(spend, response, spread)
+        return self.objective.of(spend, response)
+
+    def grid(self, spend: Floats, response: Floats | None = None) -> SpendGrid:
+        """By default with the curves' response."""
+        response = self.curves.points(spend) if response is None else response
         progress = self.target.of(spend, response) if self.target else None
-        return SpendGrid(spend, self.objective.of(spend, response), self.limits.sums, progress, self.need)
+        return SpendGrid(spend, self.values(spend, response), self.limits.sums, progress, self.need)
 
 
 def optimum(problem: SpendProblem, plans: Sequence[Floats] = ()) -> tuple[Floats, float] | None:
@@ -62,7 +79,7 @@ def refine(problem: SpendProblem, spend: Floats) -> Floats:
     """The best plan near this one."""
     axis = problem.curves.axis
     for radius in _FINE_RADII:
-        nodes = axis.spend_at(axis.position_of(spend[:, None]) + radius * _FINE_STEPS)
+        nodes = problem.spend_at(axis.position_of(spend[:, None]) + radius * _FINE_STEPS)
         if found := best_on_grid(problem.grid(nodes), _FINE_WORK // nodes.size):
             spend = found[0]
     return np.clip(spend, problem.limits.lower, problem.limits.upper)
@@ -71,6 +88,6 @@ def refine(problem: SpendProblem, spend: Floats) -> Floats:
 def _search(problem: SpendProblem, plans: Sequence[Floats], work: int) -> tuple[Floats, float] | None:
     limits = problem.limits
     count = np.clip(_NODES_IN_ALL // len(limits.lower), _FEWEST_NODES, _MOST_NODES)
-    even = problem.curves.axis.spend_at(np.linspace(-1, 1, count)[None])
+    even = problem.spend_at(np.linspace(-1, 1, count)[None])
     nodes = np.sort(np.column_stack([even, *(np.clip(plan, limits.lower, limits.upper) for plan in plans)]))
     return best_on_grid(problem.grid(nodes), work // nodes.size)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
+from mmm.config.data import DateSpan
 from mmm.config.fields import ConfigSection, NonNegative, Ordered, Positive
 from mmm.planning.allocation.amounts import Amount
 
@@ -54,6 +55,35 @@ class Group(Limit):
         return self
 
 
+def _spans(value: Any) -> Any:
+    """One date or span may stand alone, and a span may be written `FIRST to LAST`."""
+    entries = value if isinstance(value, list | tuple) else [value]
+    return [each.split(" to ") if isinstance(each, str) and " to " in each else each for each in entries]
+
+
+Blackout = Annotated[tuple[date | DateSpan, ...], BeforeValidator(_spans)]
+
+
+class Timing(ConfigSection):
+    """Rules for one channel's spend in each period. A multiple is of its usual spend while on air."""
+
+    floor: Amount | None = None
+    """The least in every period outside a blackout or, with `min_flight`, in every period on air."""
+    cap: Amount | None = None
+    min_flight: Annotated[int, Field(ge=1, le=366)] | None = None
+    """The fewest periods in a row on air."""
+    blackout: Blackout = ()
+
+
+class Price(ConfigSection):
+    """What one channel's media will cost, where 1 is the price in the model's data."""
+
+    season: dict[str, Annotated[float, Field(ge=0.1, le=10)]] = Field(default_factory=dict)
+    """By a month's name, or by `FIRST to LAST`."""
+    rise: Annotated[float, Field(ge=0, le=0.9)] = 0.0
+    """How much higher the price is in a period that spends twice the usual: 0.2 for 20%."""
+
+
 def _multiples(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [end.strip().removesuffix("x") if isinstance(end, str) else end for end in value]
@@ -71,12 +101,12 @@ def _dates(value: Any) -> Any:
 
 def _pattern(value: Any) -> Any:
     if not isinstance(value, str | Path):
-        raise ValueError("give today, even, or the path of a table")
-    return value if value in ("today", "even") else Path(value)
+        raise ValueError("give today, even, best, or the path of a table")
+    return value if value in ("today", "even", "best") else Path(value)
 
 
 class Scenario(ConfigSection):
-    """By default: the most response for today's budget over the model's window."""
+    """By default: the most response that the evidence supports, for the budget of the model's window."""
 
     dates: Annotated[str | tuple[date | str, date | str] | None, PlainValidator(_dates)] = None
     """Two dates, `last N` or `next N`. For future periods, "today" means the same periods a year before."""
@@ -99,7 +129,15 @@ class Scenario(ConfigSection):
     groups: dict[str, Group] = Field(default_factory=dict)
     """Limits on sums, by a name of your choice."""
     pattern: Annotated[str | Path, PlainValidator(_pattern)] = "today"
-    """How a channel's spend is spread over the dates: as `today`, `even`, or as in a table of weights."""
+    """How a channel's spend is spread over the dates: as `today`, `even`, `best`, or as in a table."""
+    blackout: Blackout = ()
+    """Dates, or pairs of dates, on which nothing is spent. A period that holds one is left out whole."""
+    timing: dict[str, Timing] = Field(default_factory=dict)
+    """By channel."""
+    prices: dict[str, Price] = Field(default_factory=dict)
+    """By channel. Today's plan pays them too."""
+    bold: bool = False
+    """Take the model at its word, rather than move money only as far as the evidence carries."""
     cautious: Annotated[Annotated[float, Field(ge=0.02, le=0.5)] | None, BeforeValidator(_quantile)] = None
     """Maximise this quantile of the gain rather than its central estimate. `true` means 0.1."""
 
@@ -119,6 +157,15 @@ class Scenario(ConfigSection):
             raise ValueError(f"{' and '.join(goals)} are different goals: keep one")
         if self.cautious and self.goal.startswith("target"):
             raise ValueError(f"cautious goes with a budget or a margin, not with {self.goal}: remove one")
+        if self.cautious and self.bold:
+            raise ValueError("a plan can't be both cautious and bold: keep one")
+        return self
+
+    @model_validator(mode="after")
+    def _flights_are_chosen(self) -> Self:
+        for name, timing in self.timing.items():
+            if timing.min_flight and self.pattern != "best":
+                raise ValueError(f"timing.{name}.min_flight needs flights to be chosen: add `pattern: best`")
         return self
 
 

@@ -1,6 +1,6 @@
 """The figures that describe a plan."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -10,12 +10,15 @@ import pandas as pd
 from mmm.arrays import Floats, Mask
 from mmm.planning.allocation.allocator import RESPONSE, Solution
 from mmm.planning.allocation.amounts import multiple_of
-from mmm.planning.allocation.effects import LATER, WITHIN, Effects
+from mmm.planning.allocation.effects import LATER, WITHIN, Effects, Outcome
 from mmm.planning.allocation.feasibility import budget_range
 from mmm.planning.allocation.limits import Limits
 from mmm.planning.allocation.optimum import SpendProblem, rough_optimum
 from mmm.planning.allocation.scenario import Scenario
+from mmm.planning.schedule import seen_range
+from mmm.results import Run
 from mmm.results.estimate import Estimate, cost_per, per, ranged
+from mmm.results.profit import Margin
 
 _FRONTIER_POINTS = 13
 _FRONTIER_REACH = 2.5  # times the larger of today's budget and the plan's
@@ -34,13 +37,14 @@ class PlanSummary:
     response: float
     planned_response: float
     gain: Estimate
-    """In response over today's plan, counting what carries over past the last date."""
+    """In response over today's, within the dates and after. It allows that the model may be wrong."""
     probability_of_gain: float
-    """That the plan beats today's: in response or, when there is a margin, in profit."""
+    """That the plan beats today's: in response or, when profit is the goal, in that."""
     mix_gain: Estimate
     """The gain over today's mix scaled to the plan's budget: what the allocation itself adds."""
     probability_of_mix_gain: float
     profit_gain: Estimate | None
+    """With a margin, from the scenario or else the config."""
     probability_of_target: float
     """That the true response meets the scenario's target."""
     own_response: float
@@ -49,6 +53,22 @@ class PlanSummary:
     roi: float
     """`own_response` for each unit of spend."""
     planned_roi: float
+    gain_within: float
+    """The part of the gain that falls within the dates."""
+    gain_after: float
+    model_gain: float
+    """The gain if the model is right."""
+    timing_gain: Estimate | None
+    """With `pattern: best`: the gain over the same budgets with today's timing."""
+    trust: str
+    """In the model: `sound`, `care` or `failed`."""
+    probability_of_more_response: float
+    probability_of_more_profit: float
+
+    @property
+    def keeps_mix(self) -> bool:
+        """Whether the plan is today's, scaled to its budget."""
+        return abs(self.mix_gain.value) <= 1e-9 * abs(self.response)
 
     @property
     def keeps_budget(self) -> bool:
@@ -63,22 +83,30 @@ class PlanSummary:
         return row
 
 
-def summarise(scenario: Scenario, effects: Effects, solution: Solution) -> PlanSummary:
-    today, plan, problem = effects.of_today, solution.outcome, solution.problem
+def summarise(scenario: Scenario, run: Run, solution: Solution, usual: Effects) -> PlanSummary:
+    """`usual` has today's timing."""
+    effects, discount, problem = solution.effects, solution.discount, solution.problem
+    today, plan, likely = effects.of_today, solution.outcome, solution.likely
     spend, planned = effects.today.sum(), solution.spend.sum()
-    scaled = today
+
+    def gain_over(other: Outcome) -> tuple[float, Floats]:
+        return (likely.point - other.point).sum(), (likely.draws - other.draws).sum(axis=(0, 1))
+
+    gain = mix_gain = gain_over(today)
     if spend > 0 and abs(planned - spend) > _SAME * spend:
-        scaled = effects.of_periods(effects.today_by_period * planned / spend)
-    gain, mix_gain = (
-        ((plan.point - other.point).sum(), (plan.draws - other.draws).sum(axis=(0, 1)))
-        for other in (today, scaled)
-    )
-    profit = [scenario.margin * each - (planned - spend) for each in gain] if scenario.margin else None
+        scaled = effects.today_by_period * planned / spend
+        mix_gain = gain_over(discount.outcome(scaled.sum(axis=1), effects.of_periods(scaled)))
+    timing_gain = None
+    if scenario.pattern == "best":
+        timing_gain = Estimate.of(*gain_over(discount.outcome(solution.spend, usual.of(solution.spend))))
+    margin = Margin.of(run.config, scenario.margin)
+    profit = [margin.profit(each, planned - spend) for each in gain] if margin else None
+    within, after = (likely.point - today.point).sum(axis=0).tolist()
     rounding = 1e-9 * today.point.sum()
     on_target = np.nan
     if problem.target:
         need = _need_by_draw(scenario, effects, problem)
-        on_target = _chance(problem.target.of(planned, plan.draws.sum(axis=0).T) >= need - rounding)
+        on_target = _chance(problem.target.of(planned, likely.draws.sum(axis=0).T) >= need - rounding)
     own, planned_own = (float(effects.own_response(each)[0].sum()) for each in (today, plan))
     roi, planned_roi = per(np.array([own, planned_own]), np.array([spend, planned])).tolist()
     dates = effects.schedule.calendar.dates[effects.rows]
@@ -90,7 +118,7 @@ def summarise(scenario: Scenario, effects: Effects, solution: Solution) -> PlanS
         response=float(today.point[:, WITHIN].sum()),
         planned_response=float(plan.point[:, WITHIN].sum()),
         gain=Estimate.of(*gain),
-        probability_of_gain=_chance((profit or gain)[1] > rounding),
+        probability_of_gain=_chance((profit if profit and scenario.margin else gain)[1] > rounding),
         mix_gain=Estimate.of(*mix_gain),
         probability_of_mix_gain=_chance(mix_gain[1] > rounding),
         profit_gain=Estimate.of(*profit) if profit else None,
@@ -99,6 +127,13 @@ def summarise(scenario: Scenario, effects: Effects, solution: Solution) -> PlanS
         planned_own_response=planned_own,
         roi=roi,
         planned_roi=planned_roi,
+        gain_within=within,
+        gain_after=after,
+        model_gain=float((plan.point - today.point).sum()),
+        timing_gain=timing_gain,
+        trust=run.trust.level,
+        probability_of_more_response=_chance(gain[1] > rounding),
+        probability_of_more_profit=_chance(profit[1] > 1e-9 * spend) if profit else np.nan,
     )
 
 
@@ -110,11 +145,18 @@ def _need_by_draw(scenario: Scenario, effects: Effects, problem: SpendProblem) -
     return problem.need if multiple is None else multiple * effects.of_today.draws[:, WITHIN].sum(axis=0)
 
 
-def cell_table(effects: Effects, solution: Solution, planned: Floats) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row for each paid channel, and one for each market and paid channel. `planned` is spend by period."""
-    dataset, limits = effects.model.dataset, solution.problem.limits
+def cell_table(
+    run: Run, solution: Solution, limits: Limits, margin: Margin | None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row for each paid channel, and one for each market and paid channel."""
+    dataset, effects, likely = run.dataset, solution.effects, solution.likely
     today, plan, spend = effects.of_today, solution.outcome, solution.spend
-    more, less = (effects.of(spend * (1 + sign * _MARGINAL_STEP)).point.sum(axis=1) for sign in (1, -1))
+    by_period = effects.spread(spend)
+    planned = by_period.reshape(*dataset.window_spend.shape, -1)
+    more, less = (
+        effects.of_periods(by_period * (1 + sign * _MARGINAL_STEP)).point.sum(axis=1) for sign in (1, -1)
+    )
+    held = np.zeros(len(spend), bool) if solution.held is None else solution.held
     above, below = _beyond_experience(effects, planned)
 
     def table(by_market: bool) -> pd.DataFrame:
@@ -128,6 +170,8 @@ def cell_table(effects: Effects, solution: Solution, planned: Floats) -> tuple[p
         old, new, response = shown(effects.today), shown(spend), shown(plan.point[:, WITHIN])
         own, planned_own = (shown(effects.own_response(each)[0]) for each in (today, plan))
         keys = {"market": np.repeat(dataset.markets, len(dataset.paid))} if by_market else {}
+        within, after = shown(likely.point - today.point).T
+        gain = Estimate.of(within + after, shown(likely.draws - today.draws).sum(axis=1).T)
         columns: dict[str, Any] = {
             "channel": np.resize(dataset.paid, len(old)),
             "spend": old,
@@ -135,11 +179,7 @@ def cell_table(effects: Effects, solution: Solution, planned: Floats) -> tuple[p
             "response": shown(today.point[:, WITHIN]),
             **ranged("planned_response", response, shown(plan.draws[:, WITHIN]).T),
             "later_gain": shown((plan.point - today.point)[:, LATER]),
-            **ranged(
-                "gain",
-                shown(plan.point - today.point).sum(axis=1),
-                shown(plan.draws - today.draws).sum(axis=1).T,
-            ),
+            **gain.columns("gain"),
             "spend_change": per(new, old) - 1,
             "spend_share": per(old, old.sum()),
             "planned_spend_share": per(new, new.sum()),
@@ -148,12 +188,21 @@ def cell_table(effects: Effects, solution: Solution, planned: Floats) -> tuple[p
             "planned_marginal_roi": per(shown(more - less), 2 * _MARGINAL_STEP * new),
             "min_spend": shown(limits.lower),
             "max_spend": shown(limits.upper),
-            "binds": _binding(new, shown(limits.lower), shown(limits.upper)),
+            "binds": np.where(
+                shown(held), "held", _binding(new, shown(limits.lower), shown(limits.upper))
+            ).tolist(),
             "periods_above_seen": shown(above).astype(int),
             "periods_below_seen": shown(below).astype(int),
             "own_response": own,
             "planned_own_response": planned_own,
+            "gain_within": within,
+            "gain_after": after,
+            "model_gain": shown(plan.point - today.point).sum(axis=1),
+            "trust": np.resize(np.array(list(run.trust.grades.values()), object), len(old)),
         }
+        if margin:
+            columns |= gain.map(lambda each: margin.profit(each, new - old)).columns("profit_gain")
+            columns |= {"profit": margin.profit(own, old), "planned_profit": margin.profit(planned_own, new)}
         if effects.model.structure.config.data.target_type == "conversions":
             columns |= {"cpa": cost_per(columns["roi"]), "planned_cpa": cost_per(columns["planned_roi"])}
         return pd.DataFrame(keys | columns)
@@ -161,25 +210,37 @@ def cell_table(effects: Effects, solution: Solution, planned: Floats) -> tuple[p
     return table(by_market=False), table(by_market=True)
 
 
-def frontier_table(effects: Effects, solution: Solution, limits: Limits) -> pd.DataFrame:
+def frontier_table(solution: Solution, limits: Limits, margin: Margin | None) -> pd.DataFrame:
     """`limits` leave the budget open. `response` is today's plus the gain, so it counts later carryover."""
-    curves, today = solution.problem.curves, effects.of_today
+    effects, curves = solution.effects, solution.problem.curves
+    today = effects.of_today
+    limits = effects.pacing.narrow(limits) if effects.pacing else limits
+    held = solution.held
     least, most = budget_range(limits)
     most = min(most, _FRONTIER_REACH * max(effects.today.sum(), solution.spend.sum()))
     budgets = np.linspace(least, most, _FRONTIER_POINTS)
     marks = np.clip([effects.today.sum(), solution.spend.sum()], least, most)
     budgets = np.sort(np.r_[budgets, marks])
     budgets = budgets[np.r_[True, np.diff(budgets) > _SAME * most]]
-    found = (
-        rough_optimum(SpendProblem(curves, limits.with_total(budget, budget), RESPONSE), [solution.spend])
-        for budget in budgets
-    )
-    plans = np.column_stack([plan for plan in found if plan is not None])
-    gain = curves.points(plans).sum(axis=(0, 2)) - today.point.sum()
+
+    def best_plan(budget: float) -> Floats | None:
+        free = limits.with_total(budget, budget)
+        usual = effects.today * budget / (effects.today.sum() or 1.0)
+        problem = SpendProblem(curves, free, RESPONSE, discount=solution.problem.discount)
+        options = [problem] if held is None else [replace(problem, limits=free.holding(held, usual)), problem]
+        found = (rough_optimum(each, [solution.spend]) for each in options)
+        return next((plan for plan in found if plan is not None), None)
+
+    plans = np.column_stack([plan for plan in map(best_plan, budgets) if plan is not None])
+    gain = solution.discount.response(plans, curves.points(plans)).sum(axis=(0, 2)) - today.point.sum()
     later = today.draws[:, LATER].sum(axis=0)
     response = ranged("response", gain + today.point[:, WITHIN].sum(), (curves.draws(plans) - later).T)
-    gains = ranged("gain", gain, (curves.draws(plans) - today.draws.sum(axis=(0, 1))).T)
-    return pd.DataFrame({"budget": plans.sum(axis=0), **response, **gains})
+    gains = Estimate.of(gain, (curves.draws(plans) - today.draws.sum(axis=(0, 1))).T)
+    columns = {"budget": plans.sum(axis=0), **response, **gains.columns("gain")}
+    if margin:
+        extra = plans.sum(axis=0) - effects.today.sum()
+        columns |= gains.map(lambda each: margin.profit(each, extra)).columns("profit_gain")
+    return pd.DataFrame(columns)
 
 
 def limit_table(limits: Limits, spend: Floats) -> pd.DataFrame:
@@ -206,10 +267,8 @@ def _binding(spend: Floats, lower: Floats, upper: Floats) -> list[str]:
 
 def _beyond_experience(effects: Effects, planned: Floats) -> tuple[Floats, Floats]:
     """(cells,) twice: the periods that spend more, and less, than any that the model was fitted on."""
-    dataset = effects.model.dataset
-    seen, counts = dataset.in_window[:, None], effects.schedule.present[:, None, effects.rows]
-    highest = dataset.spend.max(axis=2, keepdims=True, where=seen, initial=0.0)
-    lowest = dataset.spend.min(axis=2, keepdims=True, where=seen, initial=np.inf)
+    counts = effects.schedule.present[:, None, effects.rows]
+    lowest, highest = (end[..., None] for end in seen_range(effects.model.dataset))
     above, below = planned > highest * (1 + _SAME), counts & (planned < lowest * (1 - _SAME))
     return above.sum(axis=2).ravel(), below.sum(axis=2).ravel()
 

@@ -20,10 +20,18 @@ from mmm.planning.estimates import model_findings
 from mmm.planning.forecast.plausibility import check_inputs, check_result
 from mmm.planning.forecast.prediction import Prediction, predict
 from mmm.planning.plan_file import StatedPlan, read_plan
-from mmm.planning.schedule import Schedule, known_rows, lengthened, usual_schedule, with_carryover
+from mmm.planning.schedule import (
+    Schedule,
+    known_rows,
+    lengthened,
+    stopped_note,
+    usual_schedule,
+    with_carryover,
+)
 from mmm.results import Run, RunSource, load
 from mmm.results.brief import Brief, Briefed
 from mmm.results.estimate import Estimate, per, ranged
+from mmm.results.profit import Margin
 
 _SHOWN = ["date", "predicted", "predicted_low", "predicted_high"]
 
@@ -53,7 +61,7 @@ class Forecast(Briefed):
         figures = self.total.columns("predicted") | (self.change.columns("change") if self.change else {})
         tables = {
             "forecast": self.periods,
-            "forecast_summary": pd.DataFrame([summary | figures]),
+            "forecast_summary": pd.DataFrame([summary | figures | {"trust": self.run.trust.level}]),
             "forecast_channels": self.channels,
         }
         return tables | {"forecast_markets": self.markets} if self.run.dataset.is_panel else tables
@@ -63,15 +71,20 @@ class Forecast(Briefed):
         """The answer in a sentence or two."""
         total, (start, end) = self.total, self.periods["date"].iloc[[0, -1]]
         length = counted(len(self.periods), self.run.dataset.calendar.period_name)
+        trust = self.run.trust
+        verb = "would by its account" if trust.failed else "should"
         answer = (
-            f"Over {length} from {start:%Y-%m-%d}, {self.run.config.data.target} should total "
+            f"Over {length} from {start:%Y-%m-%d}, {self.run.config.data.target} {verb} total "
             f"{amount(total.value)} (90% interval: {amount(total.low)} to {amount(total.high)})."
         )
+        if trust.failed:
+            return f"{trust.verdict} {answer}"
         if self.change is None:
             return answer
         is_past = end <= self.run.dataset.calendar.dates[known_rows(self.run.dataset) - 1]
         usual = "what was spent" if is_past else "spending as a year before"
-        return f"{answer} Against {usual}, the plan's media changes that by {with_range(self.change)}."
+        change = f"the plan's media changes that by {with_range(self.change)}"
+        return f"{answer} Against {usual}, {change}, if the model is right."
 
     @property
     def brief(self) -> Brief:
@@ -165,7 +178,10 @@ def _channel_table(run: Run, schedule: Schedule, rows: slice, prediction: Predic
     contribution = ranged("contribution", point, prediction.channel_draws[:, : len(paid)])
     own = _own_response(run, schedule, rows)
     roi = {name.replace("own_response", "roi"): per(values, spend) for name, values in own.items()}
-    return pd.DataFrame({"channel": paid, "spend": spend, **contribution, **roi, **own})
+    table = pd.DataFrame({"channel": paid, "spend": spend, **contribution, **roi, **own})
+    if margin := Margin.of(run.config):
+        table = table.assign(**margin.columns(Estimate(*own.values()), spend))
+    return table.assign(trust=list(run.trust.grades.values()))
 
 
 def _own_response(run: Run, schedule: Schedule, rows: slice) -> dict[str, Floats]:
@@ -187,9 +203,8 @@ def _assumed_media(run: Run, plan: StatedPlan | None, usual: Schedule, rows: sli
     def note(what: str, start: int, stop: int) -> Iterator[Finding]:
         if max(start, known) < stop:
             dates = span_of_rows(usual.calendar, slice(max(start, known), stop))
-            yield Finding(
-                "note", "Assumed media", f"For {dates}, {what} taken to be the same as a year before."
-            )
+            message = f"For {dates}, {what} taken to be the same as a year before.{stopped_note(dataset)}"
+            yield Finding("note", "Assumed media", message)
 
     if plan is None:
         yield from note("every channel is", known, rows.stop)

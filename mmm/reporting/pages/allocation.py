@@ -3,12 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from mmm.formatting import amount, percent, ratio, span
+from mmm.formatting import amount, ratio
 from mmm.planning.allocation.allocating import Allocation
+from mmm.planning.allocation.columns import (
+    binds_column,
+    goal_of,
+    limits_note,
+    plan_columns,
+)
 from mmm.planning.allocation.comparison import Comparison
-from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.allocation.verdict import headline_chance
-from mmm.planning.display import chance, change, signed
+from mmm.planning.display import chance, signed
 from mmm.reporting.pages import (
     Block,
     Chart,
@@ -32,13 +37,12 @@ from mmm.reporting.pages import (
 )
 from mmm.reporting.pages.about import about
 from mmm.reporting.palette import BLUE, GREY, INK, ORANGE
+from mmm.results.estimate import Estimate, per
 from mmm.results.terms import Terms
+from mmm.results.trust import LEVEL_NAMES
 
-CHANCES = (
-    "The chance is that of meeting a target, of more profit at a margin, or else of beating today's mix."
-)
 _MOST_PANELS = 12
-_BINDS = {"min": "at its min", "max": "at its max", "fixed": "fixed", "": ""}
+_MOST_DAYS_LISTED, _MOST_ROWS_UNFOLDED = 35, 53
 
 
 def allocation_page(allocation: Allocation) -> Page:
@@ -50,8 +54,12 @@ def allocation_page(allocation: Allocation) -> Page:
             *_answer(allocation),
             Section("The plan", _plan(allocation)),
             Section("Markets", _markets(allocation)) if is_panel else None,
-            Section("What another budget would bring", [_frontier(allocation)], "Other budgets"),
-            Section("The plan over time", [_over_time(allocation)], "Over time"),
+            Section(
+                "What another budget would bring",
+                [allocation.profit_note, _frontier(allocation)],
+                "Other budgets",
+            ),
+            Section("The plan over time", [_over_time(allocation), _by_period(allocation)], "Over time"),
             Section("Before you act", [Findings(findings)]) if findings else None,
         ],
         about(allocation.run, allocation.plan["date"], allocation.channels["planned_spend"]),
@@ -62,14 +70,12 @@ def comparison_page(comparison: Comparison) -> Page:
     summary, allocations = comparison.summary, comparison.allocations
     plans = list(allocations.values())
     run, gains = plans[0].run, (summary["gain"], summary["gain_low"], summary["gain_high"])
+    first, *figures = comparison.brief.columns
     overview = [
-        Column("Scenario", allocations),
+        first,
         Column("Goal", [goal_of(plan.scenario) for plan in plans]),
-        Column("Dates", map(_dates, plans)),
-        Column("Today", summary["spend"], amount),
-        Column("Plan", summary["planned_spend"], amount),
-        Column("Gain", gains[0], signed, *gains[1:]),
-        Column("Chance", [headline_chance(plan.scenario, plan.summary)[1] for plan in plans], chance),
+        Column("Dates", [_dates(plan) for plan in plans]),
+        *figures,
     ]
     spends = [
         Column(name, plan.channels["planned_spend"], amount, shade=plan.channels["spend_change"])
@@ -84,7 +90,13 @@ def comparison_page(comparison: Comparison) -> Page:
         f"{run.config.data.target}, {run.model.id} model",
         [
             Lead(comparison.verdict),
-            Table(overview, "Spend and gain", f"Small figures are 90% intervals. {CHANCES}"),
+            Findings(run.trust.findings()),
+            Table(
+                overview,
+                "Spend and gain",
+                f"The gain is in {run.config.data.target}, within the dates and after. "
+                "Small figures are 90% intervals.",
+            ),
             intervals(
                 "Gain over today's plan", allocations, [Series("", *gains)], format=signed, rule=Rule(0)
             ),
@@ -99,118 +111,107 @@ def comparison_page(comparison: Comparison) -> Page:
     )
 
 
-def goal_of(scenario: Scenario) -> str:
-    goals = {
-        "budget": "Most response for the budget",
-        "target_roas": f"Most response at a ROAS of {ratio(scenario.target_roas or 0)}",
-        "target_cpa": f"Most conversions at a CPA of {ratio(scenario.target_cpa or 0)}",
-        "target_response": "Least spend for the target response",
-        "margin": f"Most profit at a margin of {scenario.margin or 0:g}",
-    }
-    return goals[scenario.goal] + (
-        f" in the worst {scenario.cautious:.0%} of cases" if scenario.cautious else ""
-    )
-
-
 def _dates(allocation: Allocation) -> str:
     return f"{allocation.summary.start} to {allocation.summary.end}"
 
 
 def _answer(allocation: Allocation) -> list[Block]:
-    summary, terms = allocation.summary, Terms.of(allocation.run.structure)
-    gain = summary.profit_gain or summary.gain
+    summary, terms, trust = allocation.summary, Terms.of(allocation.run.structure), allocation.run.trust
     what, probability = headline_chance(allocation.scenario, summary)
     old, new = terms.shown(np.array([summary.roi, summary.planned_roi]))
-    doubt = "" if np.isnan(gain.low) else f"90% interval: {span(signed(gain.low), signed(gain.high))}"
-    figures = [
-        KeyFigure("Budget", amount(summary.planned_spend), f"today: {amount(summary.spend)}"),
-        KeyFigure(
-            f"Change in {'profit' if summary.profit_gain else terms.target}", signed(gain.value), doubt
-        ),
-        KeyFigure(terms.measure, ratio(new), f"today: {ratio(old)}"),
-    ]
-    if not np.isnan(probability):
-        figures.append(KeyFigure("Chance", chance(probability), what))
-    return [Lead(allocation.verdict), KeyFigures(figures)]
+    figures = [KeyFigure("Budget", amount(summary.planned_spend), f"today: {amount(summary.spend)}")]
+    if summary.gain.value and not trust.failed and not trust.shows_no_effect:
+        figures.append(KeyFigure.of(f"Change in {terms.target}", summary.gain, signed))
+        figures += (
+            [KeyFigure.of("Change in profit", summary.profit_gain, signed)] if summary.profit_gain else []
+        )
+        figures += [] if np.isnan(probability) else [KeyFigure("Chance", chance(probability), what)]
+    figures.append(
+        KeyFigure(terms.measure, ratio(new), f"today: {ratio(old)}" + "; lower is better" * terms.is_cost)
+    )
+    figures.append(KeyFigure("Trust in the model", LEVEL_NAMES[trust.level]))
+    warnings = allocation.run.warnings
+    return [Lead(allocation.verdict), Findings(warnings) if warnings else None, KeyFigures(figures)]
 
 
 def _plan(allocation: Allocation) -> list[Block]:
     table, limits, terms = allocation.channels, allocation.limits, Terms.of(allocation.run.structure)
     stated = [
-        Column("Limit", limits["limit"]),
+        Column("On", limits["limit"]),
         *(Column(name.title(), limits[f"{name}_spend"], amount) for name in ("min", "planned", "max")),
-        Column("Binds", limits["binds"].map(_BINDS)),
+        binds_column(limits["binds"]),
     ]
     note = (
-        f"Response is the {terms.target} driven within the dates, by earlier spend too. The gain and the "
-        f"{terms.measure} count only what the spend on these dates buys, within them and after. "
-        "Small figures are 90% intervals. "
-        f"Marginal {terms.measure} is that of the plan's last unit of spend."
+        f"The gain is the change in {terms.target}, within the dates and after them, allowing that the model "
+        f"may be wrong. Small figures are 90% intervals. {terms.measure}: {terms.meaning} Marginal "
+        f"{terms.measure} is that of the plan's last unit of spend. Both are the model's own figures. "
+        f"{terms.break_even_note}"
     )
+    held = " A channel that is “held” keeps today's share, since its figures can't be trusted."
     return [
-        _changes(table, table["channel"]),
-        Table(_columns(table, terms), "Channels", note),
+        limits_note(allocation.scenario, allocation.run) + held * ("held" in set(table["binds"])),
+        _changes(table, table["channel"], terms),
+        Table(plan_columns(table, terms, in_full=True), "Channels", note.strip()),
         Table(stated, "Your limits", "Loosening one that binds would raise the gain.")
         if len(limits)
         else None,
     ]
 
 
-def _changes(table: pd.DataFrame, labels: "pd.Series[str] | pd.Index") -> Row:
+def _changes(table: pd.DataFrame, labels: "pd.Series[str] | pd.Index", terms: Terms) -> Row:
     spend = [Series("Today", table["spend"], color=GREY), Series("Plan", table["planned_spend"], color=BLUE)]
     colors = [BLUE if gain >= 0 else ORANGE for gain in table["gain"]]
     gain = Series("", table["gain"], table.get("gain_low"), table.get("gain_high"), colors)
     return Row(
         [
             bars("Spend", labels, spend),
-            intervals("Change in response", labels, [gain], format=signed, rule=Rule(0)),
+            intervals(f"Change in {terms.target}", labels, [gain], format=signed, rule=Rule(0)),
         ]
     )
-
-
-def _columns(table: pd.DataFrame, terms: Terms) -> list[Column]:
-    return [
-        Column("Channel", table["channel"]),
-        Column("Today", table["spend"], amount),
-        Column("Plan", table["planned_spend"], amount),
-        Column("Change", table["spend_change"], change, shade=table["spend_change"]),
-        Column("Share", table["planned_spend_share"], percent),
-        Column("Response today", table["response"], amount),
-        Column("Planned response", table["planned_response"], amount),
-        Column("Gain", table["gain"], signed, table["gain_low"], table["gain_high"]),
-        Column(terms.measure, terms.shown(table["planned_roi"]), ratio),
-        Column(f"Marginal {terms.measure}", terms.shown(table["planned_marginal_roi"]), ratio),
-        Column("Bound", table["binds"].map(_BINDS)),
-    ]
 
 
 def _markets(allocation: Allocation) -> list[Block]:
     by_market, terms = allocation.markets.groupby("market", sort=False), Terms.of(allocation.run.structure)
     totals = by_market[["spend", "planned_spend", "gain"]].sum()
-    views = {str(market): [Table(_columns(table, terms), str(market))] for market, table in by_market}
-    return [_changes(totals, totals.index), Details("Each market's channels", [Picker("Market", views)])]
+    views = {
+        str(market): [Table(plan_columns(table, terms, in_full=True), str(market))]
+        for market, table in by_market
+    }
+    return [
+        _changes(totals, totals.index, terms),
+        Details("Each market's channels", [Picker("Market", views)]),
+    ]
 
 
-def _frontier(allocation: Allocation) -> Chart:
-    frontier, summary = allocation.frontier, allocation.summary
-    planned = summary.response + summary.gain.value
-    return lines(
-        "The most response that each budget can bring",
-        frontier["budget"],
-        [
-            Series(
-                "Best plan", frontier["response"], frontier["response_low"], frontier["response_high"], BLUE
-            ),
-            Series("", [summary.response], color=INK, style="dots", x=[summary.spend], labels=["Today"]),
-            Series(
-                "", [planned], color=ORANGE, style="dots", x=[summary.planned_spend], labels=["This plan"]
-            ),
-        ],
-        x_label="Total budget",
-        note="Within the same limits, with its 90% interval. Where it flattens, more money adds little.",
-        zero=False,
-        height=300,
+def _frontier(allocation: Allocation) -> Row:
+    summary, target = allocation.summary, allocation.run.config.data.target
+
+    def chart(name: str, what: str, planned: Estimate, reading: str) -> Chart:
+        return lines(
+            f"Change in {what} at each budget",
+            allocation.frontier["budget"],
+            [
+                Series("Best plan", *Estimate.from_columns(allocation.frontier, name), BLUE),
+                Series("", [0.0], color=INK, style="dots", x=[summary.spend], labels=["Today"]),
+                Series(
+                    "",
+                    [planned.value],
+                    color=ORANGE,
+                    style="dots",
+                    x=[summary.planned_spend],
+                    labels=["This plan"],
+                ),
+            ],
+            x_label="Total budget",
+            note=f"Against today's plan, within the dates and after, with its 90% interval. {reading}",
+            zero=False,
+            height=300,
+        )
+
+    profit = summary.profit_gain and chart(
+        "profit_gain", "profit", summary.profit_gain, "Its peak is the best budget."
     )
+    return Row([chart("gain", target, summary.gain, "Where it flattens, more money adds little."), profit])
 
 
 def _over_time(allocation: Allocation) -> Chart:
@@ -229,6 +230,33 @@ def _over_time(allocation: Allocation) -> Chart:
     ]
     which = f"The {_MOST_PANELS} largest channels. " if len(names) < len(allocation.channels) else ""
     period = allocation.run.dataset.calendar.period_name
-    return multiples(
-        f"Spend in each {period}", charts, note=f"{which}The figures are in allocation_plan.csv."
+    return multiples(f"Spend in each {period}", charts, note=f"{which}{allocation.timing_note}")
+
+
+def _by_period(allocation: Allocation) -> Block:
+    """Over all markets. Many days are summed by the week."""
+    planned, today = (
+        table.groupby("date").sum(numeric_only=True) for table in (allocation.plan, allocation.today)
+    )
+    period = allocation.run.dataset.calendar.period_name
+    if period == "day" and len(planned) > _MOST_DAYS_LISTED:
+        weeks = planned.index[np.arange(len(planned)) // 7 * 7]
+        planned, today, period = planned.groupby(weeks).sum(), today.groupby(weeks).sum(), "week"
+
+    def column(heading: str, new: "pd.Series[float]", old: "pd.Series[float]") -> Column:
+        ours, theirs = np.r_[new, new.sum()], np.r_[old, old.sum()]
+        return Column(heading, ours, amount, shade=per(ours - theirs, np.maximum(ours, theirs)))
+
+    columns = [
+        Column(period.title(), [*(f"{day:%Y-%m-%d}" for day in planned.index), "Total"]),
+        *(column(name, planned[name], today[name]) for name in planned),
+        column("All channels", planned.sum(axis=1), today.sum(axis=1)),
+    ]
+    note = "Blue is above today's plan; orange, below. allocation_plan.csv has every digit"
+    note += ", for each market." if allocation.run.dataset.is_panel else "."
+    table = Table(columns, f"Planned spend by {period}", note, total=True)
+    return (
+        table
+        if len(planned) <= _MOST_ROWS_UNFOLDED
+        else Details(f"The plan by {period}, as a table", [table])
     )

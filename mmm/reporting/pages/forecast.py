@@ -30,6 +30,7 @@ from mmm.results.brief import date_column
 from mmm.results.estimate import Estimate
 from mmm.results.run_brief import channel_columns
 from mmm.results.terms import Terms
+from mmm.results.trust import LEVEL_NAMES
 
 _MOST_PARTS = 12
 
@@ -42,11 +43,13 @@ def forecast_page(forecast: Forecast) -> Page:
         KeyFigure(
             "Media spend",
             amount(spend),
-            f"buys {amount(forecast.channels['own_response'].sum())}, within these dates and after",
+            f"buys {amount(forecast.channels['own_response'].sum())} in {terms.target}, "
+            "within these dates and after",
         ),
     ]
-    if change := forecast.change:
-        figures.append(KeyFigure.of("The plan adds", change, signed))
+    if forecast.change and not run.trust.failed:
+        figures.append(KeyFigure.of(f"Change in {terms.target} from the plan", forecast.change, signed))
+    figures.append(KeyFigure("Trust in the model", LEVEL_NAMES[run.trust.level]))
     by_market = {
         str(name): [predictions(str(name), run, table, run.dataset.market_index(str(name)))]
         for name, table in (forecast.markets.groupby("market", sort=False) if run.dataset.is_panel else ())
@@ -56,6 +59,7 @@ def forecast_page(forecast: Forecast) -> Page:
         f"{terms.target}, {len(periods)} {terms.period}s, {run.model.id} model",
         [
             Lead(forecast.verdict),
+            Findings(run.warnings) if run.warnings else None,
             KeyFigures(figures),
             predictions(f"Each {terms.period}'s {terms.target}", run, periods),
             Details("The figures", [Table(prediction_columns(periods))]),
@@ -68,7 +72,7 @@ def forecast_page(forecast: Forecast) -> Page:
 
 
 def predictions(title: str, run: Run, periods: pd.DataFrame, market: int | None = None) -> Chart:
-    """Predicted periods with their range, and the target itself from up to a year before them."""
+    """Predicted periods with their interval, and the target itself from up to a year before them."""
     dataset, calendar = run.dataset, run.dataset.calendar
     target = (
         np.where(dataset.present, dataset.target, 0.0).sum(axis=0)
@@ -87,7 +91,7 @@ def predictions(title: str, run: Run, periods: pd.DataFrame, market: int | None 
     predicted = Series(
         "Predicted", periods["predicted"], periods["predicted_low"], periods["predicted_high"], BLUE
     )
-    note = "The band should hold nine periods in ten."
+    note = "The band is the 90% interval: it should hold nine periods in ten."
     return lines(title, periods["date"], [predicted, actual], note=note, zero=False, height=300)
 
 
@@ -115,9 +119,10 @@ def _parts(forecast: Forecast) -> Chart:
 
 def _channels(forecast: Forecast, terms: Terms) -> Table:
     table = forecast.channels
-    columns = channel_columns(table, terms, "spend", "contribution", "roi")
+    columns = channel_columns(table, terms, "spend", "contribution", "roi", "profit", "trust")
     note = (
         "A contribution falls within the dates, and includes what carries over from earlier spend. "
-        f"The {terms.measure} counts only what the spend on these dates buys, within them and after."
+        f"The {terms.measure} counts only what the spend on these dates buys, within them and after. "
+        f"{terms.meaning} {terms.break_even_note}"
     )
-    return Table(columns, "Paid media", note)
+    return Table(columns, "Paid media", note.strip())

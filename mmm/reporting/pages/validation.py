@@ -15,10 +15,11 @@ from mmm.reporting.pages.table import Table
 from mmm.reporting.palette import BLUE, GREY, INK
 from mmm.results.brief import Column
 from mmm.results.terms import Terms
+from mmm.results.trust import LEVEL_NAMES, tally
 
 _TRUST = (
-    "Trust follows how well planted effects came back. A wide interval, or a refit that moved the figure, "
-    "lowers it."
+    "Trust follows how well planted effects came back. A wide interval, a refit that moved the figure, or "
+    "demand that could explain the effect lowers it."
 )
 
 
@@ -59,8 +60,7 @@ _LIMITS = Note(
 
 
 def _key_figures(validation: Validation) -> list[KeyFigure]:
-    checked = [finding.status for finding in validation.findings if finding.status != "note"]
-    figures = [KeyFigure("Checks passed", f"{checked.count('pass')} of {len(checked)}")]
+    figures = [KeyFigure("Trust", LEVEL_NAMES[validation.run.trust.level], tally(validation.findings))]
     if validation.recovery is not None:
         grades = validation.channels["measurable"].dropna()
         figures.append(

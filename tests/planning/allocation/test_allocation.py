@@ -124,7 +124,7 @@ def test_an_interior_optimum_has_equal_marginal_returns_in_any_currency(scale):
         structure = replace(run.structure, dataset=dataset)
         consensus = replace(run.consensus, model=replace(run.consensus.model, structure=structure))
         run = with_curves(replace(run, structure=structure, consensus=consensus), 0.4, 0.9, 1.0, [3, 3.5, 4])
-        return mmm.allocate(run, bounds=(0.1, 5)).channels
+        return mmm.allocate(run, bounds=(0.1, 5), bold=True).channels
 
     table = multiples(scale)
     assert (table["binds"] == "").all()
@@ -241,7 +241,7 @@ def test_without_a_consensus_there_is_a_plan_but_no_claim_of_certainty():
         ),
         ({"groups": {"g": {"channels": ["tv", "radio"], "min_share": 0.9}}}, "a share of at least 0.9"),
         ({"margin": 40}, "write 0.4"),
-        ({"pattern": "evenly"}, "today, even"),
+        ({"pattern": "evenly"}, "today, even, best"),
         ({"budget": -5}, "not an amount"),
         ({"budget": float("nan")}, "not an amount"),
         ({"budgett": 5}, "budget"),

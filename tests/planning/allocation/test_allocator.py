@@ -23,7 +23,9 @@ def s_curves(seed):
 
 def allocate(run, **settings):
     dates = tuple(run.dataset.calendar.dates[ROWS][[0, -1]].tolist())
-    return mmm.allocate(run, **{"dates": dates, "bounds": BOUNDS} | settings)
+    return mmm.allocate(
+        run, **{"dates": dates, "bounds": BOUNDS, "bold": "cautious" not in settings} | settings
+    )
 
 
 def on_a_grid(run, steps=61):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from planning_cases import QUICK, fitted, plain_response, with_noise
+from planning_cases import QUICK, believed, fitted, own_findings, plain_response, with_noise
 
 import mmm
 from mmm import InputError
@@ -60,7 +60,7 @@ def test_the_future_is_near_the_truth_and_its_components_add_up(markets):
     assert np.abs(periods["predicted"] / actual - 1).mean() < 0.06
     assert ((periods["predicted_low"] < actual) & (actual < periods["predicted_high"])).sum() >= 9
     np.testing.assert_allclose(found.markets.groupby("date")["predicted"].sum(), periods["predicted"])
-    assert not found.findings
+    assert not own_findings(found)
     assert found.periods.equals(mmm.forecast(run, future.sample(frac=1, random_state=0)).periods)
 
 
@@ -172,10 +172,10 @@ def test_the_horizon_can_be_reached_but_not_passed(small_run):
 
 
 def test_a_plan_names_the_part_of_its_gain_that_its_forecast_shows(small_run):
-    plan = mmm.allocate(small_run, dates="next 4")
+    plan = mmm.allocate(believed(small_run, 0.8), dates="next 4")
     shown = signed(mmm.forecast(small_run, plan).change.value)
     assert shown != signed(plan.summary.gain.value)
-    assert f"The change is {shown} within these dates" in messages(plan)
+    assert f"a forecast of these dates shows {shown}." in messages(plan)
 
 
 def test_a_plan_repeats_what_undermines_its_model(small_run):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from planning_cases import fitted
+from planning_cases import fitted, own_findings
 
 import mmm
 from mmm import InputError
@@ -17,7 +17,7 @@ def plan_and_run(**options):
 
 
 def topics(forecast):
-    return {finding.topic: finding.status for finding in forecast.findings}
+    return {finding.topic: finding.status for finding in own_findings(forecast)}
 
 
 def with_baseline(run, term, value):
@@ -44,7 +44,7 @@ def test_a_control_is_passed_then_questioned_then_refused_as_it_leaves_the_data(
     run = with_baseline(run, "price", 0.0)
     for side, end in ((1, seen.max()), (-1, seen.min())):
         near, untried, far = (plan.assign(price=end + side * each * np.ptp(seen)) for each in (0.3, 3, 11))
-        assert not mmm.forecast(run, near).findings
+        assert not topics(mmm.forecast(run, near))
         assert topics(mmm.forecast(run, untried)) == {"Untried controls": "review"}
         with pytest.raises(InputError, match="so far outside"):
             mmm.forecast(run, far)
@@ -71,7 +71,7 @@ def test_huge_spend_just_before_the_dates_is_refused_too():
 def test_bold_plans_are_forecast():
     plan, run = plan_and_run()
     paid = list(run.dataset.paid)
-    assert not mmm.forecast(run, plan.assign(**dict.fromkeys(paid, 0))).findings
+    assert not topics(mmm.forecast(run, plan.assign(**dict.fromkeys(paid, 0))))
     assert topics(mmm.forecast(run, plan.assign(**(plan[paid] * 5)))) == {"Untried spend": "review"}
     assert topics(mmm.forecast(run, plan.assign(**{paid[0]: 1.0}))) == {"Tiny spend": "review"}
 

@@ -22,7 +22,7 @@ from mmm.reporting.pages.run.assumptions import assumptions
 from mmm.reporting.pages.run.curves import curves_section
 from mmm.reporting.pages.run.drivers import drivers_section
 from mmm.reporting.pages.run.fit import fit_section
-from mmm.reporting.pages.run.funding import default_move
+from mmm.reporting.pages.run.funding import coming_plan
 from mmm.reporting.pages.run.markets import markets_section
 from mmm.reporting.pages.run.one_pager import candidate_figures, consensus_table, one_pager_rows
 from mmm.reporting.pages.run.search import search_section
@@ -143,7 +143,7 @@ class Report:
 
     @cached_property
     def _summary(self) -> Summary:
-        return Summary(self.run, View.of_run(self.run), default_move(self.run))
+        return Summary(self.run, View.of_run(self.run), coming_plan(self.run))
 
     @cached_property
     def _outlooks(self) -> list[Outlook]:
@@ -178,7 +178,7 @@ class Report:
         words = Bullets(summary.statements())
         return [
             summary.lead(),
-            Findings(self.run.warnings) if self.run.warnings else None,
+            summary.warnings(),
             summary.figures(),
             *((charts, words) if len(table) <= _MOST_ROWS_ABOVE_WORDS else (words, charts)),
         ]

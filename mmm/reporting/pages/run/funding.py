@@ -1,56 +1,35 @@
 """Which channels have too little or too much of the budget, by what their next unit of spend returns."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
 from mmm.arrays import Floats
 from mmm.errors import MMMError
-from mmm.planning.allocation.allocating import allocate
+from mmm.planning.allocation.allocating import Allocation, allocate
+from mmm.planning.dates import PERIODS_A_YEAR
+from mmm.planning.display import LIKELY, SURE
+from mmm.planning.schedule import known_rows
 from mmm.results import Run
-from mmm.results.estimate import Estimate
 from mmm.results.health import LEAST_DATA_WEIGHT
 
 UNDER, OVER, UNCLEAR = "under-funded", "over-funded", "unclear"
-SURE, LIKELY = 0.9, 0.75
 _LEAST_GAP = 0.1
 """Without draws, a marginal return within this share of the others' counts as the same."""
 
 
-@dataclass(frozen=True, eq=False)
-class BudgetMove:
-    """What the allocator's default plan does."""
+def coming_plan(run: Run) -> Allocation | None:
+    """The default plan for the next year or, with under a year of data, the next quarter.
 
-    change: Floats
-    """(paid channels,): in spend, over all markets."""
-    moved: float
-    gain: Estimate
-    chance: float
-    """Of a gain. NaN without draws."""
-    is_untried: bool
-    """Whether it spends more or less in some period than the model has ever seen."""
-
-
-def default_move(run: Run) -> BudgetMove | None:
-    """None where there is nothing to move between, or no plan: that is no reason to lose the report."""
-    if np.count_nonzero(run.dataset.window_spend) < 2:
-        return None
+    None where there is no plan: that is no reason to lose the report.
+    """
+    year = PERIODS_A_YEAR[run.dataset.calendar.frequency]
     try:
-        plan = allocate(run)
+        return allocate(run, dates=f"next {year if known_rows(run.dataset) >= year else year // 4}")
     except MMMError:
         return None
-    channels, cells, gain = plan.channels, plan.markets, plan.summary.gain
-    return BudgetMove(
-        change=(channels["planned_spend"] - channels["spend"]).to_numpy(),
-        moved=float((cells["planned_spend"] - cells["spend"]).abs().sum() / 2),
-        gain=gain,
-        chance=plan.summary.probability_of_gain,
-        is_untried=bool(channels[["periods_above_seen", "periods_below_seen"]].any(axis=None)),
-    )
 
 
-def funding_table(run: Run, slopes: Floats, move: BudgetMove | None = None) -> pd.DataFrame:
+def funding_table(run: Run, slopes: Floats, plan: Allocation | None = None) -> pd.DataFrame:
     """For each paid channel: its `side`, the `chance` that its next unit beats the others', and a `verdict`.
 
     `slopes` are the consensus's `marginal_totals`. They, the headline model and the plan must agree.
@@ -68,17 +47,22 @@ def funding_table(run: Run, slopes: Floats, move: BudgetMove | None = None) -> p
         # than not. Hence the test on the mean, and a higher bar where the figure leans on the prior.
         is_informed = run.channels["data_weight"].to_numpy() >= LEAST_DATA_WEIGHT
         is_clear = (support >= np.where(is_informed, LIKELY, SURE)) & (gaps.mean(axis=0) * lean > 0)
-        is_sure = is_informed & (support >= SURE) & (move is None or move.chance >= SURE)
+        is_sure = is_informed & (support >= SURE) & (plan is None or plan.summary.probability_of_gain >= SURE)
         hedges = np.where(is_sure, "", "probably ")
     else:
         chance = np.full(len(spend), np.nan)
         is_clear = np.abs(own - others) > _LEAST_GAP * others
         hedges = np.full(len(spend), "possibly ")
-    if move:
-        is_clear &= move.change * lean >= 0
+    is_running = spend > 0
+    if plan:
+        is_clear &= (plan.channels["planned_spend"] - plan.channels["spend"]).to_numpy() * lean > 0
+        is_clear &= not run.trust.failed
+        is_running = plan.channels["spend"].to_numpy() > 0
     sides = np.where(is_clear, np.where(lean > 0, UNDER, OVER), UNCLEAR)
     verdicts = np.where(is_clear, np.char.add(hedges, sides), "can't tell")
-    verdicts = np.where(spend > 0, np.where(np.isnan(others), "only channel", verdicts), "no spend")
+    verdicts = np.select(
+        [spend <= 0, np.isnan(others), ~is_running], ["no spend", "only channel", "not running"], verdicts
+    )
     return pd.DataFrame(
         {"channel": run.dataset.paid, "side": sides, "chance": chance, "verdict": verdicts},
     )

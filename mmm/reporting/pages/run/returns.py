@@ -86,7 +86,7 @@ def evidence_chart(table: pd.DataFrame) -> Chart | None:
 
 def return_columns(table: pd.DataFrame, terms: Terms) -> list[Column]:
     return channel_columns(
-        table, terms, "roi", "marginal_roi", "spend", "contribution", "profit", "data_weight"
+        table, terms, "roi", "marginal_roi", "spend", "contribution", "profit", "data_weight", "trust"
     )
 
 

@@ -1,0 +1,75 @@
+"""The chance that the model is right about each channel, which its own draws can't tell.
+
+The draws take it that whatever the model fails to explain is unrelated to spend. Suppose instead that it
+follows a channel's spend as closely as the rest of the baseline does. That much of it would have been
+credited to the channel. The larger this leak is beside media's return, the less the channel is believed.
+"""
+
+import math
+
+import numpy as np
+
+from mmm.arrays import Floats
+from mmm.model import Model
+
+_EVEN_ODDS_LEAK = 0.6
+"""In units of paid media's ROI. It was chosen on simulated markets, to make stated gains come true."""
+_MOST_DRAWS = 100
+
+
+def credences(model: Model, data_weight: Floats) -> Floats:
+    """(paid channels,), from 0 to 1. Credit that leaks to one channel also shifts the others' figures."""
+    dataset = model.dataset
+    spend = dataset.window_spend.sum(axis=0)
+    is_stated = [model.structure.config.media[name].roi_prior is not None for name in dataset.paid]
+    from_tests, test_errors = _tests(model)
+    # A leak moves a figure only as far as sales data does, and no further than a test allows.
+    from_sales = (1 - from_tests) * np.where(is_stated, np.nan_to_num(data_weight[: len(spend)]), 1.0)
+    squares = _leaks(model) ** 2
+    shared = np.average(np.minimum(squares * from_sales**2, test_errors**2), weights=spend)
+    squares = np.minimum((squares + shared) / 2 * from_sales**2, test_errors**2)
+    return np.asarray(1 / (1 + squares / _EVEN_ODDS_LEAK**2))
+
+
+def _leaks(model: Model) -> Floats:
+    dataset, paid = model.dataset, len(model.dataset.paid)
+    sample = model.take(slice(None, None, math.ceil(model.draws / _MOST_DRAWS)))
+    weeks = np.vstack([_weekly_swings(sample, market) for market in range(len(dataset.markets))])
+    errors, baseline, spend = weeks[:, 0], weeks[:, 1], weeks[:, 2:]
+    roi = model.headline(model.window_totals)[:, :paid].sum() / dataset.window_spend.sum()
+    slopes = baseline @ spend / np.where(spend.any(axis=0), (spend**2).sum(axis=0), np.inf)
+    scale = max(baseline.std() * roi, 1e-6 * errors.std() * np.abs(slopes).max(), np.finfo(float).tiny)
+    return np.asarray(slopes * errors.std() / scale)
+
+
+def _weekly_swings(model: Model, market: int) -> Floats:
+    """(weeks, 2 + paid channels) around their trends: the errors, all but paid media's effect, and spend."""
+    dataset, window = model.dataset, model.dataset.window
+    ran = np.flatnonzero(dataset.active[market, : len(dataset.paid)]).tolist()
+    effect = sum(model.response(market, channel).mean(axis=0) for channel in ran)
+    series = [model.residuals(market).mean(axis=0), dataset.target[market, window] - effect]
+    rows = np.column_stack([*series, *dataset.spend[market, :, window]])[dataset.fitted[market, window]]
+    week = dataset.calendar.periods_in(7)
+    weeks = rows[: len(rows) // week * week].reshape(-1, week, rows.shape[1]).sum(axis=1)
+    trend = np.vander(np.linspace(-1, 1, len(weeks)), 2)
+    swings = weeks - trend @ np.linalg.lstsq(trend, weeks)[0]
+    return np.where(np.abs(swings) > 1e-9 * np.abs(weeks).max(axis=0, initial=0.0), swings, 0.0)
+
+
+def _tests(model: Model) -> tuple[Floats, Floats]:
+    """(paid channels,) twice: the share of what is known that lift tests supplied, and the best one's error.
+
+    A test supplies all that is known of its lift when the draws vary as much as its standard error. Its
+    error includes the model's miss, and is in units of paid media's ROI.
+    """
+    dataset, paid = model.dataset, len(model.dataset.paid)
+    shares, errors = np.zeros(paid), np.full(paid, np.inf)
+    effects, spend = model.window_totals.mean(axis=0).sum(axis=0)[:paid], dataset.window_spend.sum(axis=0)
+    for test, lifts in zip(dataset.lift_tests, model.lifts().T if dataset.lift_tests else (), strict=True):
+        tested = np.isin(dataset.paid, test.channels)
+        shares[tested] += lifts.var() / test.error**2 / len(test.channels)
+        if len(test.channels) == 1 and lifts.any() and effects[tested].any():
+            usual_lift = abs(lifts.mean()) * effects.sum() / spend.sum() * spend[tested] / effects[tested]
+            error = math.hypot(test.error, lifts.mean() - test.lift) / usual_lift
+            errors[tested] = np.minimum(errors[tested], error)
+    return np.minimum(shares, 1.0), errors
