@@ -26,6 +26,12 @@ def test_tactics_and_unknown_channels_are_the_advertisers_own(name):
     assert not mmm.init(FRAME.assign(**{name: 5e3 * jitter(FRAME, 0.5)})).left_out
 
 
+def test_named_parts_of_one_channel_are_kept_with_a_note():
+    parts = {f"{name}_radio_spend": 5e3 * jitter(FRAME, 0.5, len(name)) for name in ("heart", "capital")}
+    proposal = mmm.init(FRAME.assign(**parts))
+    assert not proposal.left_out and "if one is a rival's" in proposal.notes[0]
+
+
 def test_the_advertisers_own_name_is_told_from_a_rivals():
     frame = FRAME.rename(columns={name: f"acme_{name}" for name in SPEND})
     assert list(mmm.init(frame.assign(nike_tv_spend=5e3 * jitter(FRAME, 0.5))).left_out) == ["nike_tv_spend"]
@@ -55,6 +61,12 @@ def test_a_scale_that_only_one_header_states_may_hold_for_all():
     frame = FRAME.rename(columns={"revenue": "revenue (k€)"})
     assert spend_of(mmm.init(frame), frame) == pytest.approx(TOTAL)
     assert mmm.init(frame).config.data.multiply == {}
+
+
+def test_one_column_in_thousands_among_a_spend_files_channels_is_refused(tmp_path):
+    spend = FRAME[["date", *SPEND]].eval("tv_spend = tv_spend / 1000").rename(columns={"tv_spend": "tv_keur"})
+    (problem,) = mmm.init(saved(tmp_path, sales=FRAME.drop(columns=SPEND), media=spend)).problems
+    assert '"tv_keur": its header puts it in units of 1,000' in problem and "Convert it" in problem
 
 
 def test_a_spend_file_in_thousands_is_converted(tmp_path):
@@ -95,6 +107,7 @@ def test_a_row_for_each_variable_reads_as_a_column_for_each(tmp_path):
     long = wide.melt(["date", "region"], var_name="Metric", value_name="Figure").sample(
         frac=1, random_state=0
     )
+    long.loc[[0, 1], "Metric"] = ["REVENUE", "revenue."]
     config = mmm.init(saved(tmp_path, long=long)).config
     ours, theirs = mmm.check(config), mmm.check(mmm.init(wide).config, wide)
     pd.testing.assert_frame_equal(

@@ -17,7 +17,8 @@ from mmm.inputs.assembly.grid import Earlier, Grid, build_grid
 from mmm.inputs.assembly.ledger import Entry
 from mmm.inputs.assembly.main_table import MainTable
 from mmm.inputs.assembly.repeated_totals import unexplained_repeats
-from mmm.inputs.assembly.routing import Route, find_routes
+from mmm.inputs.assembly.route import Route
+from mmm.inputs.assembly.routing import find_routes
 from mmm.inputs.assembly.spend_file import SpendFile
 from mmm.inputs.assembly.spend_laying import lay_spend
 from mmm.inputs.assembly.spreading import market_sizes

@@ -24,7 +24,7 @@ from mmm.inputs.assembly.feeds import Feed
 from mmm.inputs.assembly.grid import Grid
 from mmm.inputs.assembly.ledger import Entry
 from mmm.inputs.assembly.repeated_totals import counted_once, repeats_setting, stated_repeats
-from mmm.inputs.assembly.routing import Route
+from mmm.inputs.assembly.route import Route
 from mmm.inputs.files.table import InputTable
 
 

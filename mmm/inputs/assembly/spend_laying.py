@@ -18,7 +18,7 @@ from mmm.inputs.assembly.feeds import Feed
 from mmm.inputs.assembly.grid import Grid
 from mmm.inputs.assembly.ledger import Entry
 from mmm.inputs.assembly.repeated_totals import counted_once, repeats_setting, stated_repeats
-from mmm.inputs.assembly.routing import Route
+from mmm.inputs.assembly.route import Route
 from mmm.inputs.assembly.spend_file import Part, SpendFile
 from mmm.inputs.assembly.spend_periods import covered_days
 from mmm.inputs.assembly.spreading import shared_among_markets, spread

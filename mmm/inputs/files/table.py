@@ -1,8 +1,6 @@
 """A user's table, read column by column."""
 
 import re
-import unicodedata
-from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -18,14 +16,13 @@ from mmm.inputs.files.layout import Sheet
 from mmm.inputs.files.sources import TableSource, open_sheet
 from mmm.inputs.files.unstacking import unstacked
 from mmm.inputs.files.workbook import UNCALCULATED
-from mmm.inputs.parsing.cells import Cells, as_text, distinct
+from mmm.inputs.parsing.cells import Cells, as_text, distinct, unified
 from mmm.inputs.parsing.date_parts import joined_dates, with_named_weeks
 from mmm.inputs.parsing.dates import parse_dates
 from mmm.inputs.parsing.numbers import ParsedNumbers, parse_numbers
 from mmm.inputs.wording import loose
 
 _MOST_CELLS_NAMED = 3
-_LONGEST_LABEL = 200
 _SAMPLE, _LARGE_SAMPLE = 200, 10_000
 _ERROR_CELLS = ("#REF!", "#N/A", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
 _ERROR_REMEDY = "is a spreadsheet error. Mend the formula, or type the value."
@@ -188,7 +185,7 @@ class InputTable:
         return values
 
     def text(self, column: str) -> Texts:
-        """Labels, "" where blank. Spellings that differ only in case become the commonest of them."""
+        """Labels, "" where blank. Spellings that hardly differ become the commonest of them."""
         codes, names = self.labels(column)
         return names[codes]
 
@@ -197,14 +194,8 @@ class InputTable:
         if self._cells(column) is None:
             return np.zeros(len(self), np.int64), np.array([""])
         codes, written = self._distinct_in(self._matches(column)[0])
-        labels = [unicodedata.normalize("NFC", as_text(cell)[:_LONGEST_LABEL]) for cell in written]
-        counts: Counter[str] = Counter()
-        for label, count in zip(labels, np.bincount(codes).tolist(), strict=True):
-            counts[label] += count
-        usual = {
-            label.casefold(): label for label in sorted(counts, key=lambda label: (counts[label], label))
-        }
-        names, renumbered = np.unique([usual[label.casefold()] for label in labels], return_inverse=True)
+        renumbered, names = unified(codes, written)
+        labels = names[renumbered].tolist()
         is_broken = np.array([label in _ERROR_CELLS or label.endswith(UNCALCULATED) for label in labels])
         self._complain_of_broken(column, is_broken[codes])
         return renumbered[codes], names

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mmm.errors import InputError, suggest
 from mmm.inputs.files.layout import Sheet, check_size
-from mmm.inputs.parsing.cells import as_text, distinct
+from mmm.inputs.parsing.cells import distinct, unified
 from mmm.inputs.wording import loose
 
 
@@ -16,7 +16,7 @@ def unstacked(sheet: Sheet, variables: str, values: str) -> Sheet:
     naming, holding = (_place(sheet, name) for name in (variables, values))
     others = [place for place in range(len(sheet.headers)) if place not in (naming, holding)]
     codes, written = distinct(sheet.columns[naming])
-    renumbered, names = distinct(np.array([as_text(cell) for cell in written], object))
+    renumbered, names = unified(codes, written)
     variable, row = renumbered[codes], np.zeros(len(codes), np.int64)
     for codes, cells in (distinct(sheet.columns[place]) for place in others):
         row = distinct(row * len(cells) + codes)[0]
@@ -28,7 +28,7 @@ def unstacked(sheet: Sheet, variables: str, values: str) -> Sheet:
     figures[variable, row] = sheet.columns[holding]
     return replace(
         sheet,
-        headers=(*(sheet.headers[place] for place in others), *names),
+        headers=(*(sheet.headers[place] for place in others), *names.tolist()),
         columns=(*(sheet.columns[place][firsts] for place in others), *figures),
         lines=sheet.lines[firsts],
         merged=frozenset(),

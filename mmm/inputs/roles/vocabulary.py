@@ -141,7 +141,7 @@ TACTICS = _words("""
     linear connected cable broadcast streaming terrestrial satellite addressable online offline direct pay
     open mobile app desktop web upper lower mid top bottom funnel retention reengagement dynamic stories reels
     shorts feed content creator other misc agency fee creative spot network retail instore sponsored actual
-    daily weekly monthly new old test core always
+    daily weekly monthly new old test core always primary secondary main general product
 """)
 ORGANIC = _words("organic owned earned unpaid seo organisch organique organico")
 MESSAGES = _words("newsletter email sms push crm whatsapp")
