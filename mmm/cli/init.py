@@ -2,7 +2,6 @@
 
 import re
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -10,6 +9,7 @@ import typer
 
 from mmm.errors import InputError
 from mmm.formatting import listed
+from mmm.output import write_new_file
 
 T = TypeVar("T")
 
@@ -90,12 +90,4 @@ def _prices(options: list[str]) -> dict[str, float]:
 def _write_new(path: Path, text: str) -> None:
     if path.exists():
         raise InputError(f"{path} already exists. Give --out a new file name, such as config.yaml.")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with ExitStack() as undo:
-            with path.open("x", encoding="utf-8") as file:
-                undo.callback(path.unlink)  # What a full disk leaves would block the next try.
-                file.write(text)
-            undo.pop_all()
-    except OSError as error:
-        raise InputError(f"Can't write {path}: {error.strerror}. Choose another place.") from None
+    write_new_file(path, text.encode())

@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 
 from mmm.arrays import Floats
-from mmm.planning.allocation.effects import WITHIN, Effects
+from mmm.planning.allocation.discount import Discount
+from mmm.planning.allocation.effects import WITHIN, Effects, Outcome, shares_of
 from mmm.planning.dates import PERIODS_A_YEAR, horizon
 from mmm.planning.forecast.prediction import predict
-from mmm.planning.schedule import Schedule, with_carryover
+from mmm.planning.schedule import seen_range, with_carryover
 from mmm.results import Run
 
 MOST_MULTIPLE = 3.0
@@ -26,36 +27,35 @@ _NODES = np.array([0.08, 0.25, 0.55, 1.0, 1.75, MOST_MULTIPLE])
 # One ridge model's curve can be steep, and has no other draws to even out the spline's error.
 _RIDGE_NODES = np.array([0.03, 0.08, 0.16, 0.25, 0.35, 0.45, 0.55, 0.7, 0.85, 1.0, 1.2, 1.45, 1.75, 2.3, 3.0])
 _PARTS_OF_A_YEAR = (4, 2, 1)
+_MOST_VALUES_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Outlook:
-    """One stretch of coming periods. Arrays start with the paid channels; a response is the spend's own."""
+    """One stretch of coming periods. A response is what the spend itself buys, within the dates and after."""
 
+    run: Run
     effects: Effects
-    nodes: Floats
-    """The multiples that were worked out."""
     shares: Floats
     """(markets, paid channels, rows): spend at a multiple of 1."""
-    response: Floats
-    """(channels, nodes): the headline figure, within the dates and after."""
-    within: Floats
-    """(channels, nodes): the part of it that falls within the dates."""
-    draws: Floats
-    """(channels, nodes, draws), of `response`."""
     target: float
     """The whole target over the dates, at today's spend."""
     target_paths: Floats
     """What it may come to. Path `i` goes with draw `i % draws`."""
 
     @property
+    def nodes(self) -> Floats:
+        """The multiples that are worked out."""
+        return _NODES if self.run.model.draws > 1 else _RIDGE_NODES
+
+    @property
     def base(self) -> Floats:
-        """Today's spend or, for a channel that is off on these dates, its average."""
+        """(channels,): today's spend or, for a channel that is off on these dates, its average."""
         return self.shares.sum(axis=(0, 2))
 
     @property
     def today(self) -> Floats:
-        return self.effects.today.reshape(self.shares.shape[:2]).sum(axis=0)
+        return self._by_channel(self.effects.today)
 
     @property
     def dates(self) -> pd.DatetimeIndex:
@@ -64,6 +64,56 @@ class Outlook:
     @property
     def last_day(self) -> np.datetime64:
         return self.effects.schedule.calendar.ends[self.effects.rows][-1]
+
+    @property
+    def response(self) -> Floats:
+        """(channels, nodes): the model's headline figure."""
+        return self._by_channel(self._own.sum(axis=2))
+
+    @property
+    def within(self) -> Floats:
+        """(channels, nodes): the part of `response` that falls within the dates."""
+        return self._by_channel(self._own[..., WITHIN])
+
+    @cached_property
+    def likely(self) -> tuple[Floats, Floats]:
+        """(channels, nodes) and its draws (channels, nodes, draws), allowing that the model may be wrong.
+
+        A plan's gain is a difference of these.
+        """
+        cells = self._cells.sum(axis=1)
+        nothing, points, draws = self._discount.outcome(0 * cells, self.effects.of_nothing), [], []
+        for multiple, modelled in zip(self.nodes, self._outcomes, strict=True):
+            outcome = self._discount.outcome(multiple * cells, modelled)
+            points.append(self._by_channel((outcome.point - nothing.point).sum(axis=1)))
+            draws.append(self._by_channel((outcome.draws - nothing.draws).sum(axis=1)))
+        return np.stack(points, axis=1), np.stack(draws, axis=1)
+
+    def held_back(self) -> Floats:
+        """(channels, STEPS): the default plan maximises `likely` less this."""
+        effects, discount = self.effects, self._discount
+        spend = self._cells.sum(axis=1, keepdims=True) * STEPS
+        modelled = np.repeat(effects.of_nothing.point[:, None], len(STEPS), axis=1)
+        modelled[..., WITHIN] += self.at_steps(self._own.sum(axis=2))
+        aim = modelled
+        if effects.interval_model.draws > 1:
+            # With a sign, the SD of a gain passes smoothly through 0 at today's spend.
+            sds = [(each.draws - effects.of_today.draws).sum(axis=1).std(axis=1) for each in self._outcomes]
+            signs = np.where(effects.today[:, None] > 0, np.sign(self.nodes - 1), 1)
+            spread = np.abs((np.column_stack(sds) * signs) @ self.weights.T)
+            size = max(_MOST_VALUES_AT_ONCE // self.shares.size, 1)
+            parts = (np.s_[:, start : start + size] for start in range(0, len(STEPS), size))
+            aim = np.hstack([discount.steady_response(spend[at], modelled[at], spread[at]) for at in parts])
+        return self._by_channel((discount.response(spend, modelled) - aim).sum(axis=2))
+
+    def tried(self) -> Floats:
+        """(channels, 2): the budgets between which no period spends less or more than any that was fitted."""
+        lowest, highest = (end[..., None] for end in seen_range(self.run.dataset))
+        spends = self.shares > 0
+        shares = np.where(spends, self.shares, 1.0)
+        least = (lowest / shares).max(axis=(0, 2), where=spends, initial=0.0)
+        most = (highest / shares).min(axis=(0, 2), where=spends, initial=MOST_MULTIPLE)
+        return np.column_stack([least, most]) * self.base[:, None]
 
     @cached_property
     def weights(self) -> Floats:
@@ -77,20 +127,33 @@ class Outlook:
         return basis(np.log(STEPS)) @ np.linalg.inv(basis(knots))
 
     def at_steps(self, values: Floats) -> Floats:
-        """(channels, STEPS), from `response` or `within`."""
-        return values.max(axis=1, keepdims=True) * np.exp(relative_logs(values, 1) @ self.weights.T)
+        """(..., STEPS), from values at the nodes."""
+        return values.max(axis=1, keepdims=True) * np.exp(relative_logs(values) @ self.weights.T)
 
-    def tried(self) -> Floats:
-        """(channels, 2): the budgets between which no period spends less or more than any that was fitted."""
-        dataset, effects = self.effects.model.dataset, self.effects
-        seen = dataset.in_window[:, None]
-        highest = dataset.spend.max(axis=2, keepdims=True, where=seen, initial=0.0)
-        lowest = dataset.spend.min(axis=2, keepdims=True, where=seen, initial=np.inf)
-        spends = (self.shares > 0) & effects.schedule.present[:, None, effects.rows]
-        shares = np.where(spends, self.shares, 1.0)
-        least = (lowest / shares).max(axis=(0, 2), where=spends, initial=0.0)
-        most = (highest / shares).min(axis=(0, 2), where=spends, initial=MOST_MULTIPLE)
-        return np.column_stack([least, most]) * self.base[:, None]
+    @cached_property
+    def _outcomes(self) -> list[Outcome]:
+        effects = self.effects
+        spends = (multiple * self._cells for multiple in self.nodes)
+        return [
+            effects.of_today if np.array_equal(spend, effects.today_by_period) else effects.of_periods(spend)
+            for spend in spends
+        ]
+
+    @cached_property
+    def _discount(self) -> Discount:
+        return Discount.build(self.run, self.effects)
+
+    @property
+    def _own(self) -> Floats:
+        """(cells, nodes, WITHIN and LATER)."""
+        return np.stack([each.point - self.effects.of_nothing.point for each in self._outcomes], axis=1)
+
+    @property
+    def _cells(self) -> Floats:
+        return self.shares.reshape(-1, self.shares.shape[2])
+
+    def _by_channel(self, cells: Floats) -> Floats:
+        return cells.reshape(*self.shares.shape[:2], *cells.shape[1:]).sum(axis=0)
 
 
 def outlooks(run: Run) -> list[Outlook]:
@@ -103,37 +166,23 @@ def outlooks(run: Run) -> list[Outlook]:
     longest = slice(start, start + lengths[-1])
     prediction = predict(run, with_carryover(dataset, longest), longest)
     point, paths = prediction.point.sum(axis=0), prediction.paths.sum(axis=1)
-    return [
-        _outlook(
-            run, slice(start, start + length), float(point[:length].sum()), paths[:, :length].sum(axis=1)
-        )
-        for length in lengths
-    ]
+    found = (_outlook(run, length, point[:length].sum(), paths[:, :length].sum(axis=1)) for length in lengths)
+    return [outlook for outlook in found if outlook.base.any()]
 
 
-def relative_logs(values: Floats, axis: int | tuple[int, ...]) -> Floats:
-    """From `-LOG_RANGE` to 0, which is the largest along `axis`."""
-    largest = np.maximum(values.max(axis=axis, keepdims=True), np.finfo(float).tiny)
-    return np.log(np.maximum(values / largest, np.exp(-LOG_RANGE)))
+def relative_logs(values: Floats) -> Floats:
+    """From `-LOG_RANGE` to 0, which is the largest of each row."""
+    largest = np.maximum(values.max(axis=1, keepdims=True), np.finfo(float).tiny)
+    return np.log(np.maximum(values.clip(0) / largest, np.exp(-LOG_RANGE)))
 
 
-def _outlook(run: Run, rows: slice, target: float, paths: Floats) -> Outlook:
-    schedule = with_carryover(run.dataset, rows)
-    shares = _shares(run, schedule, rows)
-    cells = shares.reshape(-1, shares.shape[2])
-    effects = Effects(run.model, run.interval_model, schedule, rows, np.zeros(cells.shape))
-    nodes = _NODES if run.model.draws > 1 else _RIDGE_NODES
-    nothing, figures = effects.of_nothing, []
-    for multiple in nodes:
-        outcome = effects.of_periods(multiple * cells)
-        parts = *effects.own_response(outcome), (outcome.point - nothing.point)[:, WITHIN]
-        figures.append([part.reshape(*shares.shape[:2], *part.shape[1:]).sum(axis=0) for part in parts])
-    response, draws, within = (np.stack(part, axis=1) for part in zip(*figures, strict=True))
-    return Outlook(effects, nodes, shares, response, within, draws, target, paths)
-
-
-def _shares(run: Run, schedule: Schedule, rows: slice) -> Floats:
-    dataset, today = run.dataset, schedule.spend[..., rows]
+def _outlook(run: Run, length: int, target: float, paths: Floats) -> Outlook:
+    dataset = run.dataset
+    rows = slice(dataset.window.stop, dataset.window.stop + length)
+    schedule = with_carryover(dataset, rows)
+    today = schedule.spend[..., rows]
     average = dataset.window_spend / np.maximum(dataset.in_window.sum(axis=1, keepdims=True), 1)
     even = average[..., None] * schedule.present[:, None, rows]
-    return np.where(today.any(axis=(0, 2), keepdims=True), today, even)
+    shares = np.where(today.any(axis=(0, 2), keepdims=True), today, even)
+    effects = Effects(run.model, run.interval_model, schedule, rows, shares_of(shares.reshape(-1, length)))
+    return Outlook(run, effects, shares, float(target), paths)

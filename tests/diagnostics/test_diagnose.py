@@ -197,6 +197,8 @@ def test_channels_that_move_together_are_named(wobble):
     assert list(found.collinearity.channels["confused_with"]) == ["radio", "", "tv"]
     assert status_of(found, "Collinearity") == "review"
     assert "can't tell some channels apart" in found.verdict
+    advice = next(one.message for one in found.findings if one.topic == "Collinearity").partition("Give ")[2]
+    assert advice.startswith(("tv and radio a pattern", "radio and tv a pattern"))
 
 
 def test_a_crushing_lambda_is_flagged_and_a_light_one_passes():

@@ -127,18 +127,16 @@ def assert_planner_agrees(tab, run, folder, period=0):
 
     is_cost = run.config.data.target_type == "conversions"
     dates, margin = f"next {len(forecast.periods)}", 40 if is_cost else 0.4
-    cells = mmm.allocate(run, dates=dates, bounds=(1, 1), cautious=False).markets
+    cells = mmm.allocate(run, dates=dates, bounds=(1, 1)).markets
     multiples = pd.Series(budgets, run.dataset.paid) / cells.groupby("channel")["spend"].sum()
     assert multiples[[first, second]].tolist() == pytest.approx([1.87, 1.19])
     # Bounds stretch to a channel's limit in proportion, so every market moves alike.
     limits = {name: [f"{each!r}x"] * 2 for name, each in multiples.dropna().items()}
-    plan = mmm.allocate(
-        run, dates=dates, bounds=(1, 1), channels=limits, margin=margin, cautious=False
-    ).summary
+    plan = mmm.allocate(run, dates=dates, bounds=(1, 1), channels=limits, margin=margin).summary
     near = {"rel": 0.01, "abs": 0.002 * abs(plan.gain.value), "nan_ok": True}
     assert figures["gain"] == pytest.approx(list(plan.gain), **near)
     assert figures["profit"] == pytest.approx(list(plan.profit_gain), **near | {"abs": margin * near["abs"]})
-    assert figures["roi"][0] == pytest.approx(plan.planned_roi, rel=0.01)
+    assert figures["roi"] == pytest.approx(plan.planned_roi, rel=0.01)
     assert figures["chance"] == pytest.approx(plan.probability_of_gain, abs=0.021, nan_ok=True)
     for name in ("target", "gain", "profit"):
         assert shown(tab, name) == pytest.approx([one for one in figures[name] if one == one], **ROUNDED)

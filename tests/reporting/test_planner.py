@@ -1,11 +1,14 @@
 """The report's planner, worked by its controls and held against `allocate` and `forecast`."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import mmm
 from mmm.formatting import amount
 from mmm.planning.what_if import STEPS, outlooks
+from mmm.results.validated import ValidationRecord, fingerprint
 from tests.browser import look
 from tests.reporting.checks import assert_planner_agrees, lever, shown, type_in
 
@@ -42,7 +45,7 @@ def test_the_best_split_is_the_allocators(tab, small_run, total, locked):
     tab.fill(".planner .total [name=slider]", str(total))
     tab.click(".planner [name=split]")
     limits = dict.fromkeys(locked, "locked")
-    plan = mmm.allocate(small_run, dates="next 13", budget=f"{total / 100}x", channels=limits, cautious=False)
+    plan = mmm.allocate(small_run, dates="next 13", budget=f"{total / 100}x", channels=limits)
     table = plan.channels
     assert budgets(tab) == pytest.approx(table["planned_spend"].to_numpy(), abs=0.01 * table["spend"].sum())
     assert budgets(tab).sum() == pytest.approx(plan.summary.planned_spend)
@@ -52,6 +55,21 @@ def test_the_best_split_is_the_allocators(tab, small_run, total, locked):
         lever(tab, small_run, name).locator("[data-show=untried]").is_visible() for name in table["channel"]
     ]
     assert flags == list(untried) and any(flags)
+
+
+def test_it_opens_on_the_summarys_period_and_finds_its_plan(visit, small_run):
+    grades = dict.fromkeys(small_run.dataset.paid, "high") | {"social": "low", "video": "medium"}
+    record = ValidationRecord("consensus", fingerprint(small_run.model), (), grades)
+    run = replace(small_run, validations=(record,))
+    plan = mmm.allocate(run, dates="next 52")
+    with visit(mmm.report(run).html()) as tab:
+        today = budgets(tab)
+        tab.click(".planner [name=split]")
+        assert shown(tab, "gain")[0] == pytest.approx(plan.summary.gain.value, rel=0.01)
+        social = run.dataset.paid.index("social")
+        assert budgets(tab)[social] == today[social] and not np.allclose(budgets(tab), today)
+        assert "Low trust" in lever(tab, run, "social").inner_text()
+        assert "Medium trust" in lever(tab, run, "video").inner_text()
 
 
 def test_the_best_split_is_not_trapped_by_an_s_shaped_curve(tab):

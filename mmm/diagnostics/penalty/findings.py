@@ -119,7 +119,8 @@ def _collinearity(found: Collinearity) -> Finding:
         "review",
         "Collinearity",
         f"The data can hardly tell {'; '.join(named)}. {condition} The penalty, not the data, splits their "
-        "effect: merge them, vary their spend apart, or run a lift test.",
+        f"effect. Give {listed(confused['channel'], _MOST_NAMED)} a pattern of spend that nothing else "
+        "follows, or a lift test.",
     )
 
 

@@ -22,7 +22,7 @@ RESPONSE = Measure(within=1.0, later=1.0)
 _TARGET_SLACK = 1e-7  # as a share of the target
 _MOST_CORRECTIONS, _MOST_RATIO_STEPS = 3, 16
 _RATIO_SETTLED, _SAME = 1e-4, 1e-6
-_BETTER_THAN_EVEN = 0.55
+BETTER_THAN_EVEN = 0.55
 _NEXT_TO_NOTHING = 1e-6  # of the most that the bounds allow
 
 
@@ -85,7 +85,7 @@ def solve(scenario: Scenario, discount: Discount, limits: Limits) -> Solution:
         for each in (solution, unmoved)
     )
     return (
-        solution if (values > usual_values).mean() >= _BETTER_THAN_EVEN else replace(unmoved, is_toss_up=True)
+        solution if (values > usual_values).mean() >= BETTER_THAN_EVEN else replace(unmoved, is_toss_up=True)
     )
 
 

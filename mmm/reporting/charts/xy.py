@@ -67,8 +67,8 @@ def lines(
         x_name or x_label,
         y_name or y_label,
     )
-    dotted = [(one, x) for one, x in zip(series, xs, strict=True) if _is_read_by_dot(one, are_dates)]
-    joined = [(one, x) for one, x in zip(series, xs, strict=True) if not _is_read_by_dot(one, are_dates)]
+    dotted = [(one, x) for one, x in zip(series, xs, strict=True) if _is_read_by_dot(one)]
+    joined = [(one, x) for one, x in zip(series, xs, strict=True) if not _is_read_by_dot(one)]
     layers = [
         frame.axes(x_label, y_label, 3 if height < _SMALL_HEIGHT else 5),
         *frame.marks(series, xs, ys),
@@ -221,8 +221,8 @@ class _Frame:
         return _called(self.x_name) + self.show_x(x)
 
 
-def _is_read_by_dot(series: Series, are_dates: bool) -> bool:
-    return series.style == "dots" or (series.style == "cloud" and not are_dates)
+def _is_read_by_dot(series: Series) -> bool:
+    return series.style == "dots" or (series.style == "cloud" and series.x is not None)
 
 
 def _called(name: str) -> str:

@@ -37,7 +37,9 @@ def refresh_page(refresh: Refresh) -> Page:
     if score:
         figures[:0] = [
             KeyFigure("Forecast error", percent(score.error), f"in total: {change(score.bias)}"),
-            KeyFigure("Within their range", f"{score.held} of {len(score.periods)}", "nine in ten should be"),
+            KeyFigure(
+                "Inside the interval", f"{score.held} of {len(score.periods)}", "nine in ten should be"
+            ),
         ]
         chart = predictions(
             "The old model's forecast, from actual spend and controls", refresh.old, score.periods

@@ -18,6 +18,7 @@ from mmm.results.terms import Terms
 _GRID = "Grid"
 _KEYS = ["period", "channel", "base", "today", "today_response", "least_tried", "most_tried"]
 _MULTIPLES = np.r_[0, STEPS]
+_AT_TODAY = _MULTIPLES.tolist().index(1)
 _PERIOD, _MARGIN, _TOTAL_ROW = "$B$4", "$B$5", 8
 _TYPED = {"bg_color": "#fff6d6", "font_color": BLUE, "border": 1, "border_color": "#e6d9a8"}
 _NO_FIGURE = "-"
@@ -34,9 +35,9 @@ def write_planner(book: Any, sheet: Any, outlooks: Sequence[Outlook], terms: Ter
     grid = _grid(outlooks, terms)
     lookup = book.add_worksheet(_GRID)
     write_table(book, lookup, grid)
-    lookup.write_row(
-        0, len(_KEYS), _MULTIPLES.tolist(), book.add_format(HEADING | {"num_format": '0.000"x"'})
-    )
+    for block, name in enumerate(("brings", "gain")):
+        style = book.add_format(HEADING | {"num_format": f'"{name} "0.000"x"'})
+        lookup.write_row(0, len(_KEYS) + block * len(_MULTIPLES), _MULTIPLES.tolist(), style)
     today = grid[grid["period"] == grid["period"].iloc[0]]
     first, last = _TOTAL_ROW + 1, _TOTAL_ROW + len(today)
     _write_settings(book, sheet, list(dict.fromkeys(grid["period"])), terms)
@@ -74,6 +75,10 @@ def write_planner(book: Any, sheet: Any, outlooks: Sequence[Outlook], terms: Ter
             }
             style |= _TYPED if index and heading == "Your budget" else {}
             sheet.write_formula(row, place, cell.formula, book.add_format(style), cell.value)
+    sheet.write_string(_TOTAL_ROW - 2, len(columns) + 1, "Trust", book.add_format(HEADING))
+    trust = outlooks[0].run.trust
+    sheet.write_column(first - 1, len(columns) + 1, [grade or "" for grade in trust.grades.values()])
+    write_cell(sheet, 2, 0, trust.verdict, book.add_format({"bold": trust.failed}))
     refusal = {"error_message": "Type an amount of 0 or more."}
     sheet.data_validation(
         f"C{first}:C{last}", {"validate": "decimal", "criteria": ">=", "value": 0} | refusal
@@ -93,15 +98,20 @@ def write_planner(book: Any, sheet: Any, outlooks: Sequence[Outlook], terms: Ter
 
 
 def _grid(outlooks: Sequence[Outlook], terms: Terms) -> pd.DataFrame:
-    """A row for each period and channel, with its response at each multiple of its base."""
+    """A row for each period and channel, with its response at each multiple of its base, then its gain."""
     tables = []
     for outlook in outlooks:
-        responses = np.pad(outlook.at_steps(outlook.response), ((0, 0), (1, 0)))
-        at_today = np.where(outlook.today > 0, responses[:, _MULTIPLES == 1][:, 0], 0.0)
+        modelled, likely = (
+            np.pad(outlook.at_steps(values), ((0, 0), (1, 0)))
+            for values in (outlook.response, outlook.likely[0])
+        )
+        at_today, gain_from = (
+            np.where(outlook.today > 0, one[:, _AT_TODAY], 0.0) for one in (modelled, likely)
+        )
         period = f"{counted(len(outlook.dates), terms.period)} from {outlook.dates[0]:%Y-%m-%d}"
-        keys = [period, outlook.effects.model.dataset.paid, outlook.base, outlook.today, at_today]
-        table = pd.DataFrame(dict(zip(_KEYS, [*keys, *outlook.tried().T], strict=True)))
-        tables.append(table.join(pd.DataFrame(responses, columns=_MULTIPLES)))
+        keys = [period, outlook.run.dataset.paid, outlook.base, outlook.today, at_today, *outlook.tried().T]
+        figures = pd.DataFrame(np.hstack([modelled, likely - gain_from[:, None]]))
+        tables.append(pd.DataFrame(dict(zip(_KEYS, keys, strict=True))).join(figures))
     return pd.concat(tables, ignore_index=True)
 
 
@@ -110,7 +120,7 @@ def _write_settings(book: Any, sheet: Any, periods: list[str], terms: Terms) -> 
     sheet.write_string("A1", "Try another budget", book.add_format({"bold": True, "font_size": 16}))
     advice = (
         f"Choose the period, then type in the yellow cells. A budget brings {terms.target} on these "
-        "dates and after. These are central figures: the report's planner has their intervals."
+        "dates and after, if the model is right. The gain and profit allow that it may be wrong."
     )
     sheet.write_string("A2", advice, muted)
     sheet.write_string("A4", "Period", bold)
@@ -123,15 +133,19 @@ def _write_settings(book: Any, sheet: Any, periods: list[str], terms: Terms) -> 
 
 def _channel_cells(row: int, place: int, own: "pd.Series[Any]", terms: Terms) -> list[_Cell]:
     start, end = xl_col_to_name(len(_KEYS)), xl_col_to_name(len(_KEYS) + len(_MULTIPLES) - 1)
-    steps, responses = f"{_GRID}!${start}$1:${end}$1", f"{_GRID}!${start}:${end}"
+    steps, figures = f"{_GRID}!${start}$1:${end}$1", f"{_GRID}!${start}:${xl_col_to_name(len(own) - 1)}"
 
     def key(name: str) -> str:
         column = xl_col_to_name(_KEYS.index(name))
         return f"INDEX({_GRID}!${column}:${column},K{row})"
 
-    below, above = (f"INDEX({responses},K{row},M{row}{more})" for more in ("", "+1"))
     along = f"(L{row}-INDEX({steps},M{row}))/(INDEX({steps},M{row}+1)-INDEX({steps},M{row}))"
     beyond, multiple = f"L{row}>{MOST_MULTIPLE + 1e-9}", float(own["today"] > 0)
+
+    def looked_up(block: int) -> str:
+        below, above = (f"INDEX({figures},K{row},M{row}+{block * len(_MULTIPLES) + more})" for more in (0, 1))
+        return f"=IF({beyond},NA(),{below}+({above}-{below})*{along})"
+
     untried = f"OR(C{row}<{key('least_tried')}*0.999999,C{row}>{key('most_tried')}*1.000001)"
     is_tried = own["least_tried"] * 0.999999 <= own["today"] <= own["most_tried"] * 1.000001
     return [
@@ -140,7 +154,8 @@ def _channel_cells(row: int, place: int, own: "pd.Series[Any]", terms: Terms) ->
         *_figures(
             row,
             _Cell(f"={key('today_response')}", own["today_response"]),
-            _Cell(f"=IF({beyond},NA(),{below}+({above}-{below})*{along})", own["today_response"]),
+            _Cell(looked_up(0), own["today_response"]),
+            _Cell(looked_up(1), 0),
             own["today"],
             terms,
         ),
@@ -159,11 +174,12 @@ def _total_cells(first: int, last: int, today: pd.DataFrame, terms: Terms) -> li
         return _Cell(f"=SUM({column}{first}:{column}{last})", today[name].sum())
 
     responses = total("E", "today_response"), total("F", "today_response")
-    figures = _figures(_TOTAL_ROW, *responses, today["today"].sum(), terms)
+    gain = _Cell(f"=SUM(G{first}:G{last})", 0)
+    figures = _figures(_TOTAL_ROW, *responses, gain, today["today"].sum(), terms)
     return [total("B", "today"), total("C", "today"), *figures]
 
 
-def _figures(row: int, before: _Cell, after: _Cell, spend: float, terms: Terms) -> list[_Cell]:
+def _figures(row: int, before: _Cell, after: _Cell, gain: _Cell, spend: float, terms: Terms) -> list[_Cell]:
     """From the change in spend to the change in profit."""
     response = float(after.value)
     (top, above), (bottom, below) = [(f"F{row}", response), (f"C{row}", spend)][:: -1 if terms.is_cost else 1]
@@ -171,7 +187,7 @@ def _figures(row: int, before: _Cell, after: _Cell, spend: float, terms: Terms) 
         _Cell(f'=IF(B{row}>0,C{row}/B{row}-1,"{_NO_FIGURE}")', 0 if spend else _NO_FIGURE),
         before,
         after,
-        _Cell(f"=F{row}-E{row}", 0),
+        gain,
         _Cell(f'=IF({bottom}>0,{top}/{bottom},"{_NO_FIGURE}")', above / below if below else _NO_FIGURE),
         _Cell(
             f'=IF(N({_MARGIN})>0,{_MARGIN}*G{row}-(C{row}-B{row}),"{_NO_FIGURE}")',

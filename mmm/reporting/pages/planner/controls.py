@@ -10,26 +10,29 @@ from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.what_if import Outlook
 from mmm.reporting.markup import data_script, joined, tag
 from mmm.reporting.pages.about import day_text
-from mmm.reporting.pages.blocks import Note
+from mmm.reporting.pages.blocks import Findings, Note
 from mmm.reporting.pages.planner.data import planner_data
 from mmm.results import Run
 from mmm.results.terms import Terms
+from mmm.results.trust import ChannelTrust
 
 
 @dataclass(frozen=True, eq=False)
 class Planner:
     run: Run
     outlooks: list[Outlook]
+    first: Outlook
+    """The one that it opens with."""
 
     def __html__(self) -> str:
         run, terms = self.run, Terms.of(self.run.structure)
-        doubts = [""] * len(run.dataset.paid)
+        trust = list(run.trust.channels.values())
         order = np.argsort(-self.outlooks[-1].today, kind="stable").tolist()
-        rows = (_channel(place, run.dataset.paid[place], doubts[place], terms) for place in order)
+        rows = (_channel(place, run.dataset.paid[place], trust[place], terms) for place in order)
         headings = ("Channel", "Budget", "", "Change", terms.measure, f"Marginal {terms.measure}", "Lock")
         live = tag(
             "div",
-            data_script(planner_data(run, self.outlooks, [bool(doubt) for doubt in doubts])),
+            data_script(planner_data(run, self.outlooks)),
             self._settings(terms),
             _actions(),
             tag("div", _figures(terms), tag("p", data_show="message", role="status"), class_="answer"),
@@ -51,7 +54,10 @@ class Planner:
             self._small_print(terms),
             class_="planner",
         )
-        return joined(live, tag("noscript", Note("The planner needs JavaScript, which is off here.")))
+        warning = Findings(run.trust.findings()) if run.trust.failed else None
+        return joined(
+            warning, live, tag("noscript", Note("The planner needs JavaScript, which is off here."))
+        )
 
     def _settings(self, terms: Terms) -> Markup:
         options = (
@@ -59,6 +65,7 @@ class Planner:
                 "option",
                 f"Next {counted(len(one.dates), terms.period)}: ",
                 f"{day_text(one.dates[0])} to {day_text(one.last_day)}",
+                selected="" if one is self.first else None,
             )
             for one in self.outlooks
         )
@@ -80,9 +87,11 @@ class Planner:
         return Note(
             f"Each channel's budget is spread over the dates{markets} as today's is. The mark on a slider is "
             "today's budget; outside the blue stretch, some period would spend more or less than ever "
-            f"before. The gain, profit and {terms.measure} count what the spend buys after these dates too. "
-            "The best split keeps the total and the locked channels, and holds the others within "
-            f"{least:g} to {most:g} times today's. To see a saved plan {terms.period} by {terms.period}, run "
+            f"before. The total and the {terms.measure} take the model at its word. The gain, profit and "
+            "chance allow that it may be wrong, and count what the spend buys after these dates too. The "
+            "best split keeps the total, and any channel that is locked or has low trust. It moves the "
+            f"others as far as the evidence carries, within {least:g} to {most:g} times today's. "
+            f"To see a saved plan {terms.period} by {terms.period}, run "
             "`mmm forecast DIR --plan plan.csv`."
         )
 
@@ -112,8 +121,11 @@ def _total() -> Markup:
     return tag("div", tag("div", tag("strong", "Total budget")), *parts, class_="lever total")
 
 
-def _channel(place: int, name: str, doubt: str, terms: Terms) -> Markup:
-    flags = [tag("em", doubt)] if doubt else []
+def _channel(place: int, name: str, trust: ChannelTrust, terms: Terms) -> Markup:
+    is_doubted = trust.grade in ("low", "medium")
+    flags = [
+        tag("em", f"{trust.grade} trust".capitalize(), title=trust.reason, class_=trust.grade)
+    ] * is_doubted
     return tag(
         "div",
         tag("div", tag("strong", name), *flags, tag("em", "Untried spend", data_show="untried", hidden="")),

@@ -8,6 +8,7 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.output import as_text
+from mmm.planning.allocation.allocator import BETTER_THAN_EVEN
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.what_if import LOG_RANGE, MOST_MULTIPLE, STEPS, Outlook, relative_logs
 from mmm.reporting.charts.spec import numbers
@@ -19,8 +20,7 @@ _MOST_CHANNEL_DRAWS = 40_000
 _LEVELS = 2**16 - 1
 
 
-def planner_data(run: Run, outlooks: list[Outlook], held: list[bool]) -> dict[str, Any]:
-    """`held` marks the channels that a re-split leaves alone until they are unlocked."""
+def planner_data(run: Run, outlooks: list[Outlook]) -> dict[str, Any]:
     dataset, terms = run.dataset, Terms.of(run.structure)
     stride = math.ceil(run.interval_model.draws * len(dataset.paid) / _MOST_CHANNEL_DRAWS)
     keys = ["date", "market"] if dataset.is_panel else ["date"]
@@ -29,7 +29,8 @@ def planner_data(run: Run, outlooks: list[Outlook], held: list[bool]) -> dict[st
         "bounds": Scenario().bounds,
         "mostMultiple": MOST_MULTIPLE,
         "logRange": LOG_RANGE,
-        "held": held,
+        "held": run.trust.is_low.tolist(),
+        "leastChance": BETTER_THAN_EVEN,
         "steps": STEPS.tolist(),
         "weights": outlooks[0].weights.round(6).tolist(),
         "heading": ",".join([*keys, *map(_cell, dataset.paid)]) + "\n",
@@ -39,7 +40,7 @@ def planner_data(run: Run, outlooks: list[Outlook], held: list[bool]) -> dict[st
 
 
 def _period(outlook: Outlook, stride: int) -> dict[str, Any]:
-    effects, draws = outlook.effects, outlook.draws
+    effects, (likely, draws) = outlook.effects, outlook.likely
     paths, count = outlook.target_paths, draws.shape[2]
     # With one draw, the noise alone would make too narrow an interval.
     paths = paths[(np.arange(len(paths)) % count % stride == 0) & (count > 1)]
@@ -53,6 +54,8 @@ def _period(outlook: Outlook, stride: int) -> dict[str, Any]:
         "paths": numbers(paths),
         "response": _packed(outlook.response),
         "within": _packed(outlook.within),
+        "likely": _packed(likely),
+        "heldBack": [numbers(row) for row in outlook.held_back()],
         "draws": _packed(draws[..., ::stride]),
         "shares": _packed(outlook.shares.swapaxes(0, 1)),
     }
@@ -61,7 +64,7 @@ def _period(outlook: Outlook, stride: int) -> dict[str, Any]:
 def _packed(values: Floats) -> dict[str, Any]:
     """Each channel's values as 16-bit logarithms below its largest, which is good to 0.02%."""
     flat = values.reshape(len(values), -1)
-    levels = np.round((1 + relative_logs(flat, 1) / LOG_RANGE) * _LEVELS).astype("<u2")
+    levels = np.round((1 + relative_logs(flat) / LOG_RANGE) * _LEVELS).astype("<u2")
     return {
         "largest": flat.max(axis=1).clip(0).tolist(),
         "levels": base64.b64encode(levels.tobytes()).decode(),

@@ -41,13 +41,12 @@ window.mmmPlanner = (() => {
     lever === total ? Outlook.total(of.today) || Outlook.total(of.base) : of.base[channelOf(lever)];
 
   function texts(figures) {
-    const roi = data.isCost ? [figures.roi[0], figures.roi[2], figures.roi[1]] : figures.roi;
     const moved = values => (figures.isToday ? ["0", ""] : [signed(values[0]), span(values, signed)]);
     return {
       target: [amount(figures.target[0]), span(figures.target, amount)],
       gain: moved(figures.gain),
       profit: margin ? moved(figures.profit) : ["-", ""],
-      roi: [measure(roi[0]), span(roi, measure)],
+      roi: [measure(figures.roi), ""],
       chance: [chance(figures.chance), ""],
     };
   }
@@ -57,6 +56,7 @@ window.mmmPlanner = (() => {
     const hints = {
       gain: figures.isToday ? "this is today's plan" : "",
       profit: margin ? "" : "needs a margin, above",
+      roi: `today: ${measure(outlook.before.response / outlook.before.spend)}${data.isCost ? "\nlower is better" : ""}`,
       chance: Number.isNaN(figures.chance) ? "" : margin ? "in profit" : "before the cost of media",
     };
     for (const [name, [value, range]] of Object.entries(texts(figures))) {
@@ -152,12 +152,14 @@ window.mmmPlanner = (() => {
 
   const actions = {
     split() {
-      const before = outlook.sums(plan).response;
-      plan = outlook.bestSplit(plan, free().filter(channel => outlook.today[channel]));
-      const added = outlook.sums(plan).response - before;
-      say(Math.abs(added) <= 1e-6 * before ? "No other split of the unlocked channels does better."
+      const before = plan, movable = free().filter(channel => outlook.today[channel] && !data.held[channel]);
+      if (movable.length < 2) return say("There is nothing to split: that takes two running channels that are unlocked and don't have low trust.");
+      plan = outlook.bestSplit(plan, movable);
+      const added = outlook.sums(plan).likely - outlook.sums(before).likely;
+      const isSame = plan.every((budget, channel) => Math.abs(budget - before[channel]) <= 1e-4 * outlook.base[channel]);
+      say(isSame ? "The evidence supports no other split of the unlocked channels."
         : added > 0 ? `The new split adds ${amount(added)}.`
-        : `The last split went past the limits. Within them, the best brings ${amount(-added)} less.`);
+        : `This split gives up ${amount(-added)} to stay within the limits and the evidence.`);
     },
     reset() {
       plan = [...outlook.today];
@@ -203,8 +205,7 @@ window.mmmPlanner = (() => {
     },
   });
 
-  levers.forEach(lever => (named("lock", lever).checked = data.held[channelOf(lever)]));
-  choosePeriod(0);
+  choosePeriod(named("period").selectedIndex);
   readMargin();
   redraw();
   return {plan: () => plan, figures: () => outlook.figures(plan, margin)};

@@ -2,7 +2,7 @@
 class Outlook {
   constructor(data, period) {
     Object.assign(this, period, {data});
-    for (const name of ["response", "within", "draws", "shares"]) this[name] = Outlook.logs(period[name], data.logRange);
+    for (const name of ["response", "within", "likely", "draws", "shares"]) this[name] = Outlook.logs(period[name], data.logRange);
     this.nodes = data.weights[0].length;
     this.count = this.draws[0].length / this.nodes;
     this.most = this.base.map(base => base * data.mostMultiple);
@@ -21,14 +21,19 @@ class Outlook {
     });
   }
 
-  // A channel's values at a budget, from a table of `count` of them for each node.
-  lookUp(table, channel, budget, count = 1) {
-    const values = new Float64Array(count), {steps, weights} = this.data;
-    if (!(budget > 0 && this.base[channel] > 0)) return values;
-    const multiple = budget / this.base[channel];
+  // The step below a multiple, and how far that lies toward the next.
+  stepAt(multiple) {
+    const {steps} = this.data;
     let step = 0;
     while (step < steps.length - 2 && steps[step + 1] < multiple) step++;
-    const along = Math.log(multiple / steps[step]) / Math.log(steps[step + 1] / steps[step]);
+    return [step, Math.log(multiple / steps[step]) / Math.log(steps[step + 1] / steps[step])];
+  }
+
+  // A channel's values at a budget, from a table of `count` of them for each node.
+  lookUp(table, channel, budget, count = 1) {
+    const values = new Float64Array(count), {weights} = this.data;
+    if (!(budget > 0 && this.base[channel] > 0)) return values;
+    const [step, along] = this.stepAt(budget / this.base[channel]);
     for (let node = 0; node < this.nodes; node++) {
       const weight = weights[step][node] * (1 - along) + weights[step + 1][node] * along;
       for (let draw = 0; draw < count; draw++) values[draw] += weight * table[channel][node * count + draw];
@@ -40,39 +45,48 @@ class Outlook {
     return this.lookUp(this.response, channel, budget)[0];
   }
 
+  // What the best split maximises.
+  worth(channel, budget) {
+    const [step, along] = this.stepAt(Math.max(budget / this.base[channel], this.data.steps[0])), held = this.heldBack[channel];
+    return this.lookUp(this.likely, channel, budget)[0] - held[step] * (1 - along) - held[step + 1] * along;
+  }
+
   marginal(channel, budget) {
     const step = 0.025 * Math.min(budget, this.base[channel]);
     return (this.brings(channel, budget + step) - this.brings(channel, budget - step)) / (2 * step);
   }
 
+  // `soon` is how far each draw's part within the dates lies from the headline's.
   sums(plan) {
-    const sums = {spend: 0, response: 0, within: 0, draws: new Float64Array(this.count), soon: new Float64Array(this.count)};
+    const [draws, soon] = [0, 1].map(() => new Float64Array(this.count));
+    const sums = {spend: 0, response: 0, within: 0, likely: 0, draws, soon};
     plan.forEach((budget, channel) => {
-      const response = this.brings(channel, budget), [within] = this.lookUp(this.within, channel, budget);
-      sums.spend += budget, sums.response += response, sums.within += within;
+      const [[response], [within], [likely]] = [this.response, this.within, this.likely].map(table => this.lookUp(table, channel, budget));
+      sums.spend += budget, sums.response += response, sums.within += within, sums.likely += likely;
       this.lookUp(this.draws, channel, budget, this.count).forEach((value, draw) => {
-        sums.draws[draw] += value;
-        sums.soon[draw] += (value * within) / (response || 1);
+        draws[draw] += value;
+        soon[draw] += ((value - likely) * within) / (response || 1);
       });
     });
     return sums;
   }
 
-  // Each is [value, low, high]. The chance is of more profit where there is a margin.
+  // An estimate is [value, low, high]. The chance is of more profit where there is a margin.
   figures(plan, margin) {
     const now = this.sums(plan), before = this.before, extra = now.spend - before.spend;
     const gains = now.draws.map((value, draw) => value - before.draws[draw]);
-    const gain = Outlook.estimate(now.response - before.response, gains);
-    const paths = this.paths.map((path, index) => path + now.soon[index % this.count] - before.soon[index % this.count]);
+    const gain = Outlook.estimate(now.likely - before.likely, gains);
+    const shift = now.within - before.within;
+    const paths = this.paths.map((path, index) => path + shift + now.soon[index % this.count] - before.soon[index % this.count]);
     const rounding = 1e-9 * before.response;
     const wins = gains.filter(value => (margin ? margin * value - extra : value) > rounding).length;
     const isToday = plan.every((budget, channel) => Math.abs(budget - this.today[channel]) <= 1e-9 * this.base[channel]);
     return {
       spend: now.spend,
-      target: Outlook.estimate(this.target + now.within - before.within, paths),
+      target: Outlook.estimate(this.target + shift, paths),
       gain,
       profit: gain.map(value => (margin ? margin * value - extra : NaN)),
-      roi: Outlook.estimate(now.response, now.draws).map(value => value / now.spend),
+      roi: now.response / now.spend,
       chance: this.count > 1 && !isToday ? wins / this.count : NaN,
       isToday,
     };
@@ -111,13 +125,18 @@ class Outlook {
     if (!(multiple > 0 && multiple <= this.data.mostMultiple)) return plan;
     const lower = today.map(spend => spend * Math.min(least, multiple));
     const upper = today.map(spend => spend * Math.max(most, multiple));
-    const worth = (place, budget) => this.brings(free[place], budget);
+    const worth = (place, budget) => this.worth(free[place], budget);
     const starts = [today.map(spend => spend * multiple), Outlook.bestOnGrid(worth, lower, upper, money)];
     const [best] = starts
       .map(start => Outlook.traded(worth, start, lower, upper))
       .map(split => ({split, value: Outlook.total(split.map((budget, place) => worth(place, budget)))}))
       .sort((one, other) => other.value - one.value);
-    return plan.map((budget, channel) => best.split[free.indexOf(channel)] ?? budget);
+    const [moved, unmoved] = [best.split, starts[0]].map(split =>
+      plan.map((budget, channel) => split[free.indexOf(channel)] ?? budget));
+    // As in `allocate`, today's mix stays if the other is about as likely to lose as to gain.
+    const [now, before] = [moved, unmoved].map(one => this.sums(one).draws);
+    const chance = now.filter((value, draw) => value > before[draw]).length / this.count;
+    return this.count > 1 && chance < this.data.leastChance ? unmoved : moved;
   }
 
   // Dynamic programming over slices of the money, so that an S-shaped curve can't trap the search.

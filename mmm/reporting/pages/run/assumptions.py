@@ -96,9 +96,7 @@ def _signs(config: Config) -> str:
         if control.bounds != (-math.inf, math.inf)
     ]
     controls = f" Limits on the controls' coefficients: {listed(bounded, 12)}." if bounded else ""
-    return (
-        f"No channel can have a negative effect, so a range that starts at 0 means “perhaps none”.{controls}"
-    )
+    return f"No channel can have a negative effect, so an interval from 0 means “perhaps none”.{controls}"
 
 
 def _transforms(run: Run) -> str:

@@ -58,9 +58,7 @@ class Report:
         run, view = self.run, self._summary.view
         charts = [returns.share_chart(view.funded), returns.evidence_chart(view.funded)]
         sections = [
-            Section("Try another budget", [Planner(run, self._outlooks)], "Planner")
-            if self._outlooks
-            else None,
+            self._planner(),
             Section("What each channel returned", [self._table(), Row(charts)], "Channels"),
             markets_section(run, view),
             curves_section(view),
@@ -182,6 +180,15 @@ class Report:
             summary.figures(),
             *((charts, words) if len(table) <= _MOST_ROWS_ABOVE_WORDS else (words, charts)),
         ]
+
+    def _planner(self) -> Section | None:
+        """It opens with the period of the summary's plan."""
+        if not self._outlooks:
+            return None
+        plan = self._summary.plan
+        same = (one for one in self._outlooks if plan and one.dates[-1].date() == plan.summary.end)
+        planner = Planner(self.run, self._outlooks, next(same, self._outlooks[0]))
+        return Section("Try another budget", [planner], "Planner")
 
     def _table(self) -> Table:
         view = self._summary.view
