@@ -29,7 +29,7 @@ _PROBE = """async () => {
     result: result ?? null,
     text: document.body.innerText,
     charts: Object.fromEntries(shown(".chart").map(chart => [titleOf(chart), drawn(chart)])),
-    tips: Object.fromEntries(shown(".chart").reverse().map(chart => [titleOf(chart), tips(chart)])),
+    tips: shown(".chart").reduce((all, chart) => ((all[titleOf(chart)] ??= tips(chart)), all), {}),
     tables: Object.fromEntries(shown("table").map(table =>
       [titleOf(table), [...table.rows].map(row => [...row.cells].map(cell => cell.innerText))])),
     overflow: root.scrollWidth - root.clientWidth,

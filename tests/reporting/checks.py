@@ -30,7 +30,7 @@ def assert_charts_show_the_tables(seen, run):
     def tips(start):
         return [
             tip.split("\n")
-            for tip in next(own for title, own in reversed(seen.tips.items()) if title.startswith(start))
+            for tip in next(own for title, own in seen.tips.items() if title.startswith(start))
         ]
 
     table, periods = run.channels.set_index("channel"), run.contributions
