@@ -12,23 +12,24 @@ import numpy as np
 from mmm.arrays import Floats
 from mmm.model import Model
 
-_EVEN_ODDS_LEAK = 0.6
-"""In units of paid media's ROI. It was chosen on simulated markets, to make stated gains come true."""
+# Both were chosen on simulated markets, to make stated gains come true.
+_EVEN_ODDS_LEAK = 0.75  # in units of paid media's ROI
+_OVERALL_WEIGHT = 1.4
 _MOST_DRAWS = 100
 
 
 def credences(model: Model, data_weight: Floats) -> Floats:
-    """(paid channels,), from 0 to 1. Credit that leaks to one channel also shifts the others' figures."""
+    """(paid channels,), from 0 to 1. What leaks to paid media as a whole casts doubt on every channel."""
     dataset = model.dataset
     spend = dataset.window_spend.sum(axis=0)
     is_stated = [model.structure.config.media[name].roi_prior is not None for name in dataset.paid]
     from_tests, test_errors = _tests(model)
     # A leak moves a figure only as far as sales data does, and no further than a test allows.
     from_sales = (1 - from_tests) * np.where(is_stated, np.nan_to_num(data_weight[: len(spend)]), 1.0)
-    squares = _leaks(model) ** 2
-    shared = np.average(np.minimum(squares * from_sales**2, test_errors**2), weights=spend)
-    squares = np.minimum((squares + shared) / 2 * from_sales**2, test_errors**2)
-    return np.asarray(1 / (1 + squares / _EVEN_ODDS_LEAK**2))
+    leaks = _leaks(model)
+    overall = np.average(np.clip(leaks * from_sales, -test_errors, test_errors), weights=spend)
+    errors = np.minimum(np.hypot(leaks, _OVERALL_WEIGHT * overall) * from_sales, test_errors)
+    return np.asarray(1 / (1 + (errors / _EVEN_ODDS_LEAK) ** 2))
 
 
 def _leaks(model: Model) -> Floats:

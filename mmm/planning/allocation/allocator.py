@@ -22,7 +22,7 @@ RESPONSE = Measure(within=1.0, later=1.0)
 _TARGET_SLACK = 1e-7  # as a share of the target
 _MOST_CORRECTIONS, _MOST_RATIO_STEPS = 3, 16
 _RATIO_SETTLED, _SAME = 1e-4, 1e-6
-BETTER_THAN_EVEN = 0.55
+LEAST_CHANCE = 0.65  # of a gain, for which the default plan moves money
 _NEXT_TO_NOTHING = 1e-6  # of the most that the bounds allow
 
 
@@ -39,7 +39,7 @@ class Solution:
     held: Mask | None = None
     """The cells that were kept at today's share of the budget, for want of evidence."""
     is_toss_up: bool = False
-    """Whether today's mix was kept because the best other plan was about as likely to lose as to gain."""
+    """Whether today's mix was kept because the best other plan was too likely to lose."""
 
     @property
     def effects(self) -> Effects:
@@ -84,9 +84,7 @@ def solve(scenario: Scenario, discount: Discount, limits: Limits) -> Solution:
         problem.objective.of(each.spend.sum(), each.likely.draws.sum(axis=0).T)
         for each in (solution, unmoved)
     )
-    return (
-        solution if (values > usual_values).mean() >= BETTER_THAN_EVEN else replace(unmoved, is_toss_up=True)
-    )
+    return solution if (values > usual_values).mean() >= LEAST_CHANCE else replace(unmoved, is_toss_up=True)
 
 
 def value_of(solution: Solution) -> float:

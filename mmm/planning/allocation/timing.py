@@ -24,8 +24,8 @@ from mmm.planning.schedule import seen_range
 
 LIKELY_TIMING = 0.9
 """The default plan changes a channel's timing only if this share of the draws gains by it."""
-_LEAST_GAIN = 0.005  # of what the channel's spend buys: less isn't worth a new media plan
-_SETTLED = 0.02
+_LEAST_GAIN = 0.01  # of what the channel's spend buys: less isn't worth a new media plan
+_LEAST_SHIFT, _SETTLED = 0.005, 0.02  # of a budget
 _SEARCH_DRAWS = 24
 _MOST_DAYS_APART, _WEEK = 35, 7
 _SMALL = 32  # channels times periods
@@ -64,7 +64,7 @@ def solve_with_timing(scenario: Scenario, discount: Discount, limits: Limits, pa
 def retimed_channels(usual: Effects, solution: Solution) -> tuple[str, ...]:
     """Those whose spend is spread otherwise than with today's timing."""
     paid, spend = usual.model.dataset.paid, solution.spend
-    shifted = np.abs(solution.effects.spread(spend) - usual.spread(spend)).sum(axis=1) > _LEAST_GAIN * spend
+    shifted = np.abs(solution.effects.spread(spend) - usual.spread(spend)).sum(axis=1) > _LEAST_SHIFT * spend
     return tuple(compress(paid, shifted.reshape(-1, len(paid)).any(axis=0)))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.output import as_text
-from mmm.planning.allocation.allocator import BETTER_THAN_EVEN
+from mmm.planning.allocation.allocator import LEAST_CHANCE
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.what_if import LOG_RANGE, MOST_MULTIPLE, STEPS, Outlook, relative_logs
 from mmm.reporting.charts.spec import numbers
@@ -30,7 +30,7 @@ def planner_data(run: Run, outlooks: list[Outlook]) -> dict[str, Any]:
         "mostMultiple": MOST_MULTIPLE,
         "logRange": LOG_RANGE,
         "held": run.trust.is_low.tolist(),
-        "leastChance": BETTER_THAN_EVEN,
+        "leastChance": LEAST_CHANCE,
         "steps": STEPS.tolist(),
         "weights": outlooks[0].weights.round(6).tolist(),
         "heading": ",".join([*keys, *map(_cell, dataset.paid)]) + "\n",
