@@ -1,8 +1,12 @@
-"""Score plans, forecasts and refreshes against simulated markets' truth, and plans against Robyn's."""
+"""Score plans, timing, forecasts and refreshes against simulated markets' truth, and plans against Robyn's.
+
+With --quick: only default plans and timing, on fewer markets and shorter fits, and nothing is stored.
+"""
 
 import argparse
 import json
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,98 +15,35 @@ import numpy as np
 import pandas as pd
 
 import mmm
+from benchmarks.planning_gains import NO_MEDIA, PLANS, score_plans, summarise_plans
 from benchmarks.planning_robyn import REFERENCE, against_robyn
 from benchmarks.planning_times import command_times
-from benchmarks.seed_sets import report_markets, tuning_markets
-from mmm.planning.allocation.allocating import Allocation
-from mmm.simulation import SimulatedMarket, simulate
+from benchmarks.planning_timing import against_brute_force, score_timing, seconds_for_a_year, summarise_timing
+from benchmarks.seed_sets import FIRST_REPORT_SEED
+from mmm.planning.dates import PERIODS_A_YEAR
+from mmm.simulation import BUSINESS_KINDS, TIDY_KINDS, SimulatedMarket, simulate
 
 RESULTS = Path(__file__).parent / "results" / "planning.json"
-# The search only gives the consensus its starting points, so a small one leaves these figures as they are.
+# The consensus doesn't depend on the search, so a small one changes only the plans on a ridge model.
 QUICK_SEARCH = {"iterations": 200, "trials": 1, "polish": False}
+_QUICK_FIT = {
+    "search": QUICK_SEARCH | {"iterations": 30},
+    "consensus": {"chains": 2, "sweeps": 1000, "draws": 200},
+}
 _QUARTER = {"daily": 91, "weekly": 13, "monthly": 3}
 _FOUR_WEEKS = {"daily": 28, "weekly": 4, "monthly": 1}
-_BUDGET_STEPS = 2000
-_MULTIPLIERS, _TODAY = np.linspace(0.5, 2, 61), 20
-_DRAWS_AS_TRUTH = 10
-_PROBABILITY_BINS = [0, 0.5, 0.7, 0.8, 0.9, 0.97, 1]
+_SEEDS, _QUICK_BUSINESS_SEEDS, _QUICK_TIDY_SEEDS, _NO_MEDIA_SEEDS = 5, 4, 2, 10
+_BRUTE_FORCE_CASES = 8
 
 
-def market_of(kind: str, seed: int) -> SimulatedMarket:
-    return simulate(kind, seed, future_periods=_QUARTER["daily"])
+def market_of(kind: str, seed: int, **options: Any) -> SimulatedMarket:
+    """With a year of future."""
+    frequency = simulate(kind, seed, **options).traits.frequency
+    return simulate(kind, seed, future_periods=PERIODS_A_YEAR[frequency], **options)
 
 
-def fit(market: SimulatedMarket) -> mmm.Run:
-    return mmm.run(market.config | {"search": QUICK_SEARCH}, market.data)
-
-
-def true_response(market: SimulatedMarket, multipliers: Any) -> np.ndarray:
-    """Each channel's true response over the history, at a multiple of its spend."""
-    names = list(market.channels)
-    spend = market.data[["date"]].join(market.data[names] * multipliers)
-    return market.response(spend)[names].to_numpy()[: len(market.data)].sum(axis=0)
-
-
-def best_gain(spend: np.ndarray, responses: np.ndarray) -> float:
-    """On curves (multipliers, channels), by dynamic programming: it shares no code with the allocator."""
-    unit = 0.5 * spend.sum() / _BUDGET_STEPS  # of what is left once every channel has its least
-    best = np.zeros(_BUDGET_STEPS + 1)
-    for today, curve in zip(spend, responses.T, strict=True):
-        steps = np.arange(min(int(1.5 * today / unit), _BUDGET_STEPS) + 1)
-        values = np.interp(0.5 * today + steps * unit, _MULTIPLIERS * today, curve)
-        padded = np.r_[np.full(len(steps), -np.inf), best]
-        best = np.max([padded[len(steps) - step :][: len(best)] + values[step] for step in steps], axis=0)
-    return float(best[-1] - responses[_TODAY].sum())
-
-
-def expected_gains(run: mmm.Run, allocation: Allocation) -> tuple[float, float]:
-    """Taking each of some draws for the truth: the plan's mean gain, and the mean attainable one.
-
-    Their ratio is the share that a plan can expect when the model is right about its own doubt.
-    """
-    model, table = run.model.take(slice(_DRAWS_AS_TRUTH)), allocation.channels
-    curves = np.stack([model.totals(None, multiplier)[:, 0] for multiplier in _MULTIPLIERS], axis=1)
-    planned = 1 + table["spend_change"].fillna(0)
-    gains = [
-        sum(
-            np.interp(at, _MULTIPLIERS, curve) - curve[_TODAY]
-            for at, curve in zip(planned, draw.T, strict=True)
-        )
-        for draw in curves
-    ]
-    return float(np.mean(gains)), float(
-        np.mean([best_gain(table["spend"].to_numpy(), draw) for draw in curves])
-    )
-
-
-def score_plans(market: SimulatedMarket, run: mmm.Run) -> list[dict[str, Any]]:
-    truth = np.array([true_response(market, multiplier) for multiplier in _MULTIPLIERS])
-    today, attainable = truth[_TODAY].sum(), best_gain(market.totals["spend"].to_numpy(), truth)
-
-    def scored(name: str, allocation: Allocation) -> dict[str, Any]:
-        table, summary = allocation.channels, allocation.summary
-        gain = (
-            true_response(market, (table["planned_spend"] / table["spend"]).fillna(1).to_numpy()).sum()
-            - today
-        )
-        later = table["later_gain"].sum()  # the truth is measured over the history alone
-        return {
-            "plan": name,
-            "moved": bool((table["planned_spend"] != table["spend"]).any()),
-            "true_gain": gain / today,
-            "attainable": attainable / today,
-            "stated_gain": (summary.gain.value - later) / today,
-            "probability": summary.probability_of_gain,
-            "held": summary.gain.low <= gain + later <= summary.gain.high,
-        }
-
-    default = mmm.allocate(run)
-    expected, possible = expected_gains(run, default)
-    return [
-        scored("default", default) | {"expected": expected / today, "expected_attainable": possible / today},
-        scored("cautious", mmm.allocate(run, cautious=True)),
-        scored("ridge", mmm.allocate(run, model="pareto")),
-    ]
+def fit(market: SimulatedMarket, *, quick: bool = False) -> mmm.Run:
+    return mmm.run(market.config | (_QUICK_FIT if quick else {"search": QUICK_SEARCH}), market.data)
 
 
 def score_forecasts(market: SimulatedMarket, run: mmm.Run) -> list[dict[str, Any]]:
@@ -130,35 +71,10 @@ def score_refresh(market: SimulatedMarket, run: mmm.Run) -> list[dict[str, Any]]
     return [{"restatement": found.restatement, "total_change": abs(new / old - 1)}]
 
 
-def summarise(plans: pd.DataFrame, forecasts: pd.DataFrame, refreshes: pd.DataFrame) -> dict[str, Any]:
-    plans = plans.assign(gained=plans["true_gain"] > 0, share=plans["true_gain"] / plans["attainable"])
-    by_plan = plans.groupby("plan", sort=False).agg(
-        true_gain=("true_gain", "mean"),
-        stated_gain=("stated_gain", "mean"),
-        attainable=("attainable", "mean"),
-        median_share_of_attainable=("share", "median"),
-        truly_gained=("gained", "mean"),
-        truly_lost=("true_gain", lambda gains: (gains < -1e-9).mean()),
-        tenth_percentile_gain=("true_gain", lambda gains: gains.quantile(0.1)),
-        stated_probability=("probability", "mean"),
-        interval_held=("held", "mean"),
-    )
-    by_plan.insert(0, "share_of_attainable", by_plan["true_gain"] / by_plan["attainable"])
-    moved = plans[plans["moved"]]
-    bins = pd.cut(moved["probability"], _PROBABILITY_BINS, include_lowest=True)
-    calibration = moved.groupby(bins, observed=True).agg(
-        plans=("gained", "size"), stated=("probability", "mean"), observed=("gained", "mean")
-    )
+def summarise_later(forecasts: pd.DataFrame, refreshes: pd.DataFrame) -> dict[str, Any]:
     moves = refreshes["restatement"]
     return {
-        "plans": _records(by_plan),
-        "share_that_the_model_expects": round(
-            plans["expected"].sum() / plans["expected_attainable"].sum(), 3
-        ),
-        "calibration": _records(calibration.rename(index=str)),
-        "forecasts": _records(
-            forecasts.groupby("plan", sort=False)[["periods_held", "total_held", "error"]].mean()
-        ),
+        "forecasts": forecasts.groupby("plan", sort=False)[["periods_held", "total_held", "error"]].mean(),
         "refresh": {
             "median_restatement": round(moves.median(), 3),
             "mean_restatement": round(moves.mean(), 3),
@@ -169,41 +85,64 @@ def summarise(plans: pd.DataFrame, forecasts: pd.DataFrame, refreshes: pd.DataFr
     }
 
 
+def score_markets(first_seed: int, per_kind: int | None, *, quick: bool) -> dict[str, pd.DataFrame]:
+    """Every market's rows, by what was scored. A quick run times only each kind's first market."""
+    seeds = dict.fromkeys(BUSINESS_KINDS, per_kind or (_QUICK_BUSINESS_SEEDS if quick else _SEEDS))
+    seeds |= dict.fromkeys(TIDY_KINDS, per_kind or (_QUICK_TIDY_SEEDS if quick else _SEEDS))
+    seeds[NO_MEDIA] = per_kind or _NO_MEDIA_SEEDS
+    rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for kind, count in seeds.items():
+        for seed in range(first_seed, first_seed + count):
+            market = market_of(kind, seed)
+            run = fit(market, quick=quick)
+            scores = {"plans": score_plans(market, run, ["default"] if quick else list(PLANS))}
+            if seed == first_seed or not quick:
+                scores["timing"] = score_timing(market, run)
+            if kind in TIDY_KINDS and not quick:
+                scores |= {"forecasts": score_forecasts(market, run), "refreshes": score_refresh(market, run)}
+            for name, found in scores.items():
+                rows[name] += [{"kind": kind, "seed": seed, **row} for row in found]
+    return {name: pd.DataFrame(found) for name, found in rows.items()}
+
+
+def score_the_search(seed: int) -> dict[str, float]:
+    """Of `pattern: best`. Its time is on a model with the default number of draws."""
+    run = fit(market_of("always_on", seed, channels=3), quick=True)
+    shares = [against_brute_force(run, draw) for draw in range(_BRUTE_FORCE_CASES)]
+    seconds = seconds_for_a_year(fit(market_of("plain", seed, channels=12)))
+    return {"least_share_of_brute_force": round(min(shares), 4), "cpu_seconds_for_52_by_12": seconds}
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="about two CPU minutes")
     parser.add_argument("--markets", choices=["report", "tuning"], default="report")
     parser.add_argument("--per-kind", type=int, help="markets of each kind; with it, nothing is stored")
     parser.add_argument("--out", type=Path, help="write every market's scores to CSV files in this folder")
     options = parser.parse_args(arguments)
-    chosen = report_markets if options.markets == "report" else tuning_markets
-    markets = chosen(options.per_kind) if options.per_kind else chosen()
-    scorers = {"plans": score_plans, "forecasts": score_forecasts, "refreshes": score_refresh}
-    rows: dict[str, list[dict[str, Any]]] = {name: [] for name in scorers}
-    started = time.process_time()
+    first_seed, started = FIRST_REPORT_SEED if options.markets == "report" else 0, time.process_time()
     with mmm.compute(workers=1):
-        for kind, seed in markets:
-            market = market_of(kind, seed)
-            run = fit(market)
-            for name, scorer in scorers.items():
-                rows[name] += [{"kind": kind, "seed": seed, **row} for row in scorer(market, run)]
-    tables = {name: pd.DataFrame(found) for name, found in rows.items()}
-    results = {"markets": len(markets), **summarise(**tables)}
-    if REFERENCE.is_dir():
-        results["robyn"] = _records(against_robyn().set_index("case"))
-    is_published = options.markets == "report" and not options.per_kind
-    if is_published:
+        tables = score_markets(first_seed, options.per_kind, quick=options.quick)
+        results: dict[str, Any] = dict(summarise_plans(tables["plans"]))
+        results["timing"] = summarise_timing(tables["timing"]) | score_the_search(first_seed)
+    if not options.quick:
+        results |= summarise_later(tables["forecasts"], tables["refreshes"])
+        results |= {"robyn": against_robyn().set_index("case")} if REFERENCE.is_dir() else {}
+    if is_published := options.markets == "report" and not options.per_kind and not options.quick:
         results["times"] = command_times()
-    text = json.dumps(results, indent=1) + "\n"
-    print(text, f"{time.process_time() - started:.0f} CPU seconds")
+    for name, found in results.items():
+        text = found.round(3).to_string() if isinstance(found, pd.DataFrame) else json.dumps(found)
+        print(f"\n{name}\n{text}")
+    print(f"\n{time.process_time() - started:.0f} CPU seconds")
     if options.out:
         for name, table in tables.items():
             table.to_csv(options.out / f"{name}.csv", index=False)
     if is_published:
-        RESULTS.write_text(text)
+        RESULTS.write_text(json.dumps(results, indent=1, default=_records) + "\n")
 
 
-def _records(table: pd.DataFrame) -> dict[str, Any]:
-    return table.round(4).to_dict("index")
+def _records(table: pd.DataFrame) -> Any:
+    return json.loads(table.reset_index().to_json(orient="records", double_precision=4))
 
 
 if __name__ == "__main__":
