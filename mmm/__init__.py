@@ -18,6 +18,8 @@ _HOMES = {
     "allocate": "mmm.followups",
     "compare": "mmm.followups",
     "curves": "mmm.planning.returns",
+    "explain": "mmm.followups",
+    "compare_models": "mmm.followups",
     "forecast": "mmm.followups",
     "refresh": "mmm.followups",
     "roi": "mmm.planning.returns",
@@ -48,8 +50,10 @@ if TYPE_CHECKING:
     from mmm.errors import MMMError as MMMError
     from mmm.followups import allocate as allocate
     from mmm.followups import compare as compare
+    from mmm.followups import compare_models as compare_models
     from mmm.followups import design_test as design_test
     from mmm.followups import diagnose as diagnose
+    from mmm.followups import explain as explain
     from mmm.followups import forecast as forecast
     from mmm.followups import read_test as read_test
     from mmm.followups import refresh as refresh

@@ -14,12 +14,14 @@ from mmm.dataset import Dataset, Finding
 from mmm.errors import InputError, MMMError
 from mmm.inputs import read_dataset
 from mmm.model import CONSENSUS
-from mmm.output import check_folder, is_whole
+from mmm.model_comparison.comparing import ModelComparison, compare_models
+from mmm.model_comparison.entries import MOST_MODELS
+from mmm.output import check_folder, csv_text, is_whole
 from mmm.parallel import parallel_map
 from mmm.pipeline import fit
 from mmm.progress import Progress, silent
 from mmm.results import PARETO, Run
-from mmm.saving import run_files, save_run
+from mmm.saving import run_files, save_comparison, save_run
 from mmm.version import __version__
 
 _RECORD = "batch.json"
@@ -43,6 +45,9 @@ class BatchJob:
 class Batch:
     jobs: tuple[BatchJob, ...]
     """In the order given."""
+    comparison: ModelComparison | None = None
+    """Of the jobs that have results, if there are 2 to 100. It is saved beside their folders."""
+    comparison_error: str | None = None
 
     @property
     def failed(self) -> tuple[BatchJob, ...]:
@@ -72,7 +77,24 @@ def run_batch(
             progress(_STAGE, len(done) / len(folders))
     except MMMError as error:  # the workers themselves failed
         done |= {config: _failed(config, folders[config], _explained(error)) for config in waiting}
-    return Batch(tuple(done[config] for config in folders))
+    progress("Comparing the models", 0)
+    return _compared(tuple(done[config] for config in folders), Path(out))
+
+
+def _compared(jobs: tuple[BatchJob, ...], out: Path) -> Batch:
+    """The fits are saved by now, so whatever goes wrong here is only reported."""
+    folders = [job.folder for job in jobs if job.status != "failed"]
+    if not 2 <= len(folders) <= MOST_MODELS:
+        return Batch(jobs)
+    try:
+        comparison = compare_models(folders)
+        table = out / "models.csv"
+        is_saved = is_whole(out, "compare-models", [table.name])
+        if not is_saved or table.read_bytes() != csv_text(comparison.models).encode():
+            save_comparison(comparison, out)
+    except Exception as error:
+        return Batch(jobs, comparison_error=_explained(error))
+    return Batch(jobs, comparison)
 
 
 @dataclass(frozen=True)

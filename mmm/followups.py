@@ -7,15 +7,19 @@ from mmm.experiments.design import result as design_result
 from mmm.experiments.read import reading
 from mmm.experiments.read import result as read_result
 from mmm.experiments.suggest import suggestions
+from mmm.explanation import explaining
+from mmm.model_comparison import comparing
 from mmm.planning.allocation import allocating, comparison
 from mmm.planning.forecast import forecasting
 from mmm.planning.refresh import refreshing
 from mmm.reporting.pages import Page
 from mmm.reporting.pages.allocation import allocation_page, comparison_page
 from mmm.reporting.pages.diagnosis import diagnosis_page
+from mmm.reporting.pages.explanation import explanation_page
 from mmm.reporting.pages.forecast import forecast_page
 from mmm.reporting.pages.geo_design import design_page
 from mmm.reporting.pages.geo_result import reading_page
+from mmm.reporting.pages.model_comparison import models_page
 from mmm.reporting.pages.refresh import refresh_page
 from mmm.reporting.pages.suggested_tests import suggestions_page
 from mmm.reporting.pages.validation import validation_page
@@ -50,6 +54,16 @@ class Validation(diagnostics.Validation, Plotted):
         return validation_page(self)
 
 
+class Explanation(explaining.Explanation, Plotted):
+    def page(self) -> Page:
+        return explanation_page(self)
+
+
+class ModelComparison(comparing.ModelComparison, Plotted):
+    def page(self) -> Page:
+        return models_page(self)
+
+
 class Diagnosis(diagnostics.Diagnosis, Plotted):
     def page(self) -> Page:
         return diagnosis_page(self)
@@ -75,6 +89,8 @@ compare = giving(Comparison, comparison.compare)
 forecast = giving(Forecast, forecasting.forecast)
 refresh = giving(Refresh, refreshing.refresh)
 validate = giving(Validation, diagnostics.validate)
+explain = giving(Explanation, explaining.explain)
+compare_models = giving(ModelComparison, comparing.compare_models)
 diagnose = giving(Diagnosis, diagnostics.diagnose)
 suggest_test = giving(Suggestions, suggestions.suggest_test)
 design_test = giving(GeoDesign, designing.design_test)

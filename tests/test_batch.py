@@ -60,7 +60,7 @@ def test_jobs_in_processes_equal_single_runs_and_outlast_a_failure(configs, tmp_
     assert statuses(result) == ["failed", "fitted", "failed", "fitted"]
     assert "NoSuchThing" in result.failed[0].error
     assert "no such file" in result.failed[1].error
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["de-config", "fr-config"]
+    assert sorted(path.name for path in (tmp_path / "out").glob("[!.]*/")) == ["de-config", "fr-config"]
     for job in result.jobs[1::2]:
         assert mmm.load(job.folder).channels.equals(mmm.run(job.config).channels)
 
@@ -71,6 +71,8 @@ def test_a_finished_batch_is_skipped_from_any_folder(configs, tmp_path, fits, mo
     again = mmm.run_batch(["config.yaml", "../fr/config.yaml"], "../out")
     assert (statuses(first), statuses(again), fits) == (["fitted"] * 2, ["skipped"] * 2, [0, 1])
     assert again.jobs[0].findings == first.jobs[0].findings != ()
+    assert list(again.comparison.models["model"]) == ["de-config", "fr-config"]
+    assert (tmp_path / "out/models.csv").exists() and not (tmp_path / "out/earlier").exists()
 
 
 def second_row_edited(path: Path, column: str) -> None:

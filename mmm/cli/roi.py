@@ -42,6 +42,7 @@ def command(
 ) -> None:
     """Show the return of each channel and of all media, for any dates or by month, quarter or year."""
     from mmm.cli.writing import write_result
+    from mmm.planning.estimates import model_findings
     from mmm.planning.returns import reported_as, roi
     from mmm.results import load
     from mmm.results.brief import Brief, Column
@@ -67,6 +68,10 @@ def command(
     title = f"{table['start'].min():%Y-%m-%d} to {table['end'].max():%Y-%m-%d}: {run.model.id} model"
     verdict = f"{terms.measure}: {notes[0][0].lower()}{notes[0][1:]}"
     brief = Brief(
-        verdict, keys + columns, (*run.trust.findings(), *run.warnings), title, list(filter(None, notes[1:]))
+        verdict,
+        keys + columns,
+        (*run.trust.findings(), *model_findings(run)),
+        title,
+        list(filter(None, notes[1:])),
     )
     write_result(folder, out, "roi", {"roi": table}, brief=brief)

@@ -89,6 +89,7 @@ def _save(run: "Run", out: Path) -> Path | None:
 
 def _run_batch(configs: list[Path], out: Path, model: str | None) -> "tuple[Finding, ...]":
     from mmm.batch import run_batch
+    from mmm.cli.compare_models import print_comparison
     from mmm.reporting.terminal import print_table, print_written, progress_bar, say
 
     with progress_bar() as progress:
@@ -103,8 +104,12 @@ def _run_batch(configs: list[Path], out: Path, model: str | None) -> "tuple[Find
     )
     if any(job.status == "skipped" for job in batch.jobs):
         say("A skipped config's results were already there, from the same settings and data.")
+    if batch.comparison:
+        print_comparison(batch.comparison)
+    elif batch.comparison_error:
+        say(f"The models weren't compared: {batch.comparison_error}")
     if any(job.status == "fitted" for job in batch.jobs):
-        print_written(out)
+        print_written(out, "models.html" if batch.comparison else None)
     if batch.failed:
         errors = "".join(f"\n\n{job.config}: {job.error}" for job in batch.failed)
         raise MMMError(

@@ -1,13 +1,13 @@
 """Where the commands that follow a run put their files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from mmm.output import csv_files, write_files
 from mmm.reporting.terminal import print_brief, print_written
-from mmm.results.brief import Brief
+from mmm.results.brief import Brief, Column
 
 
 def write_result(
@@ -17,16 +17,17 @@ def write_result(
     tables: Mapping[str, pd.DataFrame],
     page: Mapping[str, str] | None = None,
     brief: Brief | None = None,
+    more: Mapping[str, Sequence[Column]] | None = None,
 ) -> None:
     """Tables by their files' stems, and a page by its name. Without `out`, they go beside the run's.
 
-    A `brief` is printed once they are written, so that a closed pipe can't cost the files.
+    A `brief` and `more` tables are printed once they are written, so that a closed pipe can't cost the files.
     """
     out = out or folder_of(run_folder)
     files = {**csv_files(tables), **(page or {})}
     archive = write_files(out, command, files)
     if brief:
-        print_brief(brief, passes=True)
+        print_brief(brief, more, passes=True)
     print_written(out, next(iter(page or files)), archive)
 
 

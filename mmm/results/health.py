@@ -10,6 +10,7 @@ from mmm.dataset import Finding
 from mmm.errors import MMMError
 from mmm.formatting import amount, counted, listed, percent, whole_percent
 from mmm.model import Model
+from mmm.results.markets import poor_markets
 from mmm.results.suspicions import suspicions
 from mmm.results.tables import media_share, r_squared
 from mmm.search import SearchResult
@@ -37,6 +38,7 @@ def model_health(
 ) -> tuple[Finding, ...]:
     checks = [
         _fit(model, contributions),
+        poor_markets(model),
         _share(model, lifts, consensus),
         _baseline(model, contributions),
         _residuals(model, contributions),

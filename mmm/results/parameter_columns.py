@@ -7,7 +7,7 @@ import pandas as pd
 from mmm.formatting import MISSING, amount, ratio, whole_percent
 from mmm.results.brief import Column
 from mmm.results.estimate import Estimate
-from mmm.results.parameters import ALL_MARKETS, DERIVED
+from mmm.results.parameters import ALL_MARKETS
 
 
 def shape_columns(parameters: pd.DataFrame, period: str) -> list[Column]:
@@ -17,15 +17,14 @@ def shape_columns(parameters: pd.DataFrame, period: str) -> list[Column]:
         "share_at_once": (f"Same {period}", whole_percent),
         "share_within_quarter": ("Rest of the quarter", whole_percent),
         "share_after_quarter": ("Later", whole_percent),
-        "half_saturation_spend": (f"Half-saturated at, a {period}", amount),
+        "half_saturation_spend": (f"Half-saturation a {period}", amount),
         "usual_spend": (f"Usual spend a {period}", amount),
     }
     return _columns(overall(parameters), shown)
 
 
-def raw_columns(parameters: pd.DataFrame) -> list[Column]:
-    """The model's own parameters, which only a single market has."""
-    raw = parameters[~parameters["parameter"].isin(DERIVED)]
+def raw_columns(raw: pd.DataFrame) -> list[Column]:
+    """For the rows that hold one market's own parameters."""
     return _columns(raw, {name: (name, ratio) for name in raw["parameter"].unique()})
 
 

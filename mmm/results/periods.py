@@ -27,6 +27,8 @@ class Period:
     """Those of the window whose dates lie in it. A week is never split."""
     is_whole: bool
     """Whether the window has all of its rows."""
+    span: Span | None = None
+    """None for a stretch that is no month, quarter or year."""
 
 
 def periods_of(dataset: Dataset, span: Span, year_starts: Month) -> list[Period]:
@@ -43,7 +45,7 @@ def periods_of(dataset: Dataset, span: Span, year_starts: Month) -> list[Period]
     for label in labels[1:-1].unique():
         first, last = np.flatnonzero(labels[1:-1] == label)[[0, -1]].tolist()
         rows = slice(window.start + first, window.start + last + 1)
-        periods.append(Period(f"{prefix}{label}", rows, label not in (labels[0], labels[-1])))
+        periods.append(Period(f"{prefix}{label}", rows, label not in (labels[0], labels[-1]), span))
     return periods
 
 

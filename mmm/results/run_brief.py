@@ -53,9 +53,7 @@ def channel_columns(table: pd.DataFrame, terms: Terms, *names: str) -> list[Colu
                     f"{name.split('_')[0].title()} {terms.measure}", terms.shown(table[name]), ratio
                 )
             case "contribution":
-                return Column.of(
-                    terms.effect[0].upper() + terms.effect[1:], Estimate.from_columns(table, name), amount
-                )
+                return Column.of(terms.effect_heading, Estimate.from_columns(table, name), amount)
             case "trust":
                 return trust_column(table[name])
             case "data_weight":

@@ -51,6 +51,10 @@ class Terms:
         return f"{self.target} driven" if self.is_cost else "contribution"
 
     @property
+    def effect_heading(self) -> str:
+        return self.effect if self.is_cost else self.effect.title()
+
+    @property
     def meaning(self) -> str:
         """What the measure is, as a sentence."""
         if self.is_cost:

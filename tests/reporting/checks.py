@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import mmm
+from mmm.results.parameter_columns import overall
 from tests.browser import IS_FIREFOX
 
 ROUNDED = {"rel": 0.0051, "abs": 0.0051, "nan_ok": True}
@@ -35,13 +36,14 @@ def assert_charts_show_the_tables(seen, run):
 
     table, periods = run.channels.set_index("channel"), run.contributions
     funded = table[table["spend"] > 0]
+    at_once = overall(run.parameters).query("parameter == 'share_at_once'").set_index("channel")
     measure = "cpa" if "cpa" in table else "roi"
     marginal = table[["marginal_roi", "marginal_roi_low", "marginal_roi_high"]]
     with np.errstate(divide="ignore"):
         by_title = {
             measure.upper(): table[[measure, f"{measure}_low", f"{measure}_high"]],
             "Marginal": 1 / marginal.iloc[:, [0, 2, 1]] if measure == "cpa" else marginal,
-            "Carryover": (table["carryover"] / table["contribution"]).to_frame(),
+            "Carryover": 1 - at_once[["value"]],
         }
     for start, columns in by_title.items():
         assert sorted(name for name, _ in tips(start)) == sorted(funded.index)

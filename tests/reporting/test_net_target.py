@@ -17,7 +17,7 @@ def test_the_report_gives_no_share(total, tmp_path):
     run.save(tmp_path)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "From the baseline to the total" in page
-    assert not any(words in page for words in ("nan%", "of revenue<", "Unexplained"))
+    assert not any(words in page for words in ("nan%", "of revenue<", "Actual total"))
     assert "net figure" in assumptions(run)["Priors on returns"]
 
 

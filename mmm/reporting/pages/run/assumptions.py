@@ -33,6 +33,7 @@ def assumptions(run: Run) -> dict[str, str]:
         "Peaks, episodes and steps": _sharp(run.config),
         "Scaling": _scaling(run),
         "Hidden demand": _hidden_demand(run),
+        "Margin": _margin(run),
         "Sign limits": _signs(run.config),
         "Transforms": _transforms(run),
         **(_priors(run) if run.consensus else {}),
@@ -82,6 +83,12 @@ def _hidden_demand(run: Run) -> str:
     }
     made = [text for block, text in allowances.items() if block in blocks]
     return " ".join([*made, "Set baseline.hidden_demand to false to turn that off."]) if made else ""
+
+
+def _margin(run: Run) -> str:
+    terms = Terms.of(run.structure)
+    same = " It is taken to be the same for every channel and date, and leaves out repeat purchases."
+    return terms.break_even_note and terms.break_even_note + same
 
 
 def _signs(config: Config) -> str:

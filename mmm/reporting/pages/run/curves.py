@@ -1,22 +1,40 @@
 """How returns diminish with spend, and how long they take to arrive."""
 
 import numpy as np
+import pandas as pd
 
 from mmm.arrays import Floats
 from mmm.formatting import percent
-from mmm.model import Model, interval
-from mmm.reporting.pages import Block, Chart, Row, Section, Series, bars, intervals, lines, multiples
+from mmm.reporting.pages import (
+    Block,
+    Bullets,
+    Chart,
+    Details,
+    Note,
+    Row,
+    Section,
+    Series,
+    Table,
+    bars,
+    intervals,
+    lines,
+    multiples,
+)
 from mmm.reporting.pages.run.view import View
-from mmm.reporting.palette import BLUE, INK
+from mmm.reporting.palette import BLUE, GREY, INK
 from mmm.results.estimate import Estimate
-from mmm.transforms.response import unit_response
+from mmm.results.parameter_columns import estimate_of, overall, raw_columns, shape_columns
+from mmm.results.parameters import DERIVED
 
 _MULTIPLIERS = np.array([0, 0.04, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 1, 1.2, 1.45, 1.7, 2])
-_ARRIVED = 0.9
 
 
-def curves_section(view: View) -> Section:
-    blocks: list[Block] = [response_chart(view), Row([carryover_chart(view), _delay_chart(view)])]
+def curves_section(view: View, parameters: pd.DataFrame) -> Section:
+    blocks: list[Block] = [
+        response_chart(view),
+        Row([_carryover_chart(view, parameters), _delay_chart(view, parameters)]),
+        *_parameter_tables(parameters, view.terms.period),
+    ]
     return Section("How returns change with spend and time", blocks, "Curves")
 
 
@@ -33,6 +51,10 @@ def response_chart(view: View, most: int | None = None, height: int = 170) -> Ch
             Series("More than today", np.where(so_far & ~today, np.nan, y), color=BLUE, style="dashed"),
             Series("Today's spend", y[today], color=INK, style="dots", x=x[today]),
         ]
+        if view.terms.margin:
+            line = x * view.terms.margin.break_even
+            seen = np.where(line <= np.nanmax([y, high]), line, np.nan)
+            series.append(Series("Break-even", seen, color=GREY, style="dashed"))
         panels.append(
             lines(
                 name,
@@ -48,17 +70,16 @@ def response_chart(view: View, most: int | None = None, height: int = 170) -> Ch
         "timing kept. Where a curve flattens, more spend adds little. Each panel has its own scale."
     )
     note += " Bands are 90% intervals." if view.model.draws > 1 else ""
+    note += " Above the break-even line, spend pays for itself." * bool(view.terms.margin)
     title = "Response curves" + (f" of the {most} largest channels" if len(table) < len(view.funded) else "")
     return multiples(title, panels, note=note)
 
 
-def carryover_chart(view: View) -> Chart:
-    table = view.funded
-    share = table["carryover"] / table["contribution"].where(table["contribution"] > 0)
-    note = f"The share of a {view.terms.period}'s effect that would have come from earlier spend alone."
-    return bars(
-        "Carryover", table["channel"], [Series("", share, color=BLUE)], format=percent, note=note, reach=1
-    )
+def _carryover_chart(view: View, parameters: pd.DataFrame) -> Chart:
+    channels = view.funded["channel"]
+    later = 1 - estimate_of(overall(parameters), "share_at_once", channels).value
+    note = f"The share of the effect that comes after the {view.terms.period} of the spend."
+    return bars("Carryover", channels, [Series("", later, color=BLUE)], format=percent, note=note, reach=1)
 
 
 def _curves(view: View) -> Floats:
@@ -75,29 +96,35 @@ def _curves(view: View) -> Floats:
     return responses * np.divide(exact, sampled, out=np.ones_like(exact), where=sampled > 0)
 
 
-def _delay_chart(view: View) -> Chart:
-    table, period = view.funded, view.terms.period
-    draws = np.column_stack([_periods_to_arrive(view.sample, channel) for channel in table.index])
-    draws[:, table["contribution"].to_numpy() <= 0] = np.nan
-    low, high = interval(draws).round()
-    series = Series("", np.ceil(np.median(draws, axis=0)), low, high, BLUE)
+def _delay_chart(view: View, parameters: pd.DataFrame) -> Chart:
+    channels, period = view.funded["channel"], view.terms.period
+    periods = estimate_of(overall(parameters), "time_to_90_percent", channels).map(
+        lambda times: np.maximum(np.ceil(times), 1)
+    )
     return intervals(
         f"{period.title()}s until the effect has arrived",
-        table["channel"],
-        [series],
+        channels,
+        [Series("", *periods, color=BLUE)],
         format=lambda count: "-" if np.isnan(count) else f"{round(count, 1):g}",
-        note=f"{percent(_ARRIVED)} of it, counting the {period} of the spend as the first.",
+        note=f"90% of it, counting the {period} of the spend as the first.",
     )
 
 
-def _periods_to_arrive(model: Model, channel: int) -> Floats:
-    """(draws,): from the adstock of a single period's spend, shared among the markets as the real one was."""
-    dataset = model.dataset
-    pulse, layout = np.zeros(len(dataset.calendar)), model.structure.layouts[channel].carryover_alone
-    pulse[0] = 1.0
-    arrived = np.zeros((model.draws, len(pulse)))
-    spend = dataset.window_spend[:, channel]
-    for market in np.flatnonzero(spend):
-        stock = unit_response(layout, model.shapes[:, market, channel], pulse, len(pulse), slice(None))
-        arrived += spend[market] / spend.sum() * stock.cumsum(axis=1) / stock.sum(axis=1, keepdims=True)
-    return 1.0 + (arrived < _ARRIVED).sum(axis=1)
+def _parameter_tables(parameters: pd.DataFrame, period: str) -> list[Block]:
+    note = (
+        "The half-life is the time until half of the effect has arrived, and the three shares say when it "
+        "comes. Steady spend at half-saturation gives half of the most that the channel can give. An organic "
+        "channel's spend is its own volume."
+    )
+    shapes = Table(shape_columns(parameters, period), "Carryover and saturation", note)
+    if "market" in parameters:
+        return [
+            shapes,
+            Note("channel_parameters.csv has each market's figures, and the model's own parameters."),
+        ]
+    raw = parameters[~parameters["parameter"].isin(DERIVED)]
+    meanings = Bullets(dict(zip(raw["parameter"], raw["meaning"], strict=True)))
+    return [
+        shapes,
+        Details("The model's own parameters", [Table(raw_columns(raw)), meanings]) if len(raw) else None,
+    ]

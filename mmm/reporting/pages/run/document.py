@@ -16,6 +16,7 @@ from mmm.reporting.pages import Block, Bullets, Findings, Page, Row, Section, Ta
 from mmm.reporting.pages.about import about
 from mmm.reporting.pages.binder import bound
 from mmm.reporting.pages.blocks import Picture
+from mmm.reporting.pages.explanation import change_section
 from mmm.reporting.pages.planner import Planner
 from mmm.reporting.pages.run import returns
 from mmm.reporting.pages.run.assumptions import assumptions
@@ -58,11 +59,16 @@ class Report:
         run, view = self.run, self._summary.view
         charts = [returns.share_chart(view.funded), returns.evidence_chart(view.funded)]
         sections = [
+            change_section(run),
             self._planner(),
-            Section("What each channel returned", [self._table(), Row(charts)], "Channels"),
+            Section(
+                "What each channel returned",
+                [self._table(), *returns.totals_blocks(run), Row(charts)],
+                "Channels",
+            ),
             markets_section(run, view),
-            curves_section(view),
-            drivers_section(view),
+            curves_section(view, run.parameters),
+            drivers_section(view, run.controls),
             fit_section(view, run.lift_tests),
             Section("Health checks", [Findings(run.brief.findings)], "Health"),
             search_section(run),

@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from mmm.arrays import Floats
 from mmm.formatting import amount, ratio
+from mmm.planning.display import signed
 from mmm.reporting.charts.chart import Key
 from mmm.reporting.pages import (
     Block,
@@ -20,20 +22,25 @@ from mmm.reporting.pages import (
 from mmm.reporting.pages.run.view import View
 from mmm.reporting.palette import BLUE, CATEGORIES, GREY, MUTED, SKY
 from mmm.results.brief import date_column
+from mmm.results.controls import COMMONEST
+from mmm.results.earnings import earnings
+from mmm.results.estimate import Estimate, per
 from mmm.results.events import event_table
+from mmm.results.periods import Period, Span, periods_of
 
 _MOST_STEPS, _MOST_LAYERS, _MOST_PANELS, _MOST_PERIODS = 12, 7, 8, 14
 _MOST_EVENTS = 15
 _VISIBLE_GAP = 0.005
-_PERIODS = {"quarter": "Q", "year": "Y"}
+_PERIODS: tuple[Span, ...] = ("quarter", "year")
 
 
-def drivers_section(view: View) -> Section:
+def drivers_section(view: View, controls: pd.DataFrame) -> Section:
     tables = {name: [table] for period in _PERIODS for name, table in _period_tables(view, period).items()}
     blocks: list[Block] = [
         waterfall_chart(view),
         _over_time(view),
         Picker("Show", tables),
+        _controls_table(view, controls),
         _baseline_chart(view),
         _events_table(view),
     ]
@@ -80,22 +87,26 @@ def _largest(view: View, most: int) -> tuple[list[str], "list[pd.Series[float]]"
     return [*names[:most], f"{len(names) - most} other channels"], [*effects[:most], pooled]
 
 
-def _period_tables(view: View, period: str) -> dict[str, Table]:
+def _period_tables(view: View, period: Span) -> dict[str, Table]:
     dataset, terms, table = view.model.dataset, view.terms, view.funded
-    labels = pd.DatetimeIndex(view.contributions["date"]).to_period(_PERIODS[period])
-    spend = pd.DataFrame(dataset.spend[:, :, dataset.window].sum(axis=0)[table.index].T)
-    spent, driven = (
-        frame.groupby(labels).sum().to_numpy()[-_MOST_PERIODS:]
-        for frame in (spend, view.effects[list(table["channel"])])
+    every = periods_of(dataset, period, view.model.structure.config.fiscal_year_starts)
+    shown, first = every[-_MOST_PERIODS:], dataset.window.start
+    effects = view.effects[list(table["channel"])].to_numpy()
+    spent = np.array([dataset.spend[:, table.index, each.rows].sum(axis=(0, 2)) for each in shown])
+    driven = np.array(
+        [effects[each.rows.start - first : each.rows.stop - first].sum(axis=0) for each in shown]
     )
-    headings = _headings(view, labels)[-_MOST_PERIODS:]
+    earned = driven if len(every) == 1 else _earned(view, shown)
+    headings = [each.name.replace("Q", " Q") + "*" * (not each.is_whole) for each in shown]
     note = f"* Part of the {period}." if any("*" in heading for heading in headings) else ""
-    note += f" These are the latest {_MOST_PERIODS}." if labels.nunique() > _MOST_PERIODS else ""
-    roi = driven / np.where(spent > 0, spent, np.nan)
+    note += f" These are the latest {_MOST_PERIODS}." if len(every) > _MOST_PERIODS else ""
+    roi = per(earned, spent)
 
     def shaded(values: np.ndarray, strengths: np.ndarray, is_ratio: bool, remark: str) -> Table:
         shades = (
-            strengths / (np.nanquantile(strengths, 0.95) or np.nan) if np.nansum(strengths) else strengths
+            strengths / (np.nanquantile(np.abs(strengths), 0.95) or np.nan)
+            if np.nansum(strengths)
+            else strengths
         )
         columns = map(
             lambda heading, row, shade: Column(heading, row, ratio if is_ratio else amount, shade=shade),
@@ -106,27 +117,65 @@ def _period_tables(view: View, period: str) -> dict[str, Table]:
         return Table([Column("Channel", table["channel"]), *columns], note=f"{remark} {note}".strip())
 
     carried = f"A {period}'s effect includes carryover from earlier spend."
-    return {
-        f"Contribution by {period}": shaded(driven, driven, False, carried),
-        f"{terms.measure} by {period}": shaded(terms.shown(roi), roi, True, f"Darker is better. {carried}"),
+    own = f"It counts what a {period}'s own spend earned, then or later."
+    tables = {
+        f"{terms.effect_heading} by {period}": shaded(driven, driven, False, carried),
+        f"{terms.measure} by {period}": shaded(terms.shown(roi), roi, True, f"Darker is better. {own}"),
         f"Spend by {period}": shaded(spent, spent, False, ""),
     }
+    if terms.margin:
+        profit = terms.margin.profit(earned, spent)
+        tables[f"Profit by {period}"] = shaded(
+            profit, profit, False, f"After the spend, at {terms.margin}. {own}"
+        )
+    return tables
 
 
-def _headings(view: View, labels: pd.PeriodIndex) -> list[str]:
-    """Such as `2024 Q3`, starred when the window lacks some of its rows."""
-    days = view.model.dataset.calendar.period_days
-    counts = labels.value_counts().sort_index()
-    return [
-        str(label).replace("Q", " Q")
-        + "*" * ((label.end_time - label.start_time).days + 1 - count * days >= days)
-        for label, count in zip(pd.PeriodIndex(counts.index), counts.tolist(), strict=True)
+def _earned(view: View, periods: list[Period]) -> Floats:
+    """(periods, funded channels). A sample of the draws shares out each channel's exact total."""
+    model, table = view.sample, view.funded
+    sampled = model.window_totals.mean(axis=0)
+    scale = np.nan_to_num(per(view.model.headline(view.model.window_totals), sampled))
+    return np.array(
+        [
+            (earnings(model, each.rows).earned.mean(axis=0) * scale).sum(axis=0)[table.index]
+            for each in periods
+        ]
+    )
+
+
+def _controls_table(view: View, controls: pd.DataFrame) -> Table | None:
+    if controls.empty:
+        return None
+    names = controls["control"] + controls["category"].map(lambda name: name and f": {name}")
+    references = [
+        f"{level if rule == COMMONEST else amount(level)} ({rule})"
+        for level, rule in zip(controls["reference"], controls["reference_rule"], strict=True)
     ]
+    target, period = view.terms.target, view.terms.period
+    columns = [
+        Column("Control", names),
+        Column("Measured from", references),
+        Column.of(f"One more unit, a {period}", Estimate.from_columns(controls, "effect_per_unit"), signed),
+        *[Column.of("Elasticity", Estimate.from_columns(controls, "elasticity"), ratio)]
+        * bool(controls["elasticity"].count()),
+        Column.of("Over the window", Estimate.from_columns(controls, "contribution"), signed),
+    ]
+    note = (
+        f"Effects on {target}, later ones included. The baseline holds what each brings at the level "
+        "that it is measured from, so one that is measured from its mean adds up to about 0."
+    )
+    note += f" An elasticity is the percent change in {target} for a 1% rise." * bool(
+        controls["elasticity"].count()
+    )
+    note += " A unit is one in every market, and each has its own mean." * view.model.dataset.is_panel
+    return Table(columns, "What the controls did", note)
 
 
 def _baseline_chart(view: View) -> Chart | None:
     names = list(dict.fromkeys(term.component for term in view.model.structure.baseline.terms[1:]))
-    parts = view.contributions[names] - view.contributions[names].median()
+    usual = view.contributions[names].median()
+    parts = view.contributions[names] - usual.mask(usual.index.isin(list(view.model.dataset.controls)), 0.0)
     swings = {name: view.points(parts[name]) for name in names}
     largest = max(map(np.ptp, swings.values()), default=0.0)
     shown = sorted(swings, key=lambda name: -swings[name].std())[:_MOST_PANELS]
@@ -138,8 +187,8 @@ def _baseline_chart(view: View) -> Chart | None:
         lines(name, view.dates, [Series("", swings[name], color=MUTED)], y_range=limits, height=130)
         for name in shown
     ]
-    note = f"The effect of each on {view.terms.target}, against its usual level. {view.per_period}"
-    return multiples("What moved the baseline", panels, note=note)
+    note = f"The effect of each on {view.terms.target}, against its usual level or its reference."
+    return multiples("What moved the baseline", panels, note=f"{note} {view.per_period}")
 
 
 def _events_table(view: View) -> Table | None:

@@ -3,15 +3,29 @@
 import numpy as np
 import pandas as pd
 
+from mmm.dataset import Finding
 from mmm.formatting import amount, percent, ratio
 from mmm.reporting.charts import Chart, Rule
-from mmm.reporting.pages import Block, Column, Details, Note, Picker, Row, Section, Series, Table, intervals
+from mmm.reporting.pages import (
+    Block,
+    Column,
+    Details,
+    Findings,
+    Note,
+    Picker,
+    Row,
+    Section,
+    Series,
+    Table,
+    intervals,
+)
 from mmm.reporting.pages.run.fit import fit_chart
 from mmm.reporting.pages.run.returns import return_chart, return_columns
 from mmm.reporting.pages.run.view import View, by_spend
 from mmm.reporting.palette import BLUE
 from mmm.results import Run
 from mmm.results.estimate import per, ranged
+from mmm.results.markets import POOR_FIT, market_data_weight, market_fit
 from mmm.results.tables import contribution_table
 
 _MOST_COLUMNS = 10
@@ -27,7 +41,12 @@ def markets_section(run: Run, view: View) -> Section | None:
     parts = {
         str(name): rows for name, rows in contribution_table(run.model, by_market=True).groupby("market")
     }
-    tables = {str(name): rows.reset_index(drop=True) for name, rows in run.markets.groupby("market")}
+    cells = run.markets
+    if run.consensus:
+        cells = cells.assign(
+            data_weight=market_data_weight(run.consensus.model, run.consensus.data_weight).ravel()
+        )
+    tables = {str(name): rows.reset_index(drop=True) for name, rows in cells.groupby("market")}
     overview = by_spend(_overview(run, parts)).iloc[:_MOST_IN_OVERVIEW]
     most = _PICKER_BUDGET // (_PER_MARKET + _PER_CHANNEL * len(run.dataset.paid))
     views = {
@@ -58,15 +77,13 @@ def _overview(run: Run, parts: dict[str, pd.DataFrame]) -> pd.DataFrame:
     spend = dataset.window_spend.sum(axis=1)
     driven = run.model.headline(run.model.window_totals)[:, :paid].sum(axis=1)
     draws = run.interval_model.window_totals[:, :, :paid].sum(axis=2)
-    rows = []
-    for index, name in enumerate(dataset.markets):
-        part = parts.get(name, pd.DataFrame({"actual": [], "predicted": []}))
-        fitted = part[dataset.fitted[index, dataset.in_window[index]]]
-        error = ((fitted["actual"] - fitted["predicted"]) ** 2).mean() / (
-            fitted["actual"].var(ddof=0) or np.nan
-        )
-        rows.append({"market": name, "target": part["actual"].mean() * len(part), "r_squared": 1 - error})
-    return pd.DataFrame(rows).assign(
+    targets = [
+        parts[name]["actual"].mean() * len(parts[name]) if name in parts else np.nan
+        for name in dataset.markets
+    ]
+    return pd.DataFrame(
+        {"market": dataset.markets, "target": targets, "r_squared": market_fit(run.model)}
+    ).assign(
         spend=spend,
         contribution=driven,
         **ranged("roi", per(driven, spend), per(draws, spend)),
@@ -92,10 +109,12 @@ def _overview_table(overview: pd.DataFrame, view: View) -> Table:
             Column("Market", overview["market"]),
             Column.of(view.terms.measure, view.terms.columns(overview), ratio),
             Column("Spend", overview["spend"], amount),
-            Column("Contribution", overview["contribution"], amount),
+            Column(view.terms.effect_heading, overview["contribution"], amount),
             Column(view.terms.target, overview["target"], amount),
             Column("Media's share", overview["contribution"] / overview["target"], percent),
-            Column("Fit (R²)", overview["r_squared"], percent),
+            Column(
+                "Fit (R²)", overview["r_squared"], percent, shade=-1.0 * (overview["r_squared"] < POOR_FIT)
+            ),
         ],
         "Totals by market",
     )
@@ -118,7 +137,13 @@ def _grid(overview: pd.DataFrame, tables: dict[str, pd.DataFrame], view: View) -
 
 
 def _market(view: View, explained: float) -> list[Block]:
+    poor = Finding(
+        "review",
+        "Fit",
+        "The model explains under half of this market's variation. Don't rely on its figures.",
+    )
     return [
+        Findings([poor]) if explained < POOR_FIT else None,
         Row([return_chart(view.funded, view.terms), fit_chart(view, explained=explained)]),
         Table(return_columns(view.channels, view.terms), "Returns in this market"),
     ]

@@ -1,13 +1,17 @@
 """What each channel cost and returned."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from mmm.formatting import percent, ratio, whole_percent
 from mmm.reporting.charts.chart import Key
-from mmm.reporting.pages import Chart, Column, Rule, Series, Table, bars, intervals
+from mmm.reporting.pages import Block, Chart, Column, Rule, Series, Table, bars, intervals
 from mmm.reporting.pages.run.funding import OVER, UNCLEAR, UNDER
 from mmm.reporting.palette import BLUE, GREEN, GREY, MUTED, RED
+from mmm.results import Run
 from mmm.results.health import LEAST_DATA_WEIGHT
+from mmm.results.payback import payback_notes
 from mmm.results.run_brief import channel_columns
 from mmm.results.terms import Terms
 
@@ -106,6 +110,20 @@ def return_table(table: pd.DataFrame, terms: Terms, funding: pd.DataFrame) -> Ta
         )
     )
     return Table(columns, "Returns by channel", note.strip())
+
+
+def totals_blocks(run: Run) -> list[Block]:
+    """The config's groups, and what a margin says of all the channels. Nothing without either."""
+    terms = Terms.of(run.structure)
+    if not (run.config.groups or terms.margin):
+        return []
+    table = run.groups.rename(columns={"group": "channel"})
+    names, *figures = return_columns(table, terms)
+    groups = Table([replace(names, heading="Group"), *figures], "Returns by group", total=True)
+    return [
+        groups if run.config.groups else None,
+        " ".join(payback_notes(run.channels, table.iloc[-1:], terms)[1:]),
+    ]
 
 
 def chance(probability: float) -> str:

@@ -1,0 +1,1 @@
+"""Why the target changed from one period to another."""
