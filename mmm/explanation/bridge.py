@@ -5,6 +5,7 @@ any extra periods, or in markets that opened or closed, is a driver of its own.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,7 @@ class Sides:
     dataset: Dataset
     rows: tuple[slice, slice]
 
-    @property
+    @cached_property
     def present(self) -> Floats:
         """(markets, the window's rows, 2): 1 on each side's rows."""
         inside = np.zeros((len(self.dataset.calendar), 2))
@@ -41,7 +42,7 @@ class Sides:
             inside[rows, side] = 1.0
         return (self.dataset.present[..., None] * inside)[:, self.dataset.window]
 
-    @property
+    @cached_property
     def counted(self) -> Floats:
         """Likewise, where the target is known."""
         return self.present * np.isfinite(self.dataset.target[:, self.dataset.window, None])
@@ -141,7 +142,8 @@ def _baseline_changes(
     changes.pop(Driver(structure.baseline.terms[0].component, BASELINE))
     coverage = now - then - np.sum(list(changes.values()), axis=0)
     opening = (open_for[0] / open_for[1] - lengths[0] / lengths[1]) * then if open_for.all() else coverage
-    length = (coverage - opening) * (counts[0] != counts[1] or lengths[0] != lengths[1])
+    is_like_for_like = lengths[0] == lengths[1] and (counts == open_for).all()
+    length = (coverage - opening) * (not is_like_for_like)
     return changes | {
         Driver(f"number of {dataset.calendar.period_name}s", COVERAGE): length,
         Driver(MARKETS_DRIVER, COVERAGE): opening,

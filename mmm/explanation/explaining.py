@@ -94,7 +94,7 @@ class Explanation(Briefed):
         changes, dataset = self.bridge.total(), self.run.dataset
         counts = self.sides.counted.sum(axis=(0, 1))
         levels = {
-            name: self.sides.summed(values).sum(axis=0) / counts
+            name: self.sides.summed(values.astype(np.float64)).sum(axis=0) / counts
             for name, values in dataset.controls.items()
             if values.dtype.kind == "f"
         }
@@ -180,7 +180,8 @@ def _about_the_dates(result: Explanation) -> Iterator[Finding]:
     if blank := int((sides.present - sides.counted).any(axis=(0, 2)).sum()):
         message = (
             f"{result.terms.target} is blank in {counted(blank, period)}. Both totals omit those, and the "
-            f"driver “number of {period}s” holds what the baseline would have brought."
+            f"driver “number of {period}s” holds what the baseline would have brought. What their spend "
+            "earned shows as carryover."
         )
         yield Finding("review", "Blank target", message)
     if MARKETS_DRIVER in (driver.name for driver in result.bridge.drivers if driver.kind == COVERAGE):

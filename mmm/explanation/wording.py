@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from mmm.explanation.bridge import BASELINE, COVERAGE, UNEXPLAINED
-from mmm.formatting import amount, listed, percent
+from mmm.explanation.bridge import BASELINE, COVERAGE, MARKETS_DRIVER, UNEXPLAINED
+from mmm.formatting import amount, in_full, listed, percent
 from mmm.planning.display import signed, with_range
 from mmm.results.estimate import Estimate
 from mmm.results.terms import Terms
@@ -16,6 +16,7 @@ _LABELS = {
     "episodes": "One-off episodes",
     "steps": "Lasting steps",
     "events": "Named events",
+    MARKETS_DRIVER: "Openings and closings",
     "weekday": "Days of the week",
 }
 _MOST_NAMED = 3
@@ -32,12 +33,18 @@ def labels(table: pd.DataFrame) -> list[str]:
     ]
 
 
+def from_to(before: float, after: float) -> str:
+    """With every digit where three wouldn't tell them apart."""
+    show = in_full if amount(before) == amount(after) else amount
+    return " to ".join(show(round(each) if abs(each) >= 1e3 else each) for each in (before, after))
+
+
 def change_sentence(target: str, after: float, before: float, names: tuple[str, str], *, is_net: bool) -> str:
     verb, size = "rose" if after >= before else "fell", abs(after - before)
     share = f" ({percent(size / before)})" if before > 0 and not is_net else ""
     return (
         f"In {names[0]}, against {names[1]}, {target} {verb} by {amount(size)}{share}, "
-        f"from {amount(before)} to {amount(after)}."
+        f"from {from_to(before, after)}."
     )
 
 

@@ -89,7 +89,7 @@ class ModelComparison(Briefed):
         error = f"{kind} held-out error of {percent(best['held_out_error'].iloc[0])}"
         name = best["model"].iloc[0]
         if worse.empty:
-            lead = f"These models predict about equally well. The best is {name}, with {error}."
+            lead = f"No model predicts clearly better than another. The lowest is {name}, with {error}."
         else:
             lead = f"The best predictions are those of {name}, with {error}."
             lead += f" The data can't tell it from {listed(tied['model'])}." * bool(len(tied))
@@ -260,8 +260,8 @@ def _findings(result: ModelComparison) -> Iterator[Finding]:
             "note",
             "Held-out error",
             f"Approximate. For the last {held}, the baseline and each channel's size were fitted again on "
-            "earlier data, but the curves and the choice of terms come from the whole fit. A real backtest's "
-            "errors are larger, above all for flexible models. Add --backtest before you choose by them.",
+            "earlier data, but the curves and the choice of terms come from the whole fit. It can rank "
+            "close models wrongly: add --backtest before you choose between them.",
         )
     else:
         yield Finding("note", "Held-out error", f"From refits on earlier data alone, over {held}.")

@@ -39,7 +39,7 @@ def decision_table(channels: pd.DataFrame) -> pd.DataFrame:
     """model_decisions.csv, from the rows of model_channels.csv for the channels that every model has."""
     by_channel = channels.groupby("channel", sort=False)
     table = by_channel["roi"].agg(lowest_roi="min", highest_roi="max")
-    is_distrusted = by_channel["trust"].agg(lambda grades: (grades == "low").any()).to_numpy(bool)
+    is_distrusted = table.index.isin(channels["channel"][channels["trust"] == "low"])
     questions = {"budget": ("chance_more", MORE, LESS), "payback": ("chance_pays", PAYS, LOSES)}
     for question, (name, yes, no) in questions.items():
         if name in channels:

@@ -102,9 +102,8 @@ def _difference(run: Run, reference: Run) -> str:
     if pair[0].calendar.frequency != pair[1].calendar.frequency:
         return f"{pair[0].calendar.frequency} rows"
     spans = [each.calendar.rows_between(first, last) for each in pair]
-    if first > last or not np.array_equal(
-        *(each.calendar.dates[rows] for each, rows in zip(pair, spans, strict=True))
-    ):
+    dates = [each.calendar.dates[rows].tolist() for each, rows in zip(pair, spans, strict=True)]
+    if first > last or dates[0] != dates[1]:
         return "other dates"
     ours, theirs = (np.nansum(each.target[:, rows], axis=0) for each, rows in zip(pair, spans, strict=True))
     if run.config.data.target_type != reference.config.data.target_type or not np.allclose(

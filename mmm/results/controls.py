@@ -1,6 +1,6 @@
 """Controls, measured from a reference level. The baseline keeps what they add at that level."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from mmm.results.estimate import Estimate, per
 
 _LEAST_TIME_OFF = 0.05
 _NUDGE, _ROUNDING = 1e-3, 1e-11
-_STATISTICS = {"mean": np.mean, "min": np.min, "max": np.max}
+_STATISTICS: dict[str, Callable[[Any], Any]] = {"mean": np.mean, "min": np.min, "max": np.max}
 COMMONEST, OFF, STATED = "commonest", "off", "stated"
 _TREND = "trend"
 

@@ -111,6 +111,7 @@ def test_markets_add_up_and_one_that_opens_is_a_driver():
     np.testing.assert_allclose(table.sum(axis=1)[changes(result).index], changes(result), atol=1e-6)
     assert list(table.loc["markets opened or closed"] > 0.5 * target[2, NOW].sum()) == [False, False, True]
     assert table.loc["trend"].iloc[2] == 0
+    assert "number of weeks" not in table.index
     assert "Market by market" in result.page().html()
 
 

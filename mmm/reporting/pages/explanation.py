@@ -7,7 +7,7 @@ from mmm.errors import InputError
 from mmm.explanation.bridge import BASELINE, CONTROL, COVERAGE, ORGANIC, PAID, UNEXPLAINED
 from mmm.explanation.columns import efficiency_columns
 from mmm.explanation.explaining import Explanation, explain
-from mmm.explanation.wording import labels
+from mmm.explanation.wording import from_to, labels
 from mmm.formatting import amount
 from mmm.planning.display import change, signed
 from mmm.reporting.charts.bridge import bridge
@@ -31,7 +31,7 @@ from mmm.reporting.pages import (
     intervals,
 )
 from mmm.reporting.pages.about import about
-from mmm.reporting.palette import BLUE, GREY, MUTED, ORANGE, SKY
+from mmm.reporting.palette import BLUE, GREEN, GREY, MUTED, ORANGE, SKY
 from mmm.results import Run
 from mmm.results.estimate import Estimate, per
 from mmm.results.lines import CHANNEL
@@ -41,7 +41,7 @@ _KINDS = {
     ORGANIC: Key("Organic", SKY, "bar"),
     CONTROL: Key("Controls", ORANGE, "bar"),
     BASELINE: Key("Baseline", MUTED, "bar"),
-    COVERAGE: Key("Baseline", MUTED, "bar"),
+    COVERAGE: Key("Periods and markets covered", GREEN, "bar"),
     UNEXPLAINED: Key("Unexplained", GREY, "bar"),
 }
 _POOLED = {
@@ -112,7 +112,7 @@ def _bridge_chart(result: Explanation, most: int, market: int | None = None) -> 
     members = np.array([np.isin(np.arange(len(point)), places) for places in steps["places"]], np.float64).T
     after, before = result.sides.summed(result.run.dataset.target)[chosen].sum(axis=0)
     chart = bridge(
-        f"From {amount(before)} to {amount(after)}",
+        f"From {from_to(before, after)}",
         steps["label"],
         Estimate.of(point @ members, draws @ members),
         [_KINDS[kind].color for kind in steps["kind"]],
