@@ -242,6 +242,9 @@ def test_long_names_keep_the_part_that_differs():
     names = [f"Paid social prospecting {one} video campaigns EMEA 2024" for one in regions] + ["tv", "tv"]
     labels = distinct_labels(names, 150)
     assert all(region in label for region, label in zip(regions, labels, strict=False))
+    assert labels[0] == "…prospecting North…"
+    unspaced = distinct_labels([name.replace(" ", "") for name in names[:4]], 150)
+    assert all(region in label for region, label in zip(regions, unspaced, strict=True))
     assert labels[4:] == ["tv", "tv (2)"] and max(map(text_width, labels)) <= 150
 
 

@@ -50,10 +50,10 @@ def fitted(market, **settings):
 
 @pytest.fixture(scope="module")
 def awkward_run():
-    """Monthly conversions, with hostile names and a channel that never ran."""
+    """Monthly conversions from a land of decimal commas, with hostile names and a channel that never ran."""
     market = mmm.simulate(seed=4, channels=4, frequency="monthly")
     data = market.data.rename(columns=dict(zip(market.channels, [*HOSTILE, "idle"], strict=True)))
-    settings = market.config["data"] | {"target_type": "conversions"}
+    settings = market.config["data"] | {"target_type": "conversions", "decimal": "comma"}
     with mmm.compute(1):
         config = market.config | TINY | {"data": settings, "media": [*HOSTILE, "idle"]}
         return mmm.run(config, data.assign(idle=0.0, revenue=data["revenue"] / 80))

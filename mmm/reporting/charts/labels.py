@@ -1,5 +1,6 @@
 """Names, cut to fit beside a chart."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -9,8 +10,7 @@ from mmm.reporting.charts.spec import FONT_SIZE
 
 # Widths in ems, on the generous side for the usual sans-serif fonts.
 _NARROW, _BROAD = frozenset("ijlft.,:;'|!() -/"), frozenset("mwMW%@…")
-_CONTEXT = 4
-"""The characters kept on either side of where names differ."""
+_WORD_STARTS = re.compile(r"(?<=[\W_])(?=[^\W_])")
 
 
 def text_width(words: str, size: float = FONT_SIZE) -> float:
@@ -25,11 +25,8 @@ def distinct_labels(names: Sequence[str], width: float) -> list[str]:
         places = [place for place, one in enumerate(labels) if one == label]
         alike = [names[place] for place in places]
         if len(set(alike)) > 1:
-            start = max(_shared_start(alike) - _CONTEXT, 0)
-            end = max(_shared_start([name[::-1] for name in alike]) - _CONTEXT, 0)
-            for place, name in zip(places, alike, strict=True):
-                middle = name[start : len(name) - end]
-                labels[place] = _shortened("…" * bool(start) + middle + "…" * bool(end), width)
+            for place, telling in zip(places, _differing_parts(alike, width), strict=True):
+                labels[place] = telling
     taken: set[str] = set()
     for place, label in enumerate(labels):
         number = 1
@@ -40,8 +37,26 @@ def distinct_labels(names: Sequence[str], width: float) -> list[str]:
     return labels
 
 
-def _shared_start(names: Sequence[str]) -> int:
-    return len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))))
+def _differing_parts(names: Sequence[str], width: float) -> list[str]:
+    """Without the words that all start and end with, apart from as many of the nearest as fit."""
+    words = [_WORD_STARTS.split(name) for name in names]
+    if max(text_width(word) for own in words for word in own) > width / 2:
+        words = [list(name) for name in names]
+    start, end = _shared_start(words), _shared_start([own[::-1] for own in words])
+
+    def cut(before: int, after: int) -> list[str]:
+        kept = ("".join(own[before : len(own) - after]).strip() for own in words)
+        return ["…" * bool(before) + middle + "…" * bool(after) for middle in kept]
+
+    while start and max(map(text_width, cut(start - 1, end))) <= width:
+        start -= 1
+    while end and max(map(text_width, cut(start, end - 1))) <= width:
+        end -= 1
+    return [_shortened(label, width) for label in cut(start, end)]
+
+
+def _shared_start(names: Sequence[Sequence[str]]) -> int:
+    return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*names, strict=False))))
 
 
 def _shortened(words: str, width: float) -> str:

@@ -12,6 +12,7 @@ from mmm.reporting.charts.figure import Figure
 from mmm.reporting.markup import joined, tag
 from mmm.results.estimate import Estimate
 
+_LONGEST_NUMBER = 8
 _WORST_FIRST = ("fail", "review", "note", "pass")
 _COMMAND = re.compile(r"`(mmm [^`]+|[a-z_]+)`")  # or a setting
 _SHOW_CHOSEN = (
@@ -91,6 +92,11 @@ class KeyFigure:
     def of(cls, label: str, estimate: Estimate, show: Callable[[float], str]) -> "KeyFigure":
         return cls(label, show(estimate.value), estimate.interval_text(show))
 
+    def __html__(self) -> str:
+        value = tag("b", self.value, class_="words" if len(self.value) > _LONGEST_NUMBER else None)
+        note = tag("span", self.note.replace("interval: ", "interval:\n"))
+        return tag("div", tag("dt", self.label), tag("dd", value, note))
+
 
 @dataclass(frozen=True)
 class KeyFigures:
@@ -99,11 +105,7 @@ class KeyFigures:
     figures: Sequence[KeyFigure]
 
     def __html__(self) -> str:
-        cells = (
-            tag("div", tag("dt", figure.label), tag("dd", tag("b", figure.value), tag("span", figure.note)))
-            for figure in self.figures
-        )
-        return tag("dl", *cells, class_="figures")
+        return tag("dl", *self.figures, class_="figures")
 
 
 @dataclass(frozen=True)
@@ -169,7 +171,7 @@ class Picker:
         views = (
             tag(
                 "div",
-                tag("h3", f"{self.label}: {name}", class_="view-name"),
+                tag("h3", f"{self.label}: {name}".removeprefix("Show: "), class_="view-name"),
                 render(blocks),
                 class_="view unchosen" if index else "view",
             )

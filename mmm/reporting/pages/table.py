@@ -12,6 +12,7 @@ from mmm.reporting.palette import BLUE, ORANGE, themed
 from mmm.results.brief import Column
 
 _DARKEST_SHADE = 0.4
+_LONGEST_UNBROKEN = 12
 _MOST_COLUMNS_ON_A_PHONE, _MOST_STACKED_ROWS = 3, 60
 
 
@@ -46,6 +47,7 @@ class Table:
 
 def _cells(column: Column, element: str) -> list[str]:
     texts = [str(escape(text)) for text in column.texts()]
+    is_short = max(map(len, texts), default=0) <= _LONGEST_UNBROKEN
     if intervals := column.intervals():
         texts = [
             text if ends == MISSING else f"{text}<small>{escape(ends)}</small>"
@@ -54,7 +56,7 @@ def _cells(column: Column, element: str) -> list[str]:
     if column.dots is not None:
         dots = (tag("i", style=f"background:{themed(color)}") for color in column.dots)
         texts = [f"{dot}{text}" for dot, text in zip(dots, texts, strict=True)]
-    opening = element if column.format or element == "th" else 'td class="text"'
+    opening = element if column.format or element == "th" else f'td class="text{" unbroken" * is_short}"'
     tints = [""] * len(texts) if column.shade is None else map(_tint, column.shade)
     return [f"<{opening}{tint}>{text}</{element}>" for text, tint in zip(texts, tints, strict=True)]
 

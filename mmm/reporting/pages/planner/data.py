@@ -33,6 +33,7 @@ def planner_data(run: Run, outlooks: list[Outlook]) -> dict[str, Any]:
         "leastChance": LEAST_CHANCE,
         "steps": STEPS.tolist(),
         "weights": outlooks[0].weights.round(6).tolist(),
+        "hasDecimalComma": run.config.data.decimal == "comma",
         "heading": ",".join([*keys, *map(_cell, dataset.paid)]) + "\n",
         "markets": [f",{_cell(name)}" for name in dataset.markets] if dataset.is_panel else [""],
         "periods": [_period(outlook, stride) for outlook in outlooks],

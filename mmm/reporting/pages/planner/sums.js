@@ -197,7 +197,8 @@ class Outlook {
     const places = Outlook.total(plan) / shares[0].length / plan.length > 100 ? 2 : 8;
     const lines = this.data.markets.flatMap((market, index) => this.dates.flatMap((date, row) => {
       const cells = scales.map((scale, channel) => (scale * shares[channel][index * this.dates.length + row]).toFixed(places));
-      return this.present[index][row] ? `${date}${market},${cells}\n` : [];
+      const written = this.data.hasDecimalComma ? cells.map(cell => `"${cell.replace(".", ",")}"`) : cells;
+      return this.present[index][row] ? `${date}${market},${written}\n` : [];
     }));
     return this.data.heading + lines.join("");
   }

@@ -1,5 +1,6 @@
 """The search: its Pareto front, whether it settled, and each cluster's winner."""
 
+from dataclasses import replace
 from itertools import cycle
 
 import numpy as np
@@ -153,7 +154,10 @@ def _picker(run: Run) -> Picker:
         cut = len(view.funded) > _MOST_CHANNELS
         views[f"Cluster {number}: {winner}"] = [
             KeyFigures(candidate_figures(run, view)),
-            *map(Row, one_pager_rows(view, consensus, _MOST_CHANNELS)),
+            *(
+                Row([replace(chart, title=f"{chart.title}: {winner}") for chart in row])
+                for row in one_pager_rows(view, consensus, _MOST_CHANNELS)
+            ),
             Note(
                 f"These are the {_MOST_CHANNELS} largest channels. " * cut,
                 f"For a full report on this model, run `mmm report DIR --model {winner}`.",
