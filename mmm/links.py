@@ -16,6 +16,7 @@ _NAMES = {
     "refresh": "Refresh",
     "validation": "Validation",
     "diagnosis": "Ridge diagnosis",
+    "models": "Models compared",
     "suggested_tests": "Tests to run",
     "test_design": "Test design",
     "test_result": "Test result",

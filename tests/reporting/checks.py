@@ -27,7 +27,9 @@ def figures_in(line):
     return [number(part) for part in re.split(r" \(| to |, ", line.rpartition(": ")[2].rstrip(")"))[:3]]
 
 
-def assert_charts_show_the_tables(seen, run):
+def assert_charts_show_the_tables(seen, run, market=None):
+    """A panel's first chart of the fit is that of the chosen `market`."""
+
     def tips(start):
         return [
             tip.split("\n")
@@ -64,7 +66,10 @@ def assert_charts_show_the_tables(seen, run):
     ):
         names = names or {name: name for name in funded.index}
         starts = pd.to_datetime([day for day, *_ in tips(start)])
-        means = periods.groupby(starts.searchsorted(periods["date"], "right")).mean(numeric_only=True)
+        rows = periods
+        if market and "Actual" in names:
+            rows = run.tables()["market_contributions"].query("market == @market")
+        means = rows.groupby(starts.searchsorted(rows["date"], "right")).mean(numeric_only=True)
         for (_, *lines), (_, row) in zip(tips(start), means.iterrows(), strict=True):
             shown = {names.get(line.rpartition(": ")[0]): figures_in(line)[0] for line in lines}
             shown.pop(None, None)

@@ -164,7 +164,7 @@ def test_a_panel_of_fifty_markets(visit, tmp_path):
     with visit(mmm.report(run).html()) as tab:
         seen = look(tab, CHOOSE % "Market")
         assert_planner_agrees(tab, run, tmp_path)
-    assert_charts_show_the_tables(seen, run)
+    assert_charts_show_the_tables(seen, run, seen.result["chosen"])
     table = run.markets[run.markets["market"] == seen.result["chosen"]]
     assert_shows(seen.tables["Returns in this market"], table, {"ROI": "roi", "Spend": "spend"})
     totals = run.markets.groupby("market")[["contribution", "spend"]].sum()
@@ -195,7 +195,7 @@ def test_forty_daily_channels_with_long_names(visit, tmp_path):
         seen = look(tab, labels)
         assert_planner_agrees(tab, run, tmp_path)
     assert_charts_show_the_tables(seen, run)
-    assert seen.overflow == 0 and all(f" {number} of" in seen.result for number in range(40))
+    assert seen.overflow == 0 and all(f"audience {number} of" in seen.result for number in range(40))
 
 
 def test_a_failed_check_comes_before_the_figures(small_run):

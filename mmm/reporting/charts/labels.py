@@ -25,8 +25,11 @@ def distinct_labels(names: Sequence[str], width: float) -> list[str]:
         places = [place for place, one in enumerate(labels) if one == label]
         alike = [names[place] for place in places]
         if len(set(alike)) > 1:
-            for place, telling in zip(places, _differing_parts(alike, width), strict=True):
-                labels[place] = telling
+            telling = _differing_parts([_WORD_STARTS.split(name) for name in alike], width)
+            if len(set(telling)) < len(set(alike)):
+                telling = _differing_parts(alike, width)  # letter by letter
+            for place, one in zip(places, telling, strict=True):
+                labels[place] = one
     taken: set[str] = set()
     for place, label in enumerate(labels):
         number = 1
@@ -37,11 +40,8 @@ def distinct_labels(names: Sequence[str], width: float) -> list[str]:
     return labels
 
 
-def _differing_parts(names: Sequence[str], width: float) -> list[str]:
+def _differing_parts(words: Sequence[Sequence[str]], width: float) -> list[str]:
     """Without the words that all start and end with, apart from as many of the nearest as fit."""
-    words = [_WORD_STARTS.split(name) for name in names]
-    if max(text_width(word) for own in words for word in own) > width / 2:
-        words = [list(name) for name in names]
     start, end = _shared_start(words), _shared_start([own[::-1] for own in words])
 
     def cut(before: int, after: int) -> list[str]:
