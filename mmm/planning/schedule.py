@@ -80,7 +80,7 @@ def stopped(dataset: Dataset) -> Mask:
     """
     known, year = known_rows(dataset), PERIODS_A_YEAR[dataset.calendar.frequency]
     found = np.zeros(len(dataset.paid), bool)
-    for channel, on_air in enumerate(dataset.spend[..., :known].any(axis=0)):
+    for channel, on_air in enumerate(dataset.spend[..., :known].sum(axis=0)):
         if len(rows := np.flatnonzero(on_air)) > 1:
             silence, longest_pause = known - 1 - rows[-1], np.diff(rows).max() - 1
             has_missed = ((rows + year > rows[-1]) & (rows + year < known)).any()

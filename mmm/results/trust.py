@@ -6,20 +6,19 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from mmm.arrays import Floats, Mask
 from mmm.consensus import Consensus
 from mmm.dataset import Finding, Status
 from mmm.formatting import counted, listed
-from mmm.model import Model
+from mmm.model import Model, interval
 from mmm.results.credence import credences
 from mmm.results.health import EVIDENCE, LEAST_DATA_WEIGHT, SAMPLING, shows_no_effect
 from mmm.results.suspicions import following_demand
 from mmm.results.validated import Grade, ValidationRecord
 
 Level = Literal["sound", "care", "failed"]
-LEVEL_NAMES: dict[Level, str] = {"sound": "Sound", "care": "Use with care", "failed": "Failed"}
+LEVEL_NAMES: dict[Level, str] = {"sound": "Sound", "care": "Caution", "failed": "Failed"}
 _LEAST_CREDENCE, _HIGH_CREDENCE = 0.2, 2 / 3
 _NO_DOUBT = "no check casts doubt on it"
 _ADVICE = {
@@ -99,10 +98,6 @@ class Trust:
         status: Status = "fail" if self.failed else "review" if self.is_low.any() else "note"
         return (Finding(status, "Trust", self.verdict),)
 
-    def table(self) -> pd.DataFrame:
-        rows = ((name, each.grade, each.reason, each.credence) for name, each in self.channels.items())
-        return pd.DataFrame(rows, columns=["channel", "trust", "reason", "credence"])
-
 
 def judge(
     model: Model, consensus: Consensus | None, checks: Iterable[Finding], validation: ValidationRecord | None
@@ -123,16 +118,15 @@ def judge(
     elif no_effect:
         channels = [ChannelTrust("low", "the data doesn't show that media has any effect", 0.0)] * len(paid)
     else:
-        figures = zip(
-            paid, credences(consensus.model, consensus.data_weight), consensus.data_weight, strict=False
-        )
+        weights, is_wide = consensus.data_weight, _is_wide(consensus.model)
         channels = [
-            _graded(float(credence), weight, validated.get(name)) for name, credence, weight in figures
+            _graded(credence, weights[channel], is_wide[channel], validated.get(paid[channel]))
+            for channel, credence in enumerate(credences(consensus.model, weights).tolist())
         ]
         tested = {name for test in model.dataset.lift_tests for name in test.channels}
         for channel in map(paid.index, set(following_demand(consensus.model)) - tested):
             channels[channel] = replace(channels[channel], grade="low", reason="its spend follows demand")
-    ran = model.dataset.window_spend.any(axis=0)
+    ran = model.dataset.window_spend.sum(axis=0) > 0
     never_ran = ChannelTrust(None, "it never ran", 1.0)
     by_name = {
         name: each if has_run else never_ran for name, each, has_run in zip(paid, channels, ran, strict=True)
@@ -153,7 +147,15 @@ def tally(checks: Sequence[Finding]) -> str:
     return f"{counted(len(checks), 'check')}: {', '.join(parts)}"
 
 
-def _graded(credence: float, data_weight: float, validated: Grade | None) -> ChannelTrust:
+def _is_wide(model: Model) -> Mask:
+    """(paid channels,). A small effect is judged against half of what its spend would usually bring."""
+    spend = model.dataset.window_spend.sum(axis=0)
+    effects = model.headline(model.window_totals).sum(axis=0)[: len(spend)]
+    low, high = interval(model.window_totals.sum(axis=1)[:, : len(spend)])
+    return np.asarray(high - low > np.maximum(effects, 0.5 * spend * effects.sum() / spend.sum()))
+
+
+def _graded(credence: float, data_weight: float, is_wide: bool, validated: Grade | None) -> ChannelTrust:
     """The gravest doubt decides."""
     if credence < _LEAST_CREDENCE:
         return ChannelTrust("low", "swings in demand could explain its whole effect", credence)
@@ -163,6 +165,8 @@ def _graded(credence: float, data_weight: float, validated: Grade | None) -> Cha
         return ChannelTrust("medium", "swings in demand could explain part of its effect", credence)
     if data_weight < LEAST_DATA_WEIGHT and not validated:
         return ChannelTrust("medium", "the data says little about it", credence)
+    if is_wide:
+        return ChannelTrust("medium", "its interval is wider than its figure", credence)
     return ChannelTrust("high", _NO_DOUBT, credence)
 
 

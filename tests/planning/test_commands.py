@@ -41,6 +41,29 @@ def test_allocate_then_forecast_its_folder(small_run, small_run_folder, tmp_path
     assert {"allocation.html", "forecast.html"} <= {path.name for path in tmp_path.iterdir()}
 
 
+def test_timing_options_reach_the_plan(small_run_folder, tmp_path):
+    timing = ["--min-flight", "tv=3", "--per-period", "search=3k:8k", "--blackout", "2025-07-02"]
+    command(
+        "allocate",
+        small_run_folder,
+        "--out",
+        tmp_path,
+        "--dates",
+        "next 9",
+        "--pattern",
+        "best",
+        "--bold",
+        *timing,
+    )
+    plan = pd.read_csv(tmp_path / "allocation_plan.csv", index_col="date")
+    assert plan.iloc[0].sum() == 0
+    assert plan["search"][1:].between(3000, 8000).all()
+    assert min(map(len, "".join("x" if each else " " for each in plan["tv"]).split())) >= 3
+    page = (tmp_path / "allocation.html").read_text()
+    assert "Planned spend by week" in page
+    assert "between 0.5 and 2 times" in page
+
+
 def test_scenarios_are_compared_or_picked(small_run_folder, tmp_path):
     command("allocate", small_run_folder, "--scenarios", SCENARIOS, "--out", tmp_path)
     summary = pd.read_csv(tmp_path / "allocation_summary.csv", index_col="scenario")

@@ -1,5 +1,6 @@
 """What the report says about funding and health, on models whose answer is known."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 from planning_cases import believed, shapes_with
 
 import mmm
+from mmm.dataset import Finding
 from mmm.formatting import amount
 from mmm.reporting.pages import Page
 from mmm.reporting.pages.run import curves, funding
@@ -104,6 +106,20 @@ def test_the_report_and_the_allocator_agree(small_run, model):
     sides = report.funding["side"]
     assert (change[sides == "under-funded"] > 0).all() and (change[sides == "over-funded"] < 0).all()
     assert (sides != "unclear").any()
+
+
+def test_the_summary_has_no_commands_or_jargon(small_run):
+    doubt = Finding("review", "Rising returns", "It is odd. Name those in `events`. See data.exclude.", True)
+    for run in (
+        small_run,
+        replace(small_run, findings=(doubt,)),
+        replace(small_run.using("pareto"), consensus=None),
+    ):
+        summary = mmm.report(run)._summary
+        warnings = [each.message for each in summary.warnings().findings] if run.warnings else []
+        words = " ".join([summary.lead().plain, *summary.statements().values(), *warnings])
+        assert not re.search(r"`|mmm |data\.exclude|\b(prior|consensus|ridge|draws?|range)\b", words)
+        assert ("It is odd." in words) == (doubt in run.findings)
 
 
 def test_the_drawn_curves_are_the_models(small_run):

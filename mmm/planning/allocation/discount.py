@@ -57,7 +57,9 @@ class Discount:
         weights = np.nan_to_num(run.consensus.data_weight[:paid]) if run.consensus else np.ones(paid)
         return cls(
             effects,
-            *(np.tile(each, markets) for each in (trust.credence, 1 - weights, trust.is_low)),
+            credence=np.tile(trust.credence, markets),
+            from_prior=np.tile(1 - weights, markets),
+            is_low=np.tile(trust.is_low, markets),
             scale=np.where(scale.any(axis=1), scale.sum(axis=1), 1.0),
             marginal=slope * per_unit,
             marginal_draws=np.tile(factors, (markets, 1))[:, None]

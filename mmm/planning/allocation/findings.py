@@ -83,7 +83,10 @@ def _risk(scenario: Scenario, solution: Solution, summary: PlanSummary) -> Itera
     is_same = np.array_equal(effects.spread(solution.spend), effects.today_by_period)
     if is_same:
         safely = " safely" if scenario.cautious else "" if scenario.bold else ", on the evidence,"
-        yield Finding("note", "No change", f"No plan within the limits{safely} improves on today's.")
+        bolder = " The bold plan shows what the model alone would do." * (
+            solution.problem.discount is not None
+        )
+        yield Finding("note", "No change", f"No plan within the limits{safely} improves on today's.{bolder}")
     elif scenario.goal == "budget" and not summary.keeps_mix and summary.probability_of_mix_gain < _DOUBTFUL:
         remedy = "Narrow the bounds" if scenario.cautious else "Ask for the cautious plan"
         yield Finding(

@@ -148,7 +148,7 @@ def _conflicts(pacing: Pacing, limits: Limits, today: Floats, dataset: Dataset) 
                 "blackout. To keep only its total, give it a min and a max of 1x."
             )
         elif limits.lower[cell] > (most := pacing.cap[cell].sum()):
-            is_open = counted(np.count_nonzero(pacing.cap[cell]), period)
+            is_open = counted(int(np.count_nonzero(pacing.cap[cell])), period)
             yield (
                 f"timing: {name} can spend at most {amount(most)} in the {is_open} open to it, but its "
                 f"bounds ask for {amount(limits.lower[cell])}. Lower its min, or loosen its timing."

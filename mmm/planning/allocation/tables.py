@@ -10,7 +10,7 @@ import pandas as pd
 from mmm.arrays import Floats, Mask
 from mmm.planning.allocation.allocator import RESPONSE, Solution
 from mmm.planning.allocation.amounts import multiple_of
-from mmm.planning.allocation.effects import LATER, WITHIN, Effects, Outcome
+from mmm.planning.allocation.effects import LATER, WITHIN, Effects, Outcome, shares_of
 from mmm.planning.allocation.feasibility import budget_range
 from mmm.planning.allocation.limits import Limits
 from mmm.planning.allocation.optimum import SpendProblem, rough_optimum
@@ -103,6 +103,15 @@ def summarise(scenario: Scenario, run: Run, solution: Solution, usual: Effects) 
     profit = [margin.profit(each, planned - spend) for each in gain] if margin else None
     within, after = (likely.point - today.point).sum(axis=0).tolist()
     rounding = 1e-9 * today.point.sum()
+    is_retimed = scenario.pattern != "today" and not np.allclose(
+        shares_of(effects.spread(solution.spend)),
+        shares_of(effects.today_by_period) * (solution.spend > 0)[:, None],
+    )
+
+    def chance_of(gains: Floats, least: float = rounding) -> float:
+        """Nothing is known of new timing where the model is wrong, so those draws count half."""
+        return _chance(gains > least) + 0.5 * float((np.abs(gains) <= least).mean()) * is_retimed
+
     on_target = np.nan
     if problem.target:
         need = _need_by_draw(scenario, effects, problem)
@@ -118,9 +127,9 @@ def summarise(scenario: Scenario, run: Run, solution: Solution, usual: Effects) 
         response=float(today.point[:, WITHIN].sum()),
         planned_response=float(plan.point[:, WITHIN].sum()),
         gain=Estimate.of(*gain),
-        probability_of_gain=_chance((profit if profit and scenario.margin else gain)[1] > rounding),
+        probability_of_gain=chance_of((profit if profit and scenario.margin else gain)[1]),
         mix_gain=Estimate.of(*mix_gain),
-        probability_of_mix_gain=_chance(mix_gain[1] > rounding),
+        probability_of_mix_gain=chance_of(mix_gain[1]),
         profit_gain=Estimate.of(*profit) if profit else None,
         probability_of_target=on_target,
         own_response=own,
@@ -132,8 +141,8 @@ def summarise(scenario: Scenario, run: Run, solution: Solution, usual: Effects) 
         model_gain=float((plan.point - today.point).sum()),
         timing_gain=timing_gain,
         trust=run.trust.level,
-        probability_of_more_response=_chance(gain[1] > rounding),
-        probability_of_more_profit=_chance(profit[1] > 1e-9 * spend) if profit else np.nan,
+        probability_of_more_response=chance_of(gain[1]),
+        probability_of_more_profit=chance_of(profit[1], 1e-9 * spend) if profit else np.nan,
     )
 
 

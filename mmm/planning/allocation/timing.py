@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import compress
@@ -9,7 +10,7 @@ from itertools import compress
 import numpy as np
 
 from mmm.arrays import Floats, Ints
-from mmm.errors import MMMError
+from mmm.errors import InputError, MMMError
 from mmm.model import Model
 from mmm.planning.allocation.allocator import Solution, solve, value_of
 from mmm.planning.allocation.branching import best_on_grid
@@ -22,8 +23,8 @@ from mmm.planning.allocation.pacing import Pacing
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.schedule import seen_range
 
-LIKELY_TIMING = 0.9
-"""The default plan changes a channel's timing only if this share of the draws gains by it."""
+_LIKELY = 0.9  # the default plan changes a channel's timing only if this share of the draws gains by it
+_LEAST_CREDENCE = 0.5
 _LEAST_GAIN = 0.01  # of what the channel's spend buys: less isn't worth a new media plan
 _LEAST_SHIFT, _SETTLED = 0.005, 0.02  # of a budget
 _SEARCH_DRAWS = 24
@@ -42,9 +43,10 @@ def solve_with_timing(scenario: Scenario, discount: Discount, limits: Limits, pa
     starts, turns = [untimed.spend], 1
     if np.count_nonzero(limits.lower < limits.upper) > 1 and usual.pattern[limits.upper > 0].size <= _SMALL:
         starts, turns = [*starts, *timer.best_budgets(untimed.problem)], 2
-    solutions, failures = [], []
+    solutions = []
     for spend in starts:
-        try:
+        # Flights fix the least and the most that a channel can spend, which may leave no plan.
+        with suppress(MMMError):
             for _ in range(turns):
                 by_period = timer.best(spend)
                 fixed = pacing.on_air(by_period)
@@ -54,10 +56,11 @@ def solve_with_timing(scenario: Scenario, discount: Discount, limits: Limits, pa
                 if np.allclose(solutions[-1].spend, spend, rtol=_SETTLED):
                     break
                 spend = solutions[-1].spend
-        except MMMError as error:
-            failures.append(error)
     if not solutions:
-        raise type(failures[0])(f"With the flights that were found, {failures[0]} Or loosen the timing.")
+        raise InputError(
+            "timing: no flights were found that keep to the limits and the goal. Shorten a min_flight, "
+            "leave more room between a floor and its cap, or widen the bounds."
+        )
     return max(solutions, key=value_of)
 
 
@@ -86,12 +89,13 @@ class _Timer:
         """(cells, rows), for a budget in each cell."""
         effects, is_bold = self.discount.effects, self.scenario.bold
         usual = effects.spread(spend)
-        for cell in np.flatnonzero(~self.pacing.allows(usual)):
+        for cell in np.flatnonzero(~self.pacing.allows(usual)).tolist():
             usual[cell] = self._search(cell, usual[cell], partial(_nearness, usual[cell]), within_seen=False)
         timed = usual.copy()
         # A target for the response counts only what falls within the dates.
         parts = np.array([1.0, self.scenario.goal != "target_response"])
-        for cell in np.flatnonzero((spend > 0) & ~self.limits.locked & (is_bold | ~self.discount.is_low)):
+        is_believed = ~self.discount.is_low & (self.discount.credence >= _LEAST_CREDENCE)
+        for cell in np.flatnonzero((spend > 0) & ~self.limits.locked & (is_bold | is_believed)).tolist():
             value = effects.mean_response(self._sample, cell, parts)
             timed[cell] = self._search(cell, usual[cell], value, within_seen=not is_bold)
         before, after = effects.of_periods(usual), effects.of_periods(timed)
@@ -99,7 +103,7 @@ class _Timer:
         is_better = gain > 0
         if not is_bold:
             is_better = gain > _LEAST_GAIN * effects.own_response(before)[0]
-            is_better &= (parts @ (after.draws - before.draws) > 0).mean(axis=1) >= LIKELY_TIMING
+            is_better &= (parts @ (after.draws - before.draws) > 0).mean(axis=1) >= _LIKELY
         return np.where(is_better[:, None], timed, usual)
 
     def best_budgets(self, problem: SpendProblem) -> list[Floats]:

@@ -19,20 +19,22 @@ def verdict(
 ) -> str:
     """What a plan spends, what that brings and when, and how sure it is."""
     effects, dataset = solution.effects, run.dataset
-    period = f"the {length(effects.pattern.shape[1], dataset.calendar.period_name)} from {summary.start}"
+    period = f"the {length(effects.pattern.shape[1], dataset.calendar.period_name).removeprefix('1 ')} from {summary.start}"
     is_same = summary.keeps_budget and summary.gain.value == 0
+    is_steady = solution.problem.discount is not None
     if run.trust.failed:
         what = "keeps today's mix" if summary.keeps_mix else "is only what that model would do"
         return f"{run.trust.verdict} The plan for {period} {what}, and promises no gain."
     held = []
     if solution.held is not None:
-        held = list(compress(dataset.paid, solution.held.reshape(-1, len(dataset.paid)).any(axis=0)))
+        held = list(compress(dataset.paid, solution.held.reshape(-1, len(dataset.paid)).sum(axis=0)))
+    which = "every channel" if len(held) == len(dataset.paid) > 2 else listed(held)
     if is_same:
         if solution.is_toss_up:
-            return f"Keep today's plan for {period}: no move is clearly more likely to gain than to lose."
+            return f"Keep today's plan for {period}: no move is likely enough to gain."
         if held:
-            return f"Keep today's plan for {period}: the evidence on {listed(held)} can't support a move."
-        return f"Today's plan for {period} is the best within these limits."
+            return f"Keep today's plan for {period}: the evidence on {which} is too weak for a move."
+        return f"Today's plan for {period} is the best within these limits{', on the evidence' * is_steady}."
     is_past = effects.rows.stop <= dataset.window.stop
     if run.trust.shows_no_effect:
         return (
@@ -43,10 +45,12 @@ def verdict(
     what, probability = headline_chance(scenario, summary)
     if not math.isnan(probability):
         sentences.append(f"The chance {what} is {chance(probability)}.")
-    if summary.keeps_mix:
+    if scenario.bold and signed(summary.model_gain) != signed(summary.gain.value):
+        sentences.append(f"If the model is right, the change is {signed(summary.model_gain)}.")
+    if summary.keeps_mix and (held or solution.is_toss_up):
         sentences.append("It keeps today's mix, since the evidence supports no other.")
     elif held:
-        sentences.append(f"It leaves {listed(held)} alone, for want of evidence.")
+        sentences.append(f"It leaves the budget of {which} alone, for want of evidence.")
     if summary.timing_gain:
         sentences.append(
             f"New timing for {listed(retimed)} accounts for {signed(summary.timing_gain.value)}."

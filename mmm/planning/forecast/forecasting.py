@@ -181,7 +181,7 @@ def _channel_table(run: Run, schedule: Schedule, rows: slice, prediction: Predic
     table = pd.DataFrame({"channel": paid, "spend": spend, **contribution, **roi, **own})
     if margin := Margin.of(run.config):
         table = table.assign(**margin.columns(Estimate(*own.values()), spend))
-    return table.assign(trust=list(run.trust.grades.values()))
+    return table.assign(trust=pd.Series(list(run.trust.grades.values())))
 
 
 def _own_response(run: Run, schedule: Schedule, rows: slice) -> dict[str, Floats]:

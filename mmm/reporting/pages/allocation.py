@@ -35,13 +35,13 @@ from mmm.reporting.pages import (
     lines,
     multiples,
 )
-from mmm.reporting.pages.about import about
+from mmm.reporting.pages.about import about, day_text
 from mmm.reporting.palette import BLUE, GREY, INK, ORANGE
 from mmm.results.estimate import Estimate, per
 from mmm.results.terms import Terms
 from mmm.results.trust import LEVEL_NAMES
 
-_MOST_PANELS = 12
+_MOST_PANELS, _MOST_FIGURES = 12, 5
 _MOST_DAYS_LISTED, _MOST_ROWS_UNFOLDED = 35, 53
 
 
@@ -112,7 +112,7 @@ def comparison_page(comparison: Comparison) -> Page:
 
 
 def _dates(allocation: Allocation) -> str:
-    return f"{allocation.summary.start} to {allocation.summary.end}"
+    return f"{day_text(allocation.summary.start)} to {day_text(allocation.summary.end)}"
 
 
 def _answer(allocation: Allocation) -> list[Block]:
@@ -126,9 +126,9 @@ def _answer(allocation: Allocation) -> list[Block]:
             [KeyFigure.of("Change in profit", summary.profit_gain, signed)] if summary.profit_gain else []
         )
         figures += [] if np.isnan(probability) else [KeyFigure("Chance", chance(probability), what)]
-    figures.append(
-        KeyFigure(terms.measure, ratio(new), f"today: {ratio(old)}" + "; lower is better" * terms.is_cost)
-    )
+    if len(figures) < _MOST_FIGURES - 1:
+        before = f"today: {ratio(old)}" + "; lower is better" * terms.is_cost
+        figures.append(KeyFigure(terms.measure, ratio(new), before))
     figures.append(KeyFigure("Trust in the model", LEVEL_NAMES[trust.level]))
     warnings = allocation.run.warnings
     return [Lead(allocation.verdict), Findings(warnings) if warnings else None, KeyFigures(figures)]
@@ -249,7 +249,7 @@ def _by_period(allocation: Allocation) -> Block:
 
     columns = [
         Column(period.title(), [*(f"{day:%Y-%m-%d}" for day in planned.index), "Total"]),
-        *(column(name, planned[name], today[name]) for name in planned),
+        *(column(name, planned[name], today[name]) for name in planned.columns),
         column("All channels", planned.sum(axis=1), today.sum(axis=1)),
     ]
     note = "Blue is above today's plan; orange, below. allocation_plan.csv has every digit"

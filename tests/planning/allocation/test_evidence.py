@@ -59,7 +59,7 @@ def test_a_channel_of_low_trust_keeps_its_share_unless_a_limit_or_boldness_moves
     assert held.channels["spend_change"][0] == pytest.approx(0.1)
     assert held.channels["binds"][0] == "held"
     assert held.channels["spend_change"][1] > 0.2
-    assert f"It leaves {name} alone" in held.verdict
+    assert f"It leaves the budget of {name} alone" in held.verdict
     others = dict.fromkeys(run.dataset.paid[1:], "locked")
     for plan in (mmm.allocate(run, bold=True), mmm.allocate(run, budget="+10%", channels=others)):
         assert plan.channels["spend_change"][0] > 0.12
@@ -73,7 +73,7 @@ def test_a_toss_up_keeps_todays_plan():
     run = with_curves(fitted()[1], 0.0, 1.0, 1e6, 1e6 * sizes)
     plan = mmm.allocate(run)
     assert moved(plan) == 0 < moved(mmm.allocate(run, bold=True))
-    assert "no move is clearly" in plan.verdict
+    assert "no move is likely enough" in plan.verdict
 
 
 def test_a_failed_model_keeps_todays_mix_and_promises_nothing(small_run):

@@ -213,7 +213,7 @@ class Summary:
 
     @property
     def _has_a_choice(self) -> bool:
-        return np.count_nonzero(self.run.dataset.window_spend) > 1
+        return bool(np.count_nonzero(self.run.dataset.window_spend) > 1)
 
     @property
     def _lacks_evidence(self) -> bool:
