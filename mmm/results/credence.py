@@ -26,13 +26,17 @@ def credences(model: Model, data_weight: Floats) -> Floats:
     from_tests, test_errors = _tests(model)
     # A leak moves a figure only as far as sales data does, and no further than a test allows.
     from_sales = (1 - from_tests) * np.where(is_stated, np.nan_to_num(data_weight[: len(spend)]), 1.0)
-    leaks = _leaks(model)
-    overall = np.average(np.clip(leaks * from_sales, -test_errors, test_errors), weights=spend)
+    leaks, absorbed = _leaks(model)
+    overall = np.average(np.clip(absorbed * leaks * from_sales, -test_errors, test_errors), weights=spend)
     errors = np.minimum(np.hypot(leaks, _OVERALL_WEIGHT * overall) * from_sales, test_errors)
     return np.asarray(1 / (1 + (errors / _EVEN_ODDS_LEAK) ** 2))
 
 
-def _leaks(model: Model) -> Floats:
+def _leaks(model: Model) -> tuple[Floats, Floats]:
+    """(paid channels,) twice: each leak, and the share of it that the channel's figure would take up.
+
+    Spend that hardly varies has a vast leak, but so vast a standard error that the prior keeps it out.
+    """
     dataset, paid = model.dataset, len(model.dataset.paid)
     sample = model.take(slice(None, None, math.ceil(model.draws / _MOST_DRAWS)))
     weeks = np.vstack([_weekly_swings(sample, market) for market in range(len(dataset.markets))])
@@ -40,7 +44,12 @@ def _leaks(model: Model) -> Floats:
     roi = model.headline(model.window_totals)[:, :paid].sum() / dataset.window_spend.sum()
     slopes = baseline @ spend / np.where(spend.any(axis=0), (spend**2).sum(axis=0), np.inf)
     scale = max(baseline.std() * roi, 1e-6 * errors.std() * np.abs(slopes).max(), np.finfo(float).tiny)
-    return np.asarray(slopes * errors.std() / scale)
+    totals = dataset.window_spend.sum(axis=0)
+    roi_variances = (
+        model.window_totals[:, :, :paid].sum(axis=1).var(axis=0) / np.where(totals > 0, totals, 1.0) ** 2
+    )
+    absorbed = roi_variances * (spend**2).sum(axis=0) / (errors.var() or 1.0)
+    return slopes * errors.std() / scale, np.minimum(absorbed, 1.0)
 
 
 def _weekly_swings(model: Model, market: int) -> Floats:

@@ -19,7 +19,8 @@ def verdict(
 ) -> str:
     """What a plan spends, what that brings and when, and how sure it is."""
     effects, dataset = solution.effects, run.dataset
-    period = f"the {length(effects.pattern.shape[1], dataset.calendar.period_name).removeprefix('1 ')} from {summary.start}"
+    periods = length(effects.pattern.shape[1], dataset.calendar.period_name).removeprefix("1 ")
+    period = f"the {periods} from {summary.start}"
     is_same = summary.keeps_budget and summary.gain.value == 0
     is_steady = solution.problem.discount is not None
     if run.trust.failed:

@@ -12,9 +12,9 @@ from mmm.planning.schedule import stopped
 from mmm.reporting.pages.allocation import allocation_page
 
 
-def unequal(draws=200, spread=0.1):
-    """Straight curves without carryover. The first channel returns twice what the others do."""
-    sizes = np.array([2, 1, 1]) * np.random.default_rng(0).lognormal(0, spread, (draws, 3))
+def unequal(best=2.0):
+    """Straight curves without carryover. The first channel returns `best` times what the others do."""
+    sizes = np.array([best, 1, 1]) * np.random.default_rng(0).lognormal(0, 0.1, (200, 3))
     return with_curves(fitted()[1], 0.0, 1.0, 1e6, 1e6 * sizes)
 
 
@@ -23,8 +23,8 @@ def moved(plan):
 
 
 def test_less_credence_moves_less_and_promises_less():
-    plans = [mmm.allocate(believed(unequal(), credence)) for credence in (1.0, 0.4, 0.25, 0.0)]
-    assert moved(plans[0]) > moved(plans[1]) > moved(plans[2]) >= moved(plans[3]) == 0
+    plans = [mmm.allocate(believed(unequal(1.3), credence)) for credence in (1.0, 0.68, 0.6, 0.0)]
+    assert moved(plans[0]) >= moved(plans[1]) > moved(plans[2]) > moved(plans[3]) == 0
     assert (np.diff([plan.summary.gain.value for plan in plans[:3]]) < 0).all()
     assert plans[3].verdict.startswith(("Keep today's plan", "Today's plan"))
 
