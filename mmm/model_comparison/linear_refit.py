@@ -1,8 +1,8 @@
 """A backtest in milliseconds: only the model's linear part is fitted again.
 
 The baseline's coefficients and each channel's size are learned from the rows before a fold. The curves, the
-noise, and which terms exist and how large they may be, still come from the whole fit. So the errors only roughly
-follow a real backtest's.
+noise, and which terms exist and how large they may be, still come from the whole fit. So the errors only
+roughly follow a real backtest's.
 """
 
 import numpy as np
