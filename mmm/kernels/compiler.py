@@ -54,9 +54,8 @@ class _Step:
 
     @cached_property
     def compiled(self) -> Any:
-        numba, tidy, _ = _numba()
-        # Leaving out the Python wrapper halves the compile time.
-        return numba.njit(no_cpython_wrapper=True, pipeline_class=tidy, **_OPTIONS)(self.function)
+        numba, for_linking, _ = _numba()
+        return numba.njit(no_cpython_wrapper=True, pipeline_class=for_linking, **_OPTIONS)(self.function)
 
 
 class _Kernel(_Step):
@@ -118,33 +117,37 @@ def _numba() -> tuple[Any, type, type]:
     numba.extending.register_model(StepType)(numba.extending.models.OpaqueModel)
     typeof_impl.register(_Step)(lambda value, _: StepType(value.compiled))
 
-    class Tidy(Compiler):  # type: ignore[misc]
-        """Frees the cycles that compiling the last function left. Commands collect too seldom for that."""
+    def library_of(state: Any) -> Any:
+        gc.collect(1)  # the cycles that the last function left: commands collect too seldom for that
+        state.library = state.targetctx.codegen().create_library(state.func_id.func_qualname)
+        return state.library
+
+    class ForLinking(Compiler):  # type: ignore[misc]
+        """Leaves a step as LLVM's code. Otherwise each caller would optimise it all over again."""
 
         def define_pipelines(self) -> Any:
-            gc.collect(1)
+            library = library_of(self.state)
+            library._optimize_final_module = lambda: None
+            library._finalize_final_module = lambda: setattr(library, "_finalized", True)
+            # numba knows a function by its entry point, which has to be a built-in one of its own.
+            self.state.targetctx.get_executable = lambda *_: [].clear
             return super().define_pipelines()
 
-    class SelfContained(Tidy):
-        """Makes a kernel call its own copies of the steps, as it does when it is loaded from the cache.
-
-        Freshly compiled, it would call the originals. They are optimised once less and so round
-        differently, which would give the first run after an install other figures than the second.
-        """
+    class SelfContained(Compiler):  # type: ignore[misc]
+        """Makes a kernel's steps private to it, so that LLVM can drop the arguments that they ignore."""
 
         def define_pipelines(self) -> Any:
-            state = self.state
-            library = state.library = state.targetctx.codegen().create_library(state.func_id.func_qualname)
+            library = library_of(self.state)
             library.enable_object_caching()
             optimise = library._optimize_final_module
 
-            def optimise_and_seal() -> None:
-                optimise()
+            def seal_and_optimise() -> None:
                 for function in library._final_module.functions:
                     if function.linkage == Linkage.linkonce_odr:
                         function.linkage = Linkage.internal
+                optimise()
 
-            library._optimize_final_module = optimise_and_seal
+            library._optimize_final_module = seal_and_optimise
             return super().define_pipelines()
 
-    return numba, Tidy, SelfContained
+    return numba, ForLinking, SelfContained
