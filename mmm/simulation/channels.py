@@ -1,7 +1,7 @@
 """The advertiser's channels: how each is bought, and how it works on average over the markets."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +46,8 @@ class Channel:
     curve: str
     shape: float  # Hill slope or power; the other curves have none
     half_point: float  # where the curve bends, as a multiple of the usual adstocked spend
+    slow_share: float = 0.0  # of the effect
+    slow_half_life: float = 0.0  # in weeks
 
 
 def draw_channels(count: int, traits: Traits, streams: Streams) -> list[Channel]:
@@ -74,7 +76,21 @@ def draw_channels(count: int, traits: Traits, streams: Streams) -> list[Channel]
                 half_point=log_uniform(rng, 0.5, 3.0),
             )
         )
-    return channels
+    if traits.funnel:  # those who search for the brand mostly come anyway
+        return [replace(each, roi=0.5 * each.roi) if each.name == "search" else each for each in channels]
+    return _with_long_memory(channels, streams) if traits.long_memory else channels
+
+
+def _with_long_memory(channels: list[Channel], streams: Streams) -> list[Channel]:
+    """Brand media leaves a slow tail or, in some markets, takes weeks to work."""
+    rng = streams.generator("long memory")
+    is_late, remembered = rng.random() < 0.4, []
+    for each in channels:
+        late = replace(each, peak_weeks=rng.uniform(3, 7))
+        slow = replace(each, slow_share=rng.uniform(0.35, 0.7), slow_half_life=log_uniform(rng, 8, 26))
+        is_brand = MEDIA[each.name.partition("_")[0]].flighting_chance > 0.2
+        remembered.append((late if is_late else slow) if is_brand else each)
+    return remembered
 
 
 def _draw_flighting(media: Sequence[Medium], traits: Traits, rng: np.random.Generator) -> list[bool]:

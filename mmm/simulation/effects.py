@@ -1,6 +1,6 @@
 """What spend truly does: a spread over later periods, then a curve."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from mmm.arrays import Floats
 from mmm.simulation.channels import Channel
 from mmm.simulation.periods import Periods
+from mmm.simulation.randomness import Streams, log_uniform
 
 _LONGEST_LAG_WEEKS = 40
 
@@ -32,10 +33,11 @@ class Effect:
     half_point: Floats  # in money
     strength: Floats
     earlier_adstock: Floats  # what lingers of spend before the first row
+    worth: Floats | float = 1.0  # of a unit of spend
 
     def response(self, spend: Floats) -> Floats:
         """Sales that would be lost without `spend`. What earlier spend yields alone isn't among them."""
-        adstock = _adstock(spend, self.lag_weights) + self.earlier_adstock
+        adstock = _adstock(spend * self.worth, self.lag_weights) + self.earlier_adstock
         return self._sales(adstock) - self.earlier_response
 
     @property
@@ -54,6 +56,7 @@ def effect_with_roi(
     reach: Floats,
     *,
     already_running: bool,
+    worth: Floats | float = 1.0,
 ) -> Effect:
     """The effect under which `spend` earns exactly the channel's ROI over the history.
 
@@ -64,16 +67,33 @@ def effect_with_roi(
     earlier = np.zeros(len(periods))
     if already_running:
         lingering = np.maximum(1 - np.cumsum(weights), 0)[: len(periods)]
-        earlier[: len(lingering)] = (spend / reach)[history].mean() * reach[0] * lingering
+        earlier[: len(lingering)] = (spend * worth / reach)[history].mean() * reach[0] * lingering
     active = spend[history] > 0
     if not active.any():
         return Effect(weights, channel.curve, channel.shape, reach, np.zeros(len(periods)), earlier)
-    usual_adstock = float((_adstock(spend, weights) / reach)[history][active].mean())
+    usual_adstock = float((_adstock(spend * worth, weights) / reach)[history][active].mean())
     unit = Effect(
-        weights, channel.curve, channel.shape, channel.half_point * usual_adstock * reach, multiplier, earlier
+        weights,
+        channel.curve,
+        channel.shape,
+        channel.half_point * usual_adstock * reach,
+        multiplier,
+        earlier,
+        worth,
     )
     scale = channel.roi * spend[history].sum() / unit.response(spend)[history].sum()
     return replace(unit, strength=scale * multiplier)
+
+
+def changing_strengths(channels: Sequence[Channel], periods: Periods, streams: Streams) -> Floats:
+    """Factors (periods x channels). Two large channels change 2 to 6 times, steadily or at a stroke."""
+    rng = streams.generator("changing effects")
+    times = np.minimum(np.arange(len(periods)) / (periods.history - 1), 1)
+    factors = np.ones((len(periods), len(channels)))
+    for index in rng.permutation(np.argsort([-each.budget_share for each in channels])[:3])[:2]:
+        done = times if rng.random() < 0.5 else times > rng.uniform(0.25, 0.75)
+        factors[:, index] = 1 + (log_uniform(rng, 2, 6) ** rng.choice([-1, -1, 1]) - 1) * done
+    return factors
 
 
 def vary_by_market(channel: Channel, spread: float, rng: np.random.Generator) -> Channel:
@@ -98,7 +118,12 @@ def _lag_weights(channel: Channel, weeks_each: float) -> Floats:
         relative_lag = (lag_weeks + 0.5) / (channel.peak_weeks + 0.5)
         weights = (relative_lag * np.exp(-relative_lag)) ** (3.5 - 2.5 * channel.weekly_decay)
     normalised: Floats = weights / weights.sum()
-    return normalised
+    if not channel.slow_share:
+        return normalised
+    slow = 0.5 ** (np.arange(0, 4 * _LONGEST_LAG_WEEKS, weeks_each) / channel.slow_half_life)
+    slow *= channel.slow_share / slow.sum()
+    slow[: len(normalised)] += (1 - channel.slow_share) * normalised
+    return slow
 
 
 def _adstock(spend: Floats, lag_weights: Floats) -> Floats:

@@ -12,6 +12,7 @@ import yaml
 
 from mmm.arrays import Floats
 from mmm.errors import InputError
+from mmm.simulation.gauges import BOUGHT_BY_REACH, FOLLOWER, QUERIES
 from mmm.simulation.periods import Periods
 from mmm.simulation.regions import Region
 from mmm.simulation.traits import Traits
@@ -55,10 +56,16 @@ class SimulatedMarket:
         data = {"path": "data.csv", "date": "date", "target": self.target}
         if self.traits.daily_orders:
             data["target_type"] = "conversions"
+        media: dict[str, dict[str, str]] = {channel: {} for channel in self.channels}
+        if self.traits.reach_and_frequency:
+            media[BOUGHT_BY_REACH] = {each: f"{BOUGHT_BY_REACH}_{each}" for each in ("reach", "frequency")}
+        if self.traits.funnel and FOLLOWER in media:
+            media[FOLLOWER] = {"follows": QUERIES}
         return {
             "data": data | {"market": "region"} if self.is_panel else data,
-            "media": {channel: {} for channel in self.channels},
+            "media": media,
             "controls": {"price": {}, "promo": {}},
+            **({"funnel": {QUERIES: {}}} if self.traits.funnel else {}),
         }
 
     @cached_property
@@ -120,10 +127,20 @@ class SimulatedMarket:
 
     def _observed(self, start: int, stop: int) -> pd.DataFrame:
         values = [
-            np.column_stack([region.revenue, region.spend, region.demand.price, region.demand.promo])
+            np.column_stack(
+                [
+                    region.revenue,
+                    region.spend,
+                    region.demand.price,
+                    region.demand.promo,
+                    *region.gauges.values(),
+                ]
+            )
             for region in self.regions
         ]
-        table = self._table(values, [self.target, *self.channels, "price", "promo"], start, stop)
+        table = self._table(
+            values, [self.target, *self.channels, "price", "promo", *self.regions[0].gauges], start, stop
+        )
         if self.is_panel:
             table["population"] = table["region"].map({each.name: each.population for each in self.regions})
         return table
@@ -198,6 +215,8 @@ def _truth(market: SimulatedMarket) -> dict[str, Any]:
         if market.is_panel:
             by_region = market.market_totals[["spend", "contribution"]].xs(channel, level="channel")
             entry["by_geo"] = pd.DataFrame(by_region).round(2).to_dict("index")
+        if channel == BOUGHT_BY_REACH and (frequency := market.regions[0].frequency):
+            entry["best_frequency"] = round(frequency.best, 2)
         channels[channel] = entry
     media_share = market.totals["contribution"].sum() / market.data[market.target].sum()
     return {

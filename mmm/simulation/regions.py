@@ -9,7 +9,17 @@ import numpy as np
 from mmm.arrays import Floats, Ints, Mask
 from mmm.simulation.channels import Channel
 from mmm.simulation.demand import Demand, draw_demand
-from mmm.simulation.effects import Effect, effect_with_roi, vary_by_market
+from mmm.simulation.effects import Effect, changing_strengths, effect_with_roi, vary_by_market
+from mmm.simulation.gauges import (
+    BOUGHT_BY_REACH,
+    FOLLOWER,
+    PRICE_OF_AN_IMPRESSION,
+    QUERIES,
+    Frequency,
+    brand_queries,
+    draw_frequency,
+    spend_per_query,
+)
 from mmm.simulation.happenings import Course, draw_course
 from mmm.simulation.periods import Periods
 from mmm.simulation.randomness import Streams, autoregressive, log_uniform
@@ -33,6 +43,21 @@ class Region:
     effects: tuple[Effect, ...]
     baseline: Floats
     noise: Floats  # relative to expected sales
+    strengths: Floats  # periods x channels: how each one's effect changes by itself
+    frequency: Frequency | None = None
+    queries: Floats | None = None
+
+    @property
+    def gauges(self) -> dict[str, Floats]:
+        """The further columns that an analyst has."""
+        gauges = {} if self.queries is None else {QUERIES: self.queries}
+        if self.frequency:
+            reach = np.round(self.spend[:, 0] / PRICE_OF_AN_IMPRESSION / self.frequency.values)
+            gauges |= {
+                f"{BOUGHT_BY_REACH}_reach": reach,
+                f"{BOUGHT_BY_REACH}_frequency": self.frequency.values * (reach > 0),
+            }
+        return gauges
 
     def response(self, spend: Floats) -> Floats:
         return np.column_stack([effect.response(spend[:, i]) for i, effect in enumerate(self.effects)])
@@ -67,6 +92,9 @@ def draw_regions(
     ]
     course = draw_course(traits.happenings, channels, periods, streams)
     sizes, first_periods, bought = _draw_layout(count, len(channels), periods, streams)
+    strengths = np.ones(course.budgets.shape)
+    if traits.effects_change:
+        strengths = changing_strengths(channels, periods, streams)
     regions = []
     for index in range(count):
         name = f"region_{index + 1:02d}"
@@ -90,8 +118,14 @@ def draw_regions(
         noise = (
             noise_level * (sizes[index] / sizes.max()) ** -0.3 * _noise(periods, traits, persistence, local)
         )
+        if traits.shared_shocks:
+            noise = 0.6 * noise + noise_level * _noise(periods, traits, persistence, streams)
+            local_plans = [plans[0], *local_plans[1:]]
+        frequency = draw_frequency(periods, streams, local) if traits.reach_and_frequency else None
         organic = sales * (1 - media_share * traits.media_works) * demand.baseline
-        unadvertised = Region(name, population, first, demand, np.empty(0), (), organic, noise)
+        unadvertised = Region(
+            name, population, first, demand, np.empty(0), (), organic, noise, strengths, frequency
+        )
         advertise = partial(_advertised, unadvertised, local_channels, budgets, course, periods, traits)
         plan = np.column_stack(local_plans) * course.budgets
         region = advertise(plan)
@@ -100,6 +134,12 @@ def draw_regions(
             for _ in range(_FEEDBACK_ROUNDS):
                 sold = region.revenue / course.reach
                 region = advertise(plan * following_sales(sold, len(channels), periods, streams))
+        if traits.funnel:
+            queries = brand_queries(organic, region.response(region.spend), channels, streams, local)
+            plan[:, [each.name == FOLLOWER for each in channels]] = (
+                queries * spend_per_query(periods, local)
+            )[:, None]
+            region = replace(advertise(plan), queries=queries)
         regions.append(_counted(region, local) if traits.daily_orders else region)
     return tuple(regions)
 
@@ -137,9 +177,10 @@ def _advertised(
             each,
             spend[:, i],
             periods,
-            region.demand.media_multiplier,
+            region.demand.media_multiplier * region.strengths[:, i],
             course.reach,
             already_running=running and not each.flighted,
+            worth=region.frequency.worth if region.frequency and each.name == BOUGHT_BY_REACH else 1.0,
         )
         for i, each in enumerate(channels)
     )

@@ -33,6 +33,11 @@ class Traits:
     roi_scale: tuple[float, float] = (1.0, 1.0)
     channel_count: tuple[int, int] = (5, 8)
     daily_orders: tuple[float, float] | None = None  # makes the target a count
+    effects_change: bool = False
+    long_memory: bool = False
+    funnel: bool = False
+    reach_and_frequency: bool = False
+    shared_shocks: bool = False  # in a panel: most noise is national, and so is the plan for tv
 
 
 _DEPARTURES: Mapping[str, Mapping[str, Any]] = {
@@ -74,7 +79,16 @@ _BUSINESSES: Mapping[str, Mapping[str, Any]] = {
     "dominant_media": {"media_share": (0.76, 0.84), "roi_scale": (1.0, 2.5)},
 }
 BUSINESS_KINDS: tuple[str, ...] = (*_BUSINESSES, "eventful")
-KINDS: tuple[str, ...] = (*TIDY_KINDS, *BUSINESS_KINDS)
+
+_EFFECTS: Mapping[str, Mapping[str, Any]] = {
+    "changing_effects": {"effects_change": True},
+    "long_memory": {"long_memory": True},
+    "funnel": {"funnel": True, "happenings": ("swings",)},
+    "reach_frequency": {"reach_and_frequency": True},
+    "shared_shocks": {"shared_shocks": True},
+}
+EFFECT_KINDS: tuple[str, ...] = tuple(_EFFECTS)
+KINDS: tuple[str, ...] = (*TIDY_KINDS, *BUSINESS_KINDS, *EFFECT_KINDS)
 
 # A mixed market keeps weekly rows and an ordinary media share, so that its size is predictable.
 _NOT_MIXED = ("plain", "small_media", "large_media", "daily", "monthly")
@@ -83,6 +97,8 @@ _NOT_MIXED = ("plain", "small_media", "large_media", "daily", "monthly")
 def traits_of(kind: str, rng: np.random.Generator) -> Traits:
     if kind in BUSINESS_KINDS:
         return _business_traits(kind, rng)
+    if kind in EFFECT_KINDS:
+        return Traits(channel_count=(3, 6), media_share=(0.2, 0.4), **_EFFECTS[kind])
     if kind != "mixed":
         return Traits(**_DEPARTURES[kind])
     candidates = [name for name in _DEPARTURES if name not in _NOT_MIXED]
