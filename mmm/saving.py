@@ -42,6 +42,8 @@ def save_comparison(comparison: "ModelComparison", folder: str | Path) -> Path |
 def run_files(config: Config, dataset: Dataset) -> list[str]:
     """What a run on this data may write, so that a file in the way is found before the fit."""
     tables = ["channels", "contributions", "candidates", "baseline_events", "channel_parameters"]
+    tables += ["efficiency", "efficiency_changes"] + ["funnel"] * bool(config.funnel_columns)
+    tables += ["frequencies", "frequency_curves"] * any(paid.reach for paid in config.media.values())
     tables += ["control_effects"] * bool(dataset.controls) + ["channel_groups"] * bool(config.groups)
     tables += ["lift_tests"] * bool(dataset.lift_tests) + [
         "markets",

@@ -5,7 +5,16 @@ from typing import Literal, get_args
 import numpy as np
 
 Purpose = Literal[
-    "trial", "polish", "clusters", "chain", "outcomes", "spend noise", "placebo", "planting", "forecast"
+    "trial",
+    "polish",
+    "clusters",
+    "chain",
+    "outcomes",
+    "spend noise",
+    "placebo",
+    "planting",
+    "forecast",
+    "funnel",
 ]
 
 

@@ -1,7 +1,8 @@
 """The transforms as a textbook states them, sharing no code with the product."""
 
 import numpy as np
-from scipy.stats import weibull_min
+from scipy.signal import fftconvolve
+from scipy.stats import nbinom, weibull_min
 
 
 def shape_of(kind, first, second, *saturation):
@@ -45,3 +46,11 @@ def noise_covariance(rows, persistence, share, loudness=1.0, outliers=1.0):
     fresh = share * loudness**2 * (1 - persistence ** (2 * np.diff(rows, prepend=rows[0])) * (rows > rows[0]))
     passing = ((outliers**2 - share) * loudness**2)[..., None] * np.eye(len(rows))
     return carried * fresh[..., None, :] @ np.swapaxes(carried, -1, -2) + passing
+
+
+def auto_weights(theta, delay, tail, tail_theta, lags):
+    """(sets, lags), for parameters (sets, 1): a decay after a negative binomial wait, and a slow decay."""
+    times = np.arange(lags)
+    waits = nbinom.pmf(times, 4, 4 / (4 + delay))
+    prompt = fftconvolve(waits, theta**times, axes=1)[:, :lags].clip(0)
+    return prompt + tail / (1 - theta) * (1 - tail_theta) * tail_theta**times

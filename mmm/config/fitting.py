@@ -11,6 +11,7 @@ from mmm.config.fields import (
     Ordered,
     Positive,
     PositiveSetting,
+    as_tuple,
 )
 
 MOST_CANDIDATES = 1_000_000
@@ -24,8 +25,8 @@ class BaselineConfig(ConfigSection):
     """A slope and a slow drift."""
     season: bool = True
     """A yearly pattern and, in daily data, a weekday pattern."""
-    holidays: str | None = None
-    """A country code such as DE, or one with a subdivision such as GB-ENG."""
+    holidays: str | dict[str, str] | None = None
+    """A country code such as DE, or one with a subdivision such as GB-ENG. Or one for each market."""
     method: Literal["joint", "prophet"] = "joint"
     """`joint` fits the baseline with the media; `prophet` fits it first, as Robyn does."""
     sharp: bool = True
@@ -34,8 +35,22 @@ class BaselineConfig(ConfigSection):
     """Let seasons, events and media's effect scale with the size of the business, and media's with demand."""
     hidden_demand: bool = True
     """Where budgets follow the season, allow for their following other swings in demand too."""
+    shared_shocks: bool = True
+    """In a panel, count what all markets go through together only once."""
     flexibility: Annotated[float, Field(ge=0.1, le=10)] = 1.0
     """Above 1 the drift and season may bend more; below 1, less."""
+
+    @property
+    def regions(self) -> list[str]:
+        """Every region whose holidays some market has."""
+        return list(
+            dict.fromkeys(
+                self.holidays.values() if isinstance(self.holidays, dict) else as_tuple(self.holidays)
+            )
+        )
+
+    def region_of(self, market: str) -> str | None:
+        return self.holidays.get(market) if isinstance(self.holidays, dict) else self.holidays
 
 
 class RidgeConfig(ConfigSection):

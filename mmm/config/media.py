@@ -11,6 +11,7 @@ from mmm.config.fields import (
     NonNegativeSetting,
     Ordered,
     Positive,
+    as_tuple,
 )
 from mmm.config.transforms import AdstockConfig, KindAlone, SaturationConfig
 
@@ -32,6 +33,8 @@ class ChannelConfig(Penalised):
     """Carryover: a block, or just its kind."""
     saturation: Annotated[SaturationConfig, KindAlone] = SaturationConfig()
     """Diminishing returns: a block, or just its kind."""
+    drift: bool = True
+    """Let its effect change over time, where the data calls for that."""
     blanks: Blanks | None = None
     """What a blank means: nothing ran, or it isn't known, which leaves those periods out of the fit."""
 
@@ -43,6 +46,14 @@ class PaidConfig(ChannelConfig):
     """The spend column or a spend file's channel; a list is added up. By default, the channel's key."""
     exposure: Names | None = None
     """A column of impressions or clicks, or a list, to model in place of spend. ROI still uses spend."""
+    reach: str | None = None
+    """A column of the people reached in each period. With `frequency`, it takes the place of `exposure`."""
+    frequency: str | None = None
+    """A column of the impressions for each person reached. The report gives the best frequency."""
+    follows: str | None = None
+    """A column, such as brand queries, by the unit of which it is bought. It joins the `funnel`."""
+    long_term_multiplier: Annotated[float, Field(ge=1, le=20)] | None = None
+    """Your own factor for effects too slow for the data to show. It is shown apart; no plan uses it."""
     unit_cost: Positive | None = None
     """Where spend wasn't recorded: the price of one unit of `exposure`. The ROI is only as good as it is."""
     repeated_over: Literal["none"] | Repetition | tuple[Repetition, ...] | None = None
@@ -50,6 +61,18 @@ class PaidConfig(ChannelConfig):
     each week or month. With `none`, equal figures each count."""
     roi_prior: Annotated[tuple[Positive, Positive], Ordered] | None = None
     """A range that you are 90% sure holds the ROI, or the CPA when the target is conversions."""
+
+    @property
+    def exposure_columns(self) -> tuple[str, ...]:
+        return as_tuple(self.reach or self.exposure)
+
+    @model_validator(mode="after")
+    def _reach_has_a_frequency(self) -> Self:
+        if bool(self.reach) != bool(self.frequency) or (self.reach and self.exposure):
+            raise ValueError(
+                "give `reach` and `frequency` together, and without `exposure`, which is their product"
+            )
+        return self
 
     @model_validator(mode="after")
     def _cost_stands_for_spend(self) -> Self:
@@ -71,6 +94,13 @@ class OrganicConfig(ChannelConfig):
 
     column: str | None = None
     """The column of its volume. By default, the channel's key."""
+
+
+class FunnelConfig(ConfigSection):
+    """A column that media moves on the way to the target, such as brand queries or visits."""
+
+    driven_by: Names | None = None
+    """The channels that move it. By default, all but those that follow it."""
 
 
 class ControlConfig(Penalised):

@@ -10,12 +10,13 @@ from mmm.config.events import EventConfig
 from mmm.config.fields import ConfigSection, Positive, as_tuple
 from mmm.config.fitting import BaselineConfig, ConsensusConfig, ObjectivesConfig, RidgeConfig, SearchConfig
 from mmm.config.lift_tests import LiftTestConfig
-from mmm.config.media import ChannelConfig, ControlConfig, OrganicConfig, PaidConfig
+from mmm.config.media import ChannelConfig, ControlConfig, FunnelConfig, OrganicConfig, PaidConfig
 from mmm.config.sections import load_settings
 from mmm.errors import suggest
 
 MOST_CHANNELS = 200
 MOST_CONTROLS = 300
+MOST_FUNNEL_COLUMNS = 10
 MARGIN_MEANT_AS_PERCENT = 5.0  # of revenue. One a little above 1 may be a lifetime value
 Month = Literal[
     "january", "february", "march", "april", "may", "june",
@@ -63,6 +64,8 @@ class Config(ConfigSection):
     """Channels without spend, by name."""
     controls: Annotated[dict[str, ControlConfig], Field(max_length=MOST_CONTROLS), NamesAlone] = {}
     """Other drivers, by column."""
+    funnel: Annotated[dict[str, FunnelConfig], Field(max_length=MOST_FUNNEL_COLUMNS), NamesAlone] = {}
+    """Steps between media and the target, by column. Each channel keeps the credit for what it drives."""
     baseline: Annotated[BaselineConfig, BeforeValidator(_baseline_switch)] = BaselineConfig()
     """Trend, season and holidays."""
     lift_tests: Path | tuple[LiftTestConfig, ...] | None = None
@@ -94,6 +97,25 @@ class Config(ConfigSection):
     def channels(self) -> dict[str, ChannelConfig]:
         """Paid channels, then organic ones: the order of every channel axis."""
         return {**self.media, **self.organic}
+
+    @property
+    def funnel_columns(self) -> list[str]:
+        """Those under `funnel`, and any other that a channel follows and that is no control."""
+        followed = (paid.follows for paid in self.media.values() if paid.follows not in self.controls)
+        return list(dict.fromkeys([*self.funnel, *filter(None, followed)]))
+
+    @property
+    def gauges(self) -> dict[str, str]:
+        """The funnel's columns and the frequencies, each with the setting that names it."""
+        frequencies = {
+            paid.frequency: f"media.{name}.frequency" for name, paid in self.media.items() if paid.frequency
+        }
+        return {name: f"funnel.{name}" for name in self.funnel_columns} | frequencies
+
+    def drivers_of(self, column: str) -> list[str]:
+        """The channels that may move a funnel column."""
+        named = as_tuple(self.funnel.get(column, FunnelConfig()).driven_by) or self.channels
+        return [name for name in named if name not in self.media or self.media[name].follows != column]
 
     def changed(self, **sections: Any) -> "Config":
         """A copy with some settings replaced: `config.changed(search={"seed": 7}, select="pareto")`."""
@@ -153,11 +175,36 @@ class Config(ConfigSection):
         return self
 
     @model_validator(mode="after")
+    def _funnel_is_driven_by_channels(self) -> Self:
+        for column, step in self.funnel.items():
+            for name in as_tuple(step.driven_by):
+                if name not in self.channels:
+                    raise ValueError(
+                        f'funnel.{column}.driven_by: "{name}" is no channel. {suggest(name, self.channels)}'
+                    )
+                if name not in self.drivers_of(column):
+                    raise ValueError(
+                        f"{name} both follows {column} and drives it, which the data can't separate: keep one"
+                    )
+        return self
+
+    @model_validator(mode="after")
+    def _reach_is_not_summed(self) -> Self:
+        if self.data.sum_into and (names := [name for name, paid in self.media.items() if paid.reach]):
+            raise ValueError(
+                f"media.{names[0]}.reach: days' reach doesn't add up to a week's. Remove data.sum_into, "
+                "or give weekly rows"
+            )
+        return self
+
+    @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:
-        names = [*self.media, *self.organic, *self.controls]
+        names = [*self.media, *self.organic, *self.controls, *self.funnel_columns]
         for name in names:
             if names.count(name) > 1:
-                raise ValueError(f'"{name}" is listed twice among media, organic and controls: keep one')
+                raise ValueError(
+                    f'"{name}" is listed twice among media, organic, controls and funnel: keep one'
+                )
             if name in _RESERVED_NAMES:
                 raise ValueError(f'"{name}" is the name of an output column: give it another')
         for name in as_tuple(self.data.real_jumps):

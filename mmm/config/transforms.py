@@ -46,6 +46,8 @@ def _section(
 
 
 def _kind_alone(value: Any) -> Any:
+    if isinstance(value, dict) and value.keys() == {"theta"}:
+        return value | {"kind": "geometric"}  # a limit on the decay is meant as one on all carryover
     return {"kind": value} if isinstance(value, str) else value
 
 
@@ -57,8 +59,8 @@ else:
         "AdstockConfig",
         "How an effect carries over. A pair is searched, a number is fixed; defaults follow the frequency.",
         ADSTOCKS,
-        "geometric",
-        "`weibull_pdf` can peak after a delay.",
+        "auto",
+        "`auto` is geometric, with perhaps a delay or a slow tail. Given `theta` alone, it is `geometric`.",
     )
     SaturationConfig = _section(
         "SaturationConfig",

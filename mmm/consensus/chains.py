@@ -1,30 +1,34 @@
 """One chain: where it starts, and how it advances."""
 
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mmm.arrays import Floats, Ints
+from mmm.consensus.guide import first_guide
 from mmm.consensus.kernels.state import (
     LOG_ROI,
     MARKET_SPREAD,
+    SHAPE,
     SHARED_MOVES,
+    SHIFT_ALL,
     TYPICAL,
     Background,
     Columns,
     Draws,
+    Guide,
     Parameters,
     Projection,
     Scratch,
     Totals,
-    Variates,
 )
 from mmm.consensus.kernels.sweeps import SweepPlan, run_sweeps
 from mmm.consensus.posterior import Posterior
 from mmm.model.noise import FILTER_SIZE
 
 _FIRST_STEP, _FIRST_LIMITED_STEP = 0.5, 0.02
+_GUIDED_STEP, _GUIDED_BOLDNESS = 1.8, 0.8
 _FIRST_SHARE = 0.15
 _TUNING_RATE = 0.15
 _ROOM = 0.7  # a chain starts with media at no more than this share of any cap
@@ -41,6 +45,7 @@ class Position:
     limited_amounts: Floats
     """(markets, limited terms)."""
     steps: Floats
+    guide: Guide
     rng: np.random.Generator
 
 
@@ -60,7 +65,9 @@ def start_chain(posterior: Posterior, rng: np.random.Generator) -> Position:
     hypers = prior.hypers[..., 0].copy()
     log_spreads = hypers[MARKET_SPREAD, prior.parameters]
     # Markets that all sat exactly on the centre would collapse the spread at once.
-    scatter = (markets > 1) * np.exp(log_spreads) * rng.normal(size=(markets, *centres.shape))
+    scatter = (
+        (markets > 1) * prior.by_market * np.exp(log_spreads) * rng.normal(size=(markets, *centres.shape))
+    )
     parameters = Parameters(
         np.clip(centres + scatter, low, high), centres, log_spreads, np.ones(len(centres)), hypers
     )
@@ -76,9 +83,10 @@ def start_chain(posterior: Posterior, rng: np.random.Generator) -> Position:
         np.ones(settings.shape),
         np.full(limits.shape, _FIRST_LIMITED_STEP),
     )
-    steps = np.full((markets + SHARED_MOVES, *centres.shape), _FIRST_STEP)
+    steps = np.full((markets + SHARED_MOVES + 1, *centres.shape), _FIRST_STEP)
+    steps[markets + SHIFT_ALL, :, SHAPE:], steps[-1] = 1.5, 0.7
     amounts = np.clip(0.0, limits[..., 0], limits[..., 1])
-    position = Position(parameters, background, is_in.sum(axis=1), amounts, steps, rng)
+    position = Position(parameters, background, is_in.sum(axis=1), amounts, steps, first_guide(prior), rng)
     # So small that no amount is cut off; then as large as there is room for.
     _shift_rois(parameters, -20.0)
     totals, _ = _run(posterior, position, 0, 1, 0.0)
@@ -97,6 +105,13 @@ def advance(
     """The new position and the draws on the way. The old position is untouched, so a lost job can rerun."""
     position = deepcopy(position)
     return position, _run(posterior, position, draws, sweeps_per_draw, _TUNING_RATE * tune)[1]
+
+
+def guided(position: Position, guide: Guide) -> Position:
+    """With a new guide, and the steps that suit one that is about right."""
+    steps = position.steps.copy()
+    steps[len(position.term_counts) + SHIFT_ALL, :, SHAPE:], steps[-1] = _GUIDED_STEP, _GUIDED_BOLDNESS
+    return replace(position, steps=steps, guide=guide)
 
 
 def _shift_rois(parameters: Parameters, shift: float) -> None:
@@ -119,15 +134,15 @@ def _run(
     )
     columns.raw[:, channels:slots] = posterior.fixed_columns
     projection = Projection(
-        filters=np.zeros((markets + 1, FILTER_SIZE, width)),
-        basis=np.zeros((markets + 1, terms, width)),
-        basis_gram=np.zeros((markets + 1, terms, terms)),
-        columns=np.zeros((markets + 1, slots + 1, width)),
+        filters=np.zeros((markets, FILTER_SIZE, width)),
+        basis=np.zeros((markets, terms, width)),
+        basis_gram=np.zeros((markets, terms, terms)),
+        columns=np.zeros((markets, slots + 1, width)),
         factor=np.zeros((markets + 1, terms, terms)),
         overlaps=np.zeros((markets + 1, slots + 1, terms)),
         gram=np.zeros((markets + 1, slots + 1, slots)),
         scores=np.zeros(markets + 1),
-        noise_sizes=np.zeros(markets + 1),
+        noise_sizes=np.zeros(markets),
         sizes=np.append(position.term_counts, 0),
     )
     totals = Totals(
@@ -143,7 +158,7 @@ def _run(
     )
     scratch = Scratch(
         rows=np.zeros((5, max(width, terms, slots, media.series.shape[2]))),
-        values=np.zeros((markets + 2, position.parameters.centres.shape[1])),
+        values=np.zeros((markets + 3, position.parameters.centres.shape[1])),
     )
     draws = Draws(
         shapes=np.empty((count, markets, channels, shape_size)),
@@ -153,14 +168,16 @@ def _run(
         noise_sd=np.empty((count, markets)),
         noise_settings=np.empty((count, markets, len(basis.noise_prior))),
         hypers=np.empty((count, *position.parameters.hypers.shape)),
-    )
-    variates = Variates(
-        rng.normal(size=draws.baseline.shape), rng.chisquare(observed.counts - 1, (count, markets))
+        centres=np.empty((count, *position.parameters.centres.shape)),
     )
     fixed = (media, observed, posterior.terms, basis, posterior.limited, posterior.prior)
     changing = (position.parameters, position.background, columns, projection, totals, scratch)
     run_sweeps(
-        *fixed, *changing, rng, SweepPlan(sweeps_per_draw, tuning_rate, position.steps), variates, draws
+        *fixed,
+        *changing,
+        rng,
+        SweepPlan(sweeps_per_draw, tuning_rate, position.steps, position.guide),
+        draws,
     )
     position.term_counts[:] = projection.sizes[:-1]
     position.limited_amounts[:] = totals.amounts[:, channels:-1]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.consensus.kernels.prior import ROI_TAIL_WEIGHT
+from mmm.consensus.kernels.prior import TAIL_WEIGHT
 from mmm.consensus.kernels.state import CHANNEL_SPREAD, LOG_ROI, TYPICAL, Draws, Prior
 from mmm.consensus.posterior import Posterior
 from mmm.consensus.priors import SHARE_LOG_ODDS
@@ -45,8 +45,8 @@ def _prior_rois(prior: Prior, channel: int, hypers: Floats) -> Floats:
     mean, sd = prior.normals[channel, LOG_ROI]
     logs = np.tile(mean + sd * ndtri(quantiles), (len(hypers), 1))
     if sd == 0:
-        spread = np.exp(hypers[:, CHANNEL_SPREAD, LOG_ROI, None]) * stdtrit(ROI_TAIL_WEIGHT, quantiles)
-        logs = hypers[:, TYPICAL, LOG_ROI, None] + spread
+        spread = np.exp(hypers[:, CHANNEL_SPREAD, LOG_ROI, None]) * stdtrit(TAIL_WEIGHT, quantiles)
+        logs = mean + hypers[:, TYPICAL, LOG_ROI, None] + spread
     return np.exp(logs)
 
 

@@ -13,12 +13,14 @@ from mmm.consensus.priors import build_prior
 from mmm.model import Model, Structure
 from mmm.model.baseline.blocks import BaselineColumn, crowds_of
 from mmm.model.baseline.building import Groundwork
-from mmm.model.noise import noise_prior, settings_from
+from mmm.model.noise import most_persistence, noise_prior, settings_from
 from mmm.model.structure import order_by_content
+from mmm.transforms.layout import USE_SIZE
 from mmm.transforms.lift import LiftTerms
 
 _VECTOR_WIDTH = 16
 _ALWAYS_ON = 0.8  # of the rows
+_AS_GOOD_AS_OFF = 0.2  # of the mean
 RISING_RETURNS_SD = 0.25
 """By what share an always-on channel's marginal return may exceed its average, at its typical stock."""
 
@@ -114,10 +116,16 @@ def _media(structure: Structure, markets: Ints, channels: Ints, rows: Ints) -> M
     periods = present.sum(axis=1, keepdims=True)
     series = np.ascontiguousarray(dataset.media[markets][:, channels])
     scales, anchors = np.zeros((2, len(channels), structure.shape_size), np.int64)
+    units = np.ones(scales.shape)
+    uses = np.full((len(channels), max(len(each.modifiers) for each in layouts), USE_SIZE), -1)
     for row, layout in enumerate(layouts):
+        uses[row, : len(layout.modifiers)] = structure.profiles_of(0, channels[row]).uses
         stated = structure.config.channels[dataset.channels[channels[row]]].saturation.stated
         for place, parameter in enumerate(layout.parameters):
-            scales[row, place] = parameter.scale
+            scales[row, place], units[row, place] = (
+                parameter.scale,
+                parameter.unit_for(dataset.calendar.period_days),
+            )
             if parameter.level:
                 anchors[row, place] = AT_PEAK if parameter.name in stated else AT_TYPICAL
     level_factors = np.ones(series.shape[:2])
@@ -128,18 +136,22 @@ def _media(structure: Structure, markets: Ints, channels: Ints, rows: Ints) -> M
         )
         level_factors = np.exp((logs.mean(axis=0) - logs).filled(0.0))
     # Nobody keeps a budget for years at a level where more would return more on average.
-    is_steady = (series[:, :, dataset.window] > 0).sum(axis=2) >= _ALWAYS_ON * periods
+    inside = series[:, :, dataset.window]
+    is_steady = (inside > _AS_GOOD_AS_OFF * (inside.sum(axis=2) / periods)[..., None]).sum(
+        axis=2
+    ) >= _ALWAYS_ON * periods
     is_steady &= [
         not structure.config.channels[dataset.channels[each]].saturation.stated for each in channels
     ]
     return Media(
         stages=np.array([layout.stages for layout in layouts]),
         scales=scales,
+        units=units,
         anchors=anchors,
         level_factors=np.ascontiguousarray(level_factors),
         series=series,
-        profile_logs=np.stack([structure.profiles[market].logs for market in markets]),
-        stretches=structure.profiles[0].stretches,
+        profiles=structure.profile_table[markets],
+        uses=uses,
         first=int(dataset.window.start),
         present=np.ascontiguousarray(present),
         # A panel's markets share their curves in part, so together they get one market's worth of doubt.
@@ -187,6 +199,7 @@ def _basis(
         rows=_padded([each.rows for each in by_market], width),
         log_levels=_padded([each.survey.log_levels for each in by_market], width),
         outliers=_padded([each.survey.outliers for each in by_market], width),
+        most_persistence=most_persistence(structure.dataset.calendar.period_days),
         noise_prior=noise_prior(structure.dataset.calendar.frequency),
     )
 

@@ -19,6 +19,7 @@ ROI_SPREAD = (math.log(0.6), 0.35)
 ORDINARY_ROI = (math.log(2.0), 0.9)
 ORGANIC_SHARE = (math.log(0.025), 1.0)
 SPREAD_BETWEEN_MARKETS = (math.log(0.25), 0.8)
+FOLLOWERS_ROI = math.log(0.5)  # over the typical one: brand search mostly meets people who were coming anyway
 TYPICAL_ROI_DOUBT = 1.0  # where only some channels have a stated prior
 
 SHAPE_REACH = 5.0  # SDs from the mean, where the user states no range
@@ -45,6 +46,8 @@ def build_prior(structure: Structure, markets: Ints, channels: Ints, spend_share
     parameters, shared_sds = np.full((len(channels), places), -1), {"roi": 0.0}
     parameters[:, LOG_ROI] = 0
     is_stated = np.zeros(len(channels), bool)
+    heavy_tails, by_market = np.zeros(parameters.shape, bool), np.ones(parameters.shape, bool)
+    masters = np.zeros(parameters.shape, np.int64)
     for row, channel in enumerate(channels):
         name = dataset.channels[channel]
         ranges = config.channels[name].adstock.stated | config.channels[name].saturation.stated
@@ -53,13 +56,19 @@ def build_prior(structure: Structure, markets: Ints, channels: Ints, spend_share
             normals[row, place], bounds[row, place] = prior
             shared_sds.setdefault(parameter.name, parameter.shared_sd)
             parameters[row, place] = list(shared_sds).index(parameter.name)
+            if master := parameter.name if parameter.is_seldom else parameter.needs:
+                masters[row, place] = SHAPE + structure.layouts[channel].places[master]
+            heavy_tails[row, place], by_market[row, place] = (
+                parameter.heavy_tails,
+                parameter.by_market and not master,
+            )
         if name in config.organic:
             normals[row, LOG_ROI] = ORGANIC_SHARE
         elif stated := config.media[name].roi_prior:
             logs = np.log(stated) * (-1 if config.data.target_type == "conversions" else 1)
             normals[row, LOG_ROI], is_stated[row] = _normal_between(*logs), True
         else:
-            normals[row, LOG_ROI] = 0.0, 0.0
+            normals[row, LOG_ROI] = FOLLOWERS_ROI * bool(config.media[name].follows), 0.0
     hypers = np.zeros((HYPERS, len(shared_sds), 2))
     hypers[TYPICAL, :, 1] = list(shared_sds.values())
     hypers[TYPICAL, LOG_ROI] = _typical_roi_prior(structure, channels, normals[:, LOG_ROI], spend_share)
@@ -67,14 +76,18 @@ def build_prior(structure: Structure, markets: Ints, channels: Ints, spend_share
     hypers[MARKET_SPREAD] = SPREAD_BETWEEN_MARKETS[0], SPREAD_BETWEEN_MARKETS[1] * (len(markets) > 1)
     is_free = bounds[..., 0] < bounds[..., 1]
     is_free[:, LOG_ROI] = False
+    is_free = np.stack([is_free & (masters == 0), is_free & (masters > 0)], axis=1)
     # When every ROI has the user's prior, they settle the share.
     sets_level = (normals[:, LOG_ROI, 1] == 0).any()
     return Prior(
         normals=normals,
         bounds=bounds,
         parameters=parameters,
-        free_places=np.argsort(~is_free, axis=1, kind="stable"),
-        free_counts=is_free.sum(axis=1),
+        heavy_tails=heavy_tails,
+        by_market=by_market,
+        masters=masters,
+        free_places=np.argsort(~is_free, axis=2, kind="stable"),
+        free_counts=is_free.sum(axis=2),
         chances_of_mistake=is_stated * CHANCE_OF_A_MISTAKEN_PRIOR,
         log_odds_on=np.where(is_stated, np.inf, math.log(1 / CHANCE_OF_NO_EFFECT - 1)),
         hypers=hypers,
@@ -120,15 +133,16 @@ def _typical_roi_prior(structure: Structure, channels: Ints, normals: Floats, sp
 
 def _shape_prior(parameter: Parameter, stated: Span | None, period_days: float) -> tuple[Span, Span]:
     """Its mean and SD, and its bounds. A stated range cuts the same prior short."""
-    shift = -math.log(period_days) if parameter.in_days else 0.0
+    shift = -math.log(period_days) if parameter.in_days and not parameter.is_seldom else 0.0
     mean, sd = parameter.mean + shift, parameter.sd
     if stated:
         mean += math.log(TYPICAL_OVER_PEAK) if parameter.level else 0.0
-        low, high = parameter.scale.unbounded(np.array(stated))
+        low, high = parameter.scale.unbounded(np.array(stated) / parameter.unit_for(period_days))
         # A range far from our expectation is the user's knowledge, so the prior moves to it.
         return (min(max(mean, low), high), sd), (low, high)
     low, high = np.add(parameter.limits, shift)
-    return (mean, sd), (max(low, mean - SHAPE_REACH * sd), min(high, mean + SHAPE_REACH * sd))
+    reach = SHAPE_REACH * math.hypot(sd, parameter.shared_sd)
+    return (mean, sd), (max(low, mean - reach), min(high, mean + reach))
 
 
 def _normal_between(low: float, high: float) -> Span:

@@ -21,7 +21,7 @@ from mmm.progress import Progress, silent
 from mmm.streams import stream
 
 # The share of the total by which another seed may be expected to move contributions.
-_SEED_SHIFT = 0.02
+_SEED_SHIFT = 0.025
 _SWEEPS_WITHOUT_TESTS = 1000
 _DEFAULT_DRAWS, _FEWEST_DRAWS, _STORED_CELL_DRAWS = 1000, 200, 150_000
 
@@ -111,7 +111,7 @@ def _judged_tests(
     applies = posterior.observed.lifts.sum(axis=0) > 0
     alone, model = posterior.without_tests(applies), _empty_model(structure, _FEWEST_DRAWS)
     positions = [start_chain(alone, rng) for rng in rngs[:2]]
-    sample = sample_in_rounds(alone, positions, _FEWEST_DRAWS, _SWEEPS_WITHOUT_TESTS, 0.0, lambda _: None)
+    sample = sample_in_rounds(alone, positions, _FEWEST_DRAWS, _SWEEPS_WITHOUT_TESTS, 1.0, lambda _: None)
     alone.write_into(model, sample.draws)
     return judge_tests(structure.dataset, model.lifts(), applies)
 

@@ -68,6 +68,8 @@ class Dataset:
     findings: tuple[Finding, ...] = ()
     """What reading had to assume."""
     events: tuple[Event, ...] = ()
+    gauges: dict[str, Floats] = field(default_factory=dict)
+    """(markets, rows) for each funnel column and frequency; NaN where blank."""
 
     @property
     def channels(self) -> tuple[str, ...]:

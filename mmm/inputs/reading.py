@@ -6,11 +6,13 @@ from datetime import date
 from mmm.config import Config
 from mmm.dataset import Calendar, Dataset
 from mmm.dataset.holidays import holiday_counts
-from mmm.errors import InputError, refuse
+from mmm.errors import InputError, refuse, suggest
+from mmm.formatting import listed
 from mmm.inputs.assembly.columns import column_roles
 from mmm.inputs.assembly.controls import complete_controls
 from mmm.inputs.assembly.draft import Draft, draft_dataset
 from mmm.inputs.assembly.events import read_events, with_events
+from mmm.inputs.assembly.gauges import refuse_unusable_funnel
 from mmm.inputs.assembly.grid import Earlier
 from mmm.inputs.assembly.ledger import Account, reconcile
 from mmm.inputs.assembly.lift_tests import read_lift_tests, resolve_lift_tests
@@ -85,6 +87,8 @@ def _read_tables(
             problems.extend(other_units(dataset, earlier.dataset, config, table.name))
         dataset = apply_window(without_idle_ends(dataset), settings, problems)
         dataset = complete_controls(dataset, draft.control_tables)
+        refuse_unusable_funnel(dataset, config, draft.control_tables)
+        problems.extend(_unmatched_holidays(config, dataset))
         problems.extend(unfit_for_modelling(dataset, config, table, draft.media_is_sound))
         may_move = draft.follows_labels and not problems and not any(each.problems for each in tables)
         accounts = reconcile(draft.entries, draft.dataset.calendar, dataset)
@@ -120,8 +124,21 @@ def _refuse_part(days: Dataset, old: Dataset) -> None:
 
 def _holiday_problems(config: Config) -> list[str]:
     try:
-        if config.baseline.holidays:
-            holiday_counts(config.baseline.holidays, Calendar("daily", date(2024, 1, 1), 1))
+        for region in config.baseline.regions:
+            holiday_counts(region, Calendar("daily", date(2024, 1, 1), 1))
     except InputError as error:
         return list(error.problems)
     return []
+
+
+def _unmatched_holidays(config: Config, dataset: Dataset) -> list[str]:
+    if not isinstance(regions := config.baseline.holidays, dict):
+        return []
+    problems = [
+        f'baseline.holidays: "{name}" is no market. {suggest(name, dataset.markets)}'
+        for name in regions
+        if name not in dataset.markets
+    ]
+    if not problems and (lacking := [name for name in dataset.markets if name not in regions]):
+        problems.append(f"baseline.holidays has no country for {listed(lacking)}. Give one for each market.")
+    return problems

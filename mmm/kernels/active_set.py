@@ -90,7 +90,7 @@ def _newton_step(
         index = free[row]
         slope = l1[index] if ceiling[index] > 0.0 else -l1[index]
         change[row] = moments[index] - dot(solution, gram[index]) - slope
-        for column in range(row, len(free)):
+        for column in range(row + 1):
             factor[row, column] = gram[index, free[column]]
     cholesky(factor, len(free))
     solve_lower(factor, change)

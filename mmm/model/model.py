@@ -10,7 +10,9 @@ from mmm.arrays import Floats, Ints
 from mmm.dataset import Dataset, LiftTest
 from mmm.model.noise import Noise
 from mmm.model.structure import Drivers, Structure
+from mmm.transforms.layout import Layout, Profiles
 from mmm.transforms.response import unit_response
+from mmm.transforms.transform import Modifier
 
 CONSENSUS = "consensus"
 INTERVAL = (0.05, 0.95)
@@ -96,11 +98,18 @@ class Model:
             dataset.media[market, channel] if media is None else media,
             len(dataset.calendar),
             dataset.window if rows is None else rows,
-            self.structure.profiles[market],
+            self.structure.profiles_of(market, channel),
             carryover_only=carryover_only,
         )
         unit *= self.coefficients[:, market, channel, None]
         return unit
+
+    def factors(self, modifier: Modifier, market: int, channel: int, profile: Floats) -> Floats:
+        """(draws, points): one modifier's factors at some values of its profile."""
+        own, layout = self.parameters(channel), Layout("none", "none", (modifier,))
+        shapes = np.column_stack([own[parameter.key][:, market] for parameter in modifier.parameters])
+        profiles = Profiles(np.array([profile], np.float64), layout.uses([0]))
+        return unit_response(layout, shapes, np.ones(len(profile)), 1, slice(None), profiles)
 
     def totals(
         self, rows: slice | None = None, multiplier: float = 1.0, *, carryover_only: bool = False

@@ -18,6 +18,7 @@ _PERSISTENCE = {"daily": (1.2, 0.8), "weekly": (0.5, 0.7), "monthly": (0.2, 0.5)
 _PERSISTENT_SHARE = (0.3, 1.5)
 _UNEVENNESS = (0.6, 0.5)
 _MOST_PERSISTENCE, _MOST_UNEVENNESS = 0.995, 2.0
+_LONGEST_DAYS = 70.0
 _FREAK_SDS = 4.0
 _REMEMBERED_ROWS = 120
 FILTER_SIZE = 3
@@ -80,6 +81,11 @@ class Noise:
 def noise_prior(frequency: str) -> Floats:
     """(settings, 2)."""
     return np.array([_PERSISTENCE[frequency], _PERSISTENT_SHARE, _UNEVENNESS])
+
+
+def most_persistence(period_days: float) -> float:
+    """On its unbounded scale. What lasts longer is left to the drift, or chains would disagree."""
+    return float(np.arctanh(max(np.exp(-period_days / _LONGEST_DAYS), 0.5) / _MOST_PERSISTENCE))
 
 
 @step

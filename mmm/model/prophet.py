@@ -31,8 +31,8 @@ class Decomposition:
 
 def prophet_columns(dataset: Dataset, settings: BaselineConfig, calendar: Calendar) -> dict[str, Floats]:
     """Each part that the settings ask for, as (markets, rows of `calendar`), which may run past the data."""
-    days = holiday_days(settings.holidays, calendar) if settings.holidays else []
-    counts = count_by_period(days, calendar).values()
+    days = {region: holiday_days(region, calendar) for region in settings.regions}
+    counts = [each for own in days.values() for each in count_by_period(own, calendar).values()]
     wanted = {
         "trend": settings.trend,
         "season": settings.season,
@@ -43,8 +43,15 @@ def prophet_columns(dataset: Dataset, settings: BaselineConfig, calendar: Calend
     if not parts:
         return {}
     found = [
-        decompose(dataset, market, parts, calendar, days, settings.flexibility)
-        for market in range(len(dataset.markets))
+        decompose(
+            dataset,
+            market,
+            parts,
+            calendar,
+            days.get(settings.region_of(name) or "", []),
+            settings.flexibility,
+        )
+        for market, name in enumerate(dataset.markets)
     ]
     return {name: np.stack([each.columns[name] for each in found]) for name in parts}
 

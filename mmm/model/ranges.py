@@ -19,12 +19,14 @@ class Range:
 
 
 def ranges_of(channel: ChannelConfig, frequency: Frequency) -> list[Range]:
+    """Without those that the search holds at 0."""
     stated, ranges = channel.adstock.stated | channel.saturation.stated, []
     for place, parameter in enumerate(Layout(channel.adstock.kind, channel.saturation.kind).parameters):
         default = (
             parameter.searched if isinstance(parameter.searched, tuple) else parameter.searched[frequency]
         )
-        ranges.append(
-            Range(parameter.name, place, stated.get(parameter.name, default), parameter.name in stated)
-        )
+        if parameter.name in stated or any(default):
+            ranges.append(
+                Range(parameter.name, place, stated.get(parameter.name, default), parameter.name in stated)
+            )
     return ranges

@@ -13,9 +13,9 @@ from mmm.model.baseline.blocks import BaselineSetting, baseline_of
 from mmm.model.baseline.building import Groundwork, lay_groundwork
 from mmm.model.baseline.terms import Baseline
 from mmm.model.calibration import lift_terms
-from mmm.transforms.layout import Layout
+from mmm.transforms.layout import MODIFIERS, Layout, Profiles
 from mmm.transforms.lift import LiftTerms, unit_lifts
-from mmm.transforms.modifiers import MODIFIERS, NO_PROFILES, Profiles
+from mmm.transforms.modifiers.drift import DRIFT
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,35 +36,60 @@ class Structure:
     config: Config
     dataset: Dataset
     baseline: Baseline
-    profile_logs: dict[str, Floats] = field(default_factory=dict)
-    """For each modifier that applies: (markets, the baseline's rows)."""
+    profiles: dict[str, Floats] = field(default_factory=dict)
+    """For each modifier that applies, by its profile's name: (markets, the baseline's rows)."""
+    funnel: dict[str, Floats] = field(default_factory=dict)
+    """For each funnel column: (markets, what each channel drove of it and then its error, channels, rows)."""
     groundwork: Groundwork | None = None
     """The baseline's priors. A loaded model has none."""
 
     @classmethod
     def build(cls, config: Config, dataset: Dataset) -> "Structure":
         groundwork = lay_groundwork(BaselineSetting(dataset, config))
-        return cls(config, dataset, baseline_of(groundwork.columns), groundwork.profiles, groundwork)
+        return cls(
+            config,
+            dataset,
+            baseline_of(groundwork.columns),
+            groundwork.profiles,
+            groundwork.funnel,
+            groundwork,
+        )
 
     @cached_property
     def layouts(self) -> list[Layout]:
         """For each channel."""
-        modifiers = tuple(MODIFIERS[name] for name in self.profile_logs)
-        channels = (self.config.channels[name] for name in self.dataset.channels)
-        return [Layout(channel.adstock.kind, channel.saturation.kind, modifiers) for channel in channels]
+        layouts = []
+        for name in self.dataset.channels:
+            channel = self.config.channels[name]
+            modifiers = tuple(
+                each
+                for each in MODIFIERS.values()
+                if each.profile_name(name) in self.profiles and (each is not DRIFT or channel.drift)
+            )
+            layouts.append(Layout(channel.adstock.kind, channel.saturation.kind, modifiers))
+        return layouts
 
     @property
     def shape_size(self) -> int:
         """The most parameters that a channel has."""
         return max(len(layout.parameters) for layout in self.layouts)
 
+    def profiles_of(self, market: int, channel: int) -> Profiles:
+        return Profiles(self.profile_table[market], self._uses[channel])
+
     @cached_property
-    def profiles(self) -> list[Profiles]:
-        """For each market."""
-        if not self.profile_logs:
-            return [NO_PROFILES] * len(self.dataset.markets)
-        stretches = np.array([MODIFIERS[name].stretches for name in self.profile_logs], np.int64)
-        return [Profiles(logs, stretches) for logs in np.stack(list(self.profile_logs.values()), axis=1)]
+    def profile_table(self) -> Floats:
+        """(markets, profiles, the baseline's rows)."""
+        shape = (len(self.profiles), len(self.dataset.markets), self.baseline.last_row)
+        return np.ascontiguousarray(np.reshape(list(self.profiles.values()), shape).swapaxes(0, 1))
+
+    @cached_property
+    def _uses(self) -> list[Ints]:
+        names = list(self.profiles)
+        return [
+            layout.uses([names.index(each.profile_name(channel)) for each in layout.modifiers])
+            for channel, layout in zip(self.dataset.channels, self.layouts, strict=True)
+        ]
 
     @cached_property
     def lift_terms(self) -> LiftTerms:
@@ -94,7 +119,8 @@ class Structure:
         for market, channel in np.argwhere(terms.bounds[..., 1] > terms.bounds[..., 0]):
             media = self.dataset.media[market, channel]
             layout, own = self.layouts[channel], shapes[:, market, channel]
-            unit = unit_lifts(layout, own, media, self.profiles[market], terms, (market, channel), count)
+            profiles = self.profiles_of(market, channel)
+            unit = unit_lifts(layout, own, media, profiles, terms, (market, channel), count)
             lifts += coefficients[:, market, channel, None] * unit
         return lifts
 

@@ -46,7 +46,7 @@ class DataCheck:
         activity = dataset.activity[:, :, dataset.window]
         spend = np.append(dataset.window_spend.sum(axis=0), np.full(len(dataset.organic), np.nan))
         has_volume = [
-            name in dataset.organic or self.config.media[name].exposure is not None
+            name in dataset.organic or bool(self.config.media[name].exposure_columns)
             for name in dataset.channels
         ]
         return pd.DataFrame(

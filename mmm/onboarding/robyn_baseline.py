@@ -39,7 +39,7 @@ def rebuilt_baseline(export: Export, joint: Structure) -> tuple[Baseline, Floats
     dataset, effects = joint.dataset, export.model.effects
     calendar = dataset.calendar.resized(joint.baseline.last_row)
     parts = {_OUR_NAMES.get(name, name): name for name in export.inputs.prophet_vars}
-    region = joint.config.baseline.holidays
+    region = joint.config.baseline.region_of(joint.dataset.markets[0])
     variables = [INTERCEPT, *parts.values(), *dataset.controls]
     if obstacle := _obstacle(export, region, variables):
         return obstacle

@@ -136,9 +136,9 @@ def _rows(table: InputTable, grid: Grid, run: Run, usual: Schedule) -> slice:
 def _data_columns(config: Config) -> list[str]:
     """A plan may be a copy of the data, so none of these is a surprise in it."""
     data = config.data
-    exposures = (as_tuple(paid.exposure) for paid in config.media.values())
+    exposures = (paid.exposure_columns for paid in config.media.values())
     keys = [data.date, data.target, *as_tuple(data.market)]
-    return list(chain(keys, *_sources(config).values(), *exposures, config.controls))
+    return list(chain(keys, *_sources(config).values(), *exposures, config.controls, config.gauges))
 
 
 def _sources(config: Config) -> dict[str, tuple[str, ...]]:
@@ -186,10 +186,14 @@ def _findings(
 ) -> Iterator[Finding]:
     if blanks := sum(int(np.isnan(values).sum()) for values in amounts.values()):
         yield Finding("note", "Blank spend", f"{table.name}: {counted(blanks, 'blank cell')} read as 0.")
-    named = chain(*(as_tuple(paid.exposure) for paid in run.config.media.values()))
+    named = chain(*(paid.exposure_columns for paid in run.config.media.values()))
     if exposures := list(filter(table.find, named)):
         message = f"{table.name}: {listed(exposures)} is not read. Exposure follows the planned spend."
         yield Finding("note", "Exposure", message)
+    if gauges := list(filter(table.find, run.config.gauges)):
+        message = f"{table.name}: {listed(gauges)} is not read. The funnel follows the planned spend"
+        message += ", and frequencies keep their recent level."
+        yield Finding("note", "Funnel and frequency", message)
     known = [*run.dataset.channels, *run.dataset.controls]
     for name in unused[:_MOST_COLUMNS_NAMED]:
         message = f'{table.name}: the column "{name}" is not in the model, so it has no effect. '

@@ -1,4 +1,4 @@
-"""Opening a model.json of format version 1."""
+"""Opening a model.json of an earlier format version."""
 
 import math
 from typing import Any
@@ -13,7 +13,19 @@ _PLACES = {"theta": 0, "shape": 0, "scale": 1, "alpha": 2, "half_saturation": 3}
 _ESTIMATED_BLOCKS = ("prophet", "demand")
 
 
-def from_version_1(run: dict[str, Any]) -> dict[str, Any]:
+def migrated(run: dict[str, Any], version: int) -> dict[str, Any]:
+    """The same run in today's format."""
+    for migrate in (_from_version_1, _from_version_2)[version - 1 :]:
+        run = migrate(run)
+    return run
+
+
+def _from_version_2(run: dict[str, Any]) -> dict[str, Any]:
+    """Version 3 adds the funnel and frequencies."""
+    return run | {"funnel": {}, "dataset": run["dataset"] | {"gauges": {}}}
+
+
+def _from_version_1(run: dict[str, Any]) -> dict[str, Any]:
     """The same run in version 2, which names its parameters and lets each term describe itself."""
     channels = run["dataset"]["paid"] + run["dataset"]["organic"]
     terms, by_time = run["baseline"]["terms"], decoded(run["baseline"]["time_columns"])

@@ -15,8 +15,11 @@ from mmm.formatting import percent
 from mmm.model import CONSENSUS, Model, Structure
 from mmm.results.brief import Brief, Briefed
 from mmm.results.controls import control_table
+from mmm.results.efficiency import change_finding, change_table, efficiency_table
 from mmm.results.estimate import per
 from mmm.results.events import event_table
+from mmm.results.frequency import frequency_curves, frequency_table
+from mmm.results.funnel import funnel_table, lockstep_findings
 from mmm.results.health import model_health
 from mmm.results.lines import GROUP, TOTAL, Lines
 from mmm.results.parameters import parameter_table
@@ -28,6 +31,14 @@ from mmm.results.validated import ValidationRecord
 from mmm.search import SearchResult
 
 PARETO = "pareto"
+_TABLES_IF_ANY = (
+    "baseline_events",
+    "efficiency",
+    "efficiency_changes",
+    "funnel",
+    "frequencies",
+    "frequency_curves",
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,6 +93,9 @@ class Run(Briefed):
         table["data_weight"] = self.consensus.data_weight[:paid] if self.consensus else np.nan
         table["trust"] = list(self.trust.grades.values())
         table["trust_reason"] = [each.reason for each in self.trust.channels.values()]
+        stated = np.array([paid.long_term_multiplier for paid in self.config.media.values()], np.float64)
+        if np.isfinite(stated).any():
+            table["stated_multiplier"], table["stated_long_term_roi"] = stated, stated * table["roi"]
         return table
 
     @cached_property
@@ -121,6 +135,31 @@ class Run(Briefed):
         """baseline_events.csv: the peaks, episodes and steps that were found, and the named events."""
         return event_table(self.model)
 
+    @cached_property
+    def efficiency(self) -> pd.DataFrame:
+        """efficiency.csv: each channel's efficiency over time."""
+        return efficiency_table(self.model)
+
+    @cached_property
+    def efficiency_changes(self) -> pd.DataFrame:
+        """efficiency_changes.csv: how far it changed, and whether that is more than chance."""
+        return change_table(self.model)
+
+    @cached_property
+    def funnel(self) -> pd.DataFrame:
+        """funnel.csv: each channel's direct effect, and that through each funnel column."""
+        return funnel_table(self.model)
+
+    @cached_property
+    def frequencies(self) -> pd.DataFrame:
+        """frequencies.csv: the best frequency of each channel that has a reach."""
+        return frequency_table(self.model)
+
+    @cached_property
+    def frequency_curves(self) -> pd.DataFrame:
+        """frequency_curves.csv: what an impression is worth at each frequency."""
+        return frequency_curves(self.model)
+
     @property
     def candidates(self) -> pd.DataFrame:
         """candidates.csv. A loaded run has only the rows that are on a front."""
@@ -129,8 +168,13 @@ class Run(Briefed):
     @cached_property
     def health(self) -> tuple[Finding, ...]:
         """Checks of the headline model, each with what to do."""
-        return model_health(
+        checks = model_health(
             self.model, self.contributions, self.lift_tests, self.baseline_events, self.search, self.consensus
+        )
+        return (
+            *checks,
+            *filter(None, [change_finding(self.efficiency_changes)]),
+            *lockstep_findings(self.model),
         )
 
     @cached_property
@@ -186,8 +230,7 @@ class Run(Briefed):
             tables["control_effects"] = self.controls
         if self.config.groups:
             tables["channel_groups"] = self.groups
-        if len(self.baseline_events):
-            tables["baseline_events"] = self.baseline_events
+        tables |= {name: getattr(self, name) for name in _TABLES_IF_ANY if len(getattr(self, name))}
         if self.dataset.lift_tests:
             tables["lift_tests"] = self.lift_tests
         if self.dataset.is_panel:

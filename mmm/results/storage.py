@@ -21,14 +21,14 @@ from mmm.model.noise import Noise
 from mmm.output import MODEL_FILE
 from mmm.results.arrays import decoded, encoded
 from mmm.results.input_paths import located, names_only
-from mmm.results.migration import from_version_1
+from mmm.results.migration import migrated
 from mmm.results.run import Run
 from mmm.results.validated import read_validations
 from mmm.search import SearchResult
 from mmm.search.convergence import Convergence
 from mmm.version import __version__
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _FORMAT = "mmm model"
 _LARGEST_FILE = 2**31
 _DATASET_ARRAYS = ("target", "present", "excluded", "spend", "activity", "population")
@@ -51,9 +51,7 @@ def load(source: RunSource, model: str | None = None) -> Run:
         raise InputError(f"There is no {path}. Give one run's folder, such as {inside[0].parent}.")
     stored = _read(path)
     try:
-        run = _decode_run(
-            from_version_1(stored["run"]) if stored["format_version"] == 1 else stored["run"], path.parent
-        )
+        run = _decode_run(migrated(stored["run"], stored["format_version"]), path.parent)
     except (KeyError, TypeError, ValueError) as error:
         # The checksum held, so this is how some version of mmm wrote it.
         raise InputError(
@@ -90,7 +88,7 @@ def _read(path: Path) -> dict[str, Any]:
             f"{path} has format version {version}, and this mmm reads up to version {FORMAT_VERSION}. "
             "It comes from a newer mmm: upgrade to open it."
         )
-    if version not in (1, FORMAT_VERSION) or stored.get("checksum") != _checksum(stored.get("run")):
+    if version not in range(1, FORMAT_VERSION + 1) or stored.get("checksum") != _checksum(stored.get("run")):
         raise InputError(f"{path} is damaged or was edited. Restore it, or run the config again.")
     return stored
 
@@ -108,7 +106,8 @@ def _encode_run(run: Run) -> dict[str, Any]:
         "history": list(run.history),
         "dataset": _encode_dataset(run.dataset),
         "baseline": {"terms": _plain(baseline.terms), "time_columns": encoded(baseline.time_columns)},
-        "profiles": {name: encoded(logs) for name, logs in run.structure.profile_logs.items()},
+        "profiles": _encode_each(run.structure.profiles),
+        "funnel": _encode_each(run.structure.funnel),
         "search": {
             "selected": search.selected,
             "reason": search.reason,
@@ -141,7 +140,8 @@ def _decode_run(stored: dict[str, Any], folder: Path) -> Run:
         located(Config.model_validate(stored["config"]), folder),
         _decode_dataset(stored["dataset"]),
         baseline,
-        {name: decoded(logs) for name, logs in stored["profiles"].items()},
+        _decode_each(stored["profiles"]),
+        _decode_each(stored["funnel"]),
     )
     found, weighed = stored["search"], stored["consensus"]
     search = SearchResult(
@@ -171,9 +171,7 @@ def _encode_model(model: Model) -> dict[str, Any]:
         for channel, name in enumerate(model.dataset.channels)
     }
     return {
-        "channels": {
-            name: {key: encoded(each) for key, each in own.items()} for name, own in channels.items()
-        },
+        "channels": {name: _encode_each(own) for name, own in channels.items()},
         "baseline_coefficients": encoded(model.baseline_coefficients),
         "noise": _encode_arrays(model.noise, _NOISE_ARRAYS),
     }
@@ -200,7 +198,8 @@ def _encode_dataset(dataset: Dataset) -> dict[str, Any]:
         "lift_tests": _plain(dataset.lift_tests),
         "findings": _plain(dataset.findings),
         "events": _plain(dataset.events),
-        "controls": {name: encoded(values) for name, values in dataset.controls.items()},
+        "controls": _encode_each(dataset.controls),
+        "gauges": _encode_each(dataset.gauges),
         **_encode_arrays(dataset, _DATASET_ARRAYS),
     }
 
@@ -215,7 +214,8 @@ def _decode_dataset(stored: dict[str, Any]) -> Dataset:
         lift_tests=_typed(stored["lift_tests"], LiftTest),
         findings=_typed(stored["findings"], Finding),
         events=_typed(stored["events"], Event),
-        controls={name: decoded(values) for name, values in stored["controls"].items()},
+        controls=_decode_each(stored["controls"]),
+        gauges=_decode_each(stored["gauges"]),
         **_decode_arrays(stored, _DATASET_ARRAYS),
     )
 
@@ -231,6 +231,14 @@ def _plain(records: tuple[Any, ...]) -> list[Any]:
 
 def _typed(records: list[Any], kind: Any) -> tuple[Any, ...]:
     return tuple(TypeAdapter(list[kind]).validate_python(records))
+
+
+def _encode_each(arrays: dict[str, Any]) -> dict[str, Any]:
+    return {name: encoded(array) for name, array in arrays.items()}
+
+
+def _decode_each(stored: dict[str, Any]) -> dict[str, Any]:
+    return {name: decoded(array) for name, array in stored.items()}
 
 
 def _encode_arrays(owner: object, names: tuple[str, ...]) -> dict[str, Any]:

@@ -7,9 +7,8 @@ import numpy as np
 from mmm.arrays import Floats, Ints
 from mmm.kernels.algebra import dot
 from mmm.kernels.compiler import kernel, step
-from mmm.transforms.layout import Layout, Stages
-from mmm.transforms.modifiers import Profiles
-from mmm.transforms.response import carry_over, respond, spread
+from mmm.transforms.layout import Layout, Profiles, Stages
+from mmm.transforms.response import carry_over, respond, spread, weigh
 
 
 class LiftTerms(NamedTuple):
@@ -56,7 +55,8 @@ def _lifts_of_all(
 ) -> None:
     weights, stock = scratch[0], scratch[1]
     for index in range(len(shapes)):
-        reach = carry_over(stages, shapes[index], weights, media, stock)
+        weigh(shapes[index], profiles, 0, media, scratch[2])
+        reach = carry_over(stages, shapes[index], weights, scratch[2], stock)
         count_lifts(
             stages, shapes[index], profiles, weights[:reach], stock, terms, bounds, scratch[2:], lifts[index]
         )
@@ -81,9 +81,11 @@ def count_lifts(
         changed, response = scratch[0][:rows], scratch[1]
         lifts[test] = 0.0
         for arm in range(2):
-            spread(stages.adstock, shape, weights, terms.changes[term, arm][:rows], changed)
+            weigh(shape, profiles, first, terms.changes[term, arm][:rows], response)
+            spread(stages.adstock, shape, weights, response[:rows], changed)
+            weigh(shape, profiles, first, terms.extras[term, arm][:rows], response)
             for row in range(skipped, rows):
-                level = changed[row] + stock[first + row] + weights[0] * terms.extras[term, arm, row]
+                level = changed[row] + stock[first + row] + weights[0] * response[row]
                 # What rounding leaves of a stock that was all withheld would still get a response.
                 changed[row] = level if level > 1e-12 * stock[first + row] else 0.0
             respond(stages, shape, profiles, measured, changed[skipped:], response)

@@ -1,17 +1,31 @@
-"""The one response function: adstock, then saturation, then the modifiers."""
+"""The one response function: adstock, then saturation, with the modifiers at their stages."""
 
 import numpy as np
 
 from mmm.arrays import Floats, Ints
-from mmm.kernels.algebra import add_scaled
+from mmm.kernels.algebra import add_scaled, copy
 from mmm.kernels.compiler import kernel, one_of, step
 from mmm.kernels.elementary import fast_exp
-from mmm.transforms.layout import ADSTOCKS, SATURATIONS, Layout, Stages
-from mmm.transforms.modifiers import NO_PROFILES, Profiles
+from mmm.transforms.layout import (
+    ADSTOCKS,
+    KIND,
+    MODIFIERS,
+    NO_PROFILES,
+    PLACE,
+    PROFILE,
+    REACH,
+    SATURATIONS,
+    Layout,
+    Profiles,
+    Stages,
+)
+from mmm.transforms.transform import Reach
 
 _lag_weights = one_of([each.lag_weights for each in ADSTOCKS.values()])
 spread = one_of([each.spread for each in ADSTOCKS.values()])
 saturate = one_of([each.saturate for each in SATURATIONS.values()])
+_add_logs = one_of([each.add_logs for each in MODIFIERS.values()])
+_MEDIA, _CURVE, _EFFECT = map(int, Reach)
 
 
 def unit_response(
@@ -51,16 +65,17 @@ def _respond_to(
     levels: list[int],
     carryover_only: bool,
 ) -> Floats:
+    assert shapes.shape[1] >= len(layout.parameters), "the kernel would read past each shape"
     first, stop, _ = rows.indices(len(media))
     responses = np.empty((len(shapes), max(stop - first, 0)))
     series, anchored = np.array(media[:stop], np.float64), np.array(levels, np.int64)
-    if len(profiles.logs) and stop > profiles.logs.shape[1]:
+    if len(profiles.uses) and (beyond := stop - profiles.values.shape[1]) > 0:
         # Carryover can outlast the horizon.
-        profiles = profiles._replace(
-            logs=np.pad(profiles.logs, ((0, 0), (0, stop - profiles.logs.shape[1])), "edge")
-        )
-    weights, stock = np.empty(lags), np.empty(stop)
-    _respond_all(layout.stages, shapes, series, profiles, anchored, carryover_only, weights, stock, responses)
+        profiles = profiles._replace(values=np.pad(profiles.values, ((0, 0), (0, beyond)), "edge"))
+    weights, scratch = np.empty(lags), np.empty((2, stop))
+    _respond_all(
+        layout.stages, shapes, series, profiles, anchored, carryover_only, weights, scratch, responses
+    )
     return responses
 
 
@@ -73,18 +88,29 @@ def _respond_all(
     anchored: Ints,
     carryover_only: bool,
     weights: Floats,
-    stock: Floats,
+    scratch: Floats,
     responses: Floats,
 ) -> None:
-    first = len(media) - responses.shape[1]
+    first, stock, counted = len(media) - responses.shape[1], scratch[0], scratch[1]
     for index in range(len(shapes)):
         shape = shapes[index]
-        carry_over(stages, shape, weights, media, stock)
+        weigh(shape, profiles, 0, media, counted)
+        carry_over(stages, shape, weights, counted, stock)
         for level in range(len(anchored)):
             shape[anchored[level]] *= peak(stock[first:])
         if carryover_only:
-            add_scaled(-weights[0], media, stock)
+            add_scaled(-weights[0], counted, stock)
         respond(stages, shape, profiles, first, stock[first:], responses[index])
+
+
+@step
+def weigh(shape: Floats, profiles: Profiles, first: int, media: Floats, counted: Floats) -> None:
+    """Fill in what the `media` of the rows from `first` on counts for."""
+    if _log_factors(shape, profiles, first, _MEDIA, _MEDIA, counted[: len(media)]):
+        for row in range(len(media)):
+            counted[row] = media[row] * fast_exp(counted[row])
+    else:
+        copy(media, counted)
 
 
 @step
@@ -100,13 +126,27 @@ def respond(
     stages: Stages, shape: Floats, profiles: Profiles, first: int, stock: Floats, response: Floats
 ) -> None:
     """The response to the `stock` of the rows from `first` on. The stock is overwritten."""
-    powers, rows = shape[stages.modifiers_place :], len(stock)
-    for modifier in range(len(profiles.logs)):
-        if profiles.stretches[modifier]:
-            _scale(-powers[modifier], profiles.logs[modifier][first : first + rows], stock)
+    logs = response[: len(stock)]
+    if _log_factors(shape, profiles, first, _CURVE, _CURVE, logs):
+        _scale(-1.0, logs, stock)
     saturate(stages.saturation, shape[stages.saturation_place :], stock, response)
-    for modifier in range(len(profiles.logs)):
-        _scale(powers[modifier], profiles.logs[modifier][first : first + rows], response)
+    if _log_factors(shape, profiles, first, _CURVE, _EFFECT, stock):
+        _scale(1.0, stock, response)
+
+
+@step
+def _log_factors(shape: Floats, profiles: Profiles, first: int, low: int, high: int, logs: Floats) -> bool:
+    """Of the modifiers whose reach is from `low` to `high`. False, with `logs` untouched, if none acts."""
+    acts = False
+    for index in range(len(profiles.uses)):
+        use = profiles.uses[index]
+        if low <= use[REACH] <= high and shape[use[PLACE]] != 0.0:
+            for row in range(0 if acts else len(logs)):
+                logs[row] = 0.0
+            profile = profiles.values[use[PROFILE]][first : first + len(logs)]
+            _add_logs(use[KIND], shape[use[PLACE] :], profile, logs)
+            acts = True
+    return acts
 
 
 @step

@@ -6,10 +6,10 @@ A *state* is a dict of arrays, whose first axis holds many states at once.
 
 import numpy as np
 import plain_formulas as plain
-from scipy.linalg import toeplitz
+from scipy.fft import irfft, rfft
 from scipy.special import expit, logit
 
-from mmm.consensus.kernels.prior import MISTAKE_SD, ROI_TAIL_WEIGHT, SPREAD_SCATTER
+from mmm.consensus.kernels.prior import MISTAKE_SD, SPREAD_SCATTER, TAIL_WEIGHT
 from mmm.consensus.kernels.state import CHANNEL_SPREAD, LOG_ROI, MARKET_SPREAD, SHAPE, TYPICAL
 from mmm.consensus.priors import SHARE_LOG_ODDS
 from mmm.model.baseline.terms import crowd_bonus
@@ -17,11 +17,21 @@ from mmm.model.noise import noise_prior, settings_from
 from mmm.transforms.transform import Scale
 
 SETTINGS = len(noise_prior("weekly"))
-NATURAL = {Scale.LINEAR: lambda values: values, Scale.LOG: np.exp, Scale.LOG_ODDS: expit}
+NATURAL = {
+    Scale.LINEAR: lambda values: values,
+    Scale.LOG: np.exp,
+    Scale.LOG_ODDS: expit,
+    Scale.SELDOM: lambda values: np.sqrt(values.clip(0)),
+    Scale.SELDOM_SIGNED: lambda values: np.sign(values) * np.sqrt((abs(values) - 1).clip(0)),
+}
 
 
 def normal(value, mean, sd):
     return -0.5 * ((value - mean) / sd) ** 2 - np.log(sd)
+
+
+def student(value, mean, sd):
+    return -(TAIL_WEIGHT + 1) / 2 * np.log1p(((value - mean) / sd) ** 2 / TAIL_WEIGHT) - np.log(sd)
 
 
 def quadratic(matrices, vectors):
@@ -30,8 +40,12 @@ def quadratic(matrices, vectors):
 
 def lag_weights(kind, named, lags):
     times = np.arange(1.0, lags + 1)
+    if kind == "none":
+        return 1.0 * (times[None] == 1)
     if kind == "geometric":
         return named["theta"] ** (times - 1)
+    if kind == "auto":
+        return plain.auto_weights(named["theta"], named["delay"], named["tail"], named["tail_theta"], lags)
     powers = (times / named["scale"]) ** named["shape"]
     if kind == "weibull_cdf":
         return np.exp(powers - powers.cumsum(axis=1))
@@ -49,7 +63,8 @@ class DensePosterior:
         self.ran = self.dataset.active[:, posterior.channels]
 
     def values(self, state):
-        return state["values"] if len(self.markets) > 1 else state["centres"][:, None]
+        by_market = self.posterior.prior.by_market & (len(self.markets) > 1)
+        return np.where(by_market, state["values"], state["centres"][:, None])
 
     def channel(self, state, market, index):
         """Its effect on the window's rows, its part of the test's lift, and the score of its curve."""
@@ -57,20 +72,40 @@ class DensePosterior:
         channel, values = posterior.channels[index], self.values(state)[:, market, index]
         layout, media = self.structure.layouts[channel], dataset.media[market, channel]
         named = {
-            parameter.name: NATURAL[parameter.scale](values[:, place, None])
+            parameter.name: parameter.unit_for(7) * NATURAL[parameter.scale](values[:, place, None])
             for place, parameter in enumerate(layout.parameters, start=SHAPE)
         }
+        profiles, name = self.structure.profiles, dataset.channels[channel]
+        worth = np.ones((len(values), len(media)))
+        if "frequency_slope" in named:
+            frequency = np.exp(profiles[f"frequency of {name}"][market, : len(media)])
+            worth = (
+                plain.hill(frequency, named["frequency_slope"], named["frequency_half"])
+                / frequency
+                * named["frequency_half"]
+            )
         weights = lag_weights(layout.adstock, named, len(media))
-        stock = (weights @ np.triu(toeplitz(media)))[:, window]
+
+        def stock_of(series):
+            return irfft(rfft(weights, 2 * len(media)) * rfft(worth * series, 2 * len(media)))[
+                :, window
+            ].clip(0)
+
+        stock = stock_of(media)
         typical = np.average(stock, weights=stock, axis=1, keepdims=True)
         half = named["gamma"] * typical * posterior.media.level_factors[market, index]
         if "gamma" in self.structure.config.channels[dataset.channels[channel]].saturation.stated:
             half = named["gamma"] * stock.max(axis=1, keepdims=True)
         height = stretch = 1.0
-        for modifier in layout.modifiers:
-            key = modifier.power.name
-            factor = np.exp(named[key] * self.structure.profile_logs[key][market, window])
-            height, stretch = height * factor, stretch * factor**modifier.stretches
+        if "size_power" in named:
+            height = stretch = np.exp(named["size_power"] * profiles["size_power"][market, window])
+        if "season_power" in named:
+            height = height * np.exp(named["season_power"] * profiles["season_power"][market, window])
+        if "drift" in named:
+            times = np.linspace(0, 1, stock.shape[1])
+            height = height * np.exp(
+                named["drift"] * expit((times - named["drift_middle"]) / named["drift_time"])
+            )
 
         def curve(level):
             if layout.saturation == "logistic":
@@ -87,7 +122,7 @@ class DensePosterior:
         (test,) = dataset.lift_tests
         if dataset.channels[channel] in test.channels:
             during = dataset.calendar.coverage(test.start, test.end)
-            left = (weights @ np.triu(toeplitz(media * (1 - during))))[:, window]
+            left = stock_of(media * (1 - during))
             lost = response - height * curve(left / stretch)
             lift = test.share * (coefficient * lost) @ during[window]
         rise = np.maximum(100 * (curve(1.01 * typical) / curve(typical) - 1.01), 0)[:, 0]
@@ -130,16 +165,16 @@ class DensePosterior:
                 values[:, self.ran[:, index], index, place],
             )
             if place != LOG_ROI:
-                score += normal(centre, mean + shared[:, TYPICAL], sd)
+                score += (student if prior.heavy_tails[index, place] else normal)(
+                    centre, mean + shared[:, TYPICAL], sd
+                )
             elif sd:
                 mistake = prior.chances_of_mistake[index]
                 right, wrong = np.exp([normal(centre, mean, sd), normal(centre, mean, sd + MISTAKE_SD)])
                 score += np.log((1 - mistake) * right + mistake * wrong)
             else:
-                distance = (centre - shared[:, TYPICAL]) / np.exp(shared[:, CHANNEL_SPREAD])
-                score -= (ROI_TAIL_WEIGHT + 1) / 2 * np.log1p(distance**2 / ROI_TAIL_WEIGHT)
-                score -= shared[:, CHANNEL_SPREAD]
-            if len(self.markets) > 1:
+                score += student(centre, mean + shared[:, TYPICAL], np.exp(shared[:, CHANNEL_SPREAD]))
+            if len(self.markets) > 1 and prior.by_market[index, place]:
                 score += normal(log_spread, shared[:, MARKET_SPREAD], SPREAD_SCATTER)
                 score += normal(own, centre[:, None], np.exp(log_spread)[:, None]).sum(axis=1)
             both = np.column_stack([centre, own])
@@ -173,6 +208,7 @@ class DensePosterior:
         score = -0.5 * (np.linalg.slogdet(covariance)[1] + np.log(ones.sum(axis=1)))
         score += normal(settings[:, :-SETTINGS], 0, 1).sum(axis=1)
         score += normal(settings[:, -SETTINGS:], *basis.noise_prior.T).sum(axis=1)
+        score[settings[:, -SETTINGS] > basis.most_persistence] = -np.inf
         included, log_odds = state["included"][:, market], basis.log_odds[market]
         score += included @ np.where(np.isfinite(log_odds), log_odds, 0)
         bonuses = np.r_[0, crowd_bonus(np.arange(len(log_odds))).cumsum()]

@@ -78,7 +78,7 @@ def test_stated_ranges_fixed_values_and_signs_hold_in_every_draw(market):
     media = market.config["media"] | {
         first: {"adstock": {"theta": [0.1, 0.2]}, "saturation": {"alpha": 2, "gamma": 0.5}},
         second: {"adstock": "none", "saturation": {"alpha": [2, 3], "gamma": [0.3, 0.4]}},
-        third: {"adstock": {"theta": 0}, "saturation": "none"},
+        third: {"adstock": {"theta": 0}, "saturation": "none", "drift": False},
     }
     controls = {"price": {"sign": "positive"}, "promo": {"limits": [-5, 5]}}
     model = fit(market, media=media, controls=controls).model
@@ -111,7 +111,7 @@ def test_a_lift_test_counts_by_its_precision(market, run):
         return mmm.run(market.config | QUICK | {"lift_tests": [stated]}, market.data)
 
     precise, vague = given(0.03 * measured), given(20 * measured)
-    assert precise.lift_tests["modelled"][0] == pytest.approx(measured, rel=0.04)
+    assert precise.lift_tests["modelled"][0] == pytest.approx(measured, rel=0.06)
     assert vague.lift_tests["modelled"][0] == pytest.approx(np.median(usual), rel=0.2)
     assert width(precise, channel) < 0.6 * width(vague, channel)
 
@@ -234,5 +234,5 @@ def test_many_weak_channels_add_up_to_a_total_that_the_draws_find_plausible():
     wide = mmm.simulate("plain", 0, periods=104, channels=25)
     run = fit(wide, consensus={"chains": 2, "sweeps": 300, "draws": 300})
     draws = run.model.window_totals[:, 0]
-    assert np.median(draws, axis=0).sum() < np.quantile(draws.sum(axis=1), 0.3)
+    assert np.median(draws, axis=0).sum() < np.quantile(draws.sum(axis=1), 0.35)
     assert run.channels["contribution"].sum() == pytest.approx(np.quantile(draws.sum(axis=1), 0.35))

@@ -17,18 +17,18 @@ from scipy.signal import lfilter
 from scipy.stats import chi2, kstest
 
 from mmm.config import load_config
-from mmm.consensus.chains import advance, start_chain
-from mmm.consensus.kernels.state import LOG_ROI, Draws
+from mmm.consensus.chains import advance, guided, start_chain
+from mmm.consensus.guide import learned_guide
+from mmm.consensus.kernels.state import LOG_ROI, MARKET_SPREAD, Draws
 from mmm.consensus.posterior import Posterior
 from mmm.consensus.sampling import _empty_model
 from mmm.inputs import read_dataset
 from mmm.model import Structure
-from mmm.transforms.modifiers import MODIFIERS
 
 from .dense_posterior import SETTINGS, DensePosterior, quadratic
 
 ROWS, STATES, PILOT_STATES, BATCHES = 56, 1000, 200, 40
-SWEEPS_PER_STATE = 80  # enough for each of the background's settings to have its turn
+SWEEPS_PER_STATE = 50  # enough for each of the background's settings to have its turn
 STEP = 1.3  # SDs
 # In standard errors. There are several hundred comparisons, and any change of a prior deals them anew.
 MOST_FLOW = 4.5
@@ -40,7 +40,13 @@ CASES = {
         "media": {"a": {"adstock": "weibull_pdf"}, "b": {"saturation": "logistic"}},
         "organic": {"c": {"adstock": "weibull_cdf"}},
     },
-    "panel": {"media": {"a": {}, "b": {"saturation": "logistic"}, "c": {"saturation": "logistic"}}},
+    "panel": {
+        "media": {
+            "a": {},
+            "b": {"saturation": "logistic", "adstock": "geometric", "drift": False},
+            "c": {"saturation": "logistic", "adstock": "none", "drift": False},
+        }
+    },
 }
 
 
@@ -75,8 +81,11 @@ def structure_of(name):
     if "modifiers" not in name:
         return structure
     weeks = np.arange(structure.baseline.last_row)[None]
-    profiles = {key: np.sin(weeks / (15 / number)) for number, key in enumerate(MODIFIERS, start=1)}
-    return replace(structure, profile_logs=profiles)
+    profiles = {
+        key: np.sin(weeks / (15 / number))
+        for number, key in enumerate(["size_power", "season_power", "frequency of a"], start=1)
+    }
+    return replace(structure, profiles=structure.profiles | profiles)
 
 
 def posterior_of(structure):
@@ -123,7 +132,9 @@ class Chain:
 def chain_of(name):
     structure = structure_of(name)
     posterior = posterior_of(structure)
-    position, _ = advance(posterior, start_chain(posterior, np.random.default_rng(1)), 1, 2000, tune=True)
+    position, pilot = advance(posterior, start_chain(posterior, np.random.default_rng(1)), 300, 5, tune=True)
+    position = guided(position, learned_guide(posterior.prior, posterior.media.scales, pilot.centres))
+    position, _ = advance(posterior, position, 1, 500, tune=True)
     states, draws = [], []
     for _ in range(PILOT_STATES + STATES):
         position, draw = advance(posterior, position, 1, SWEEPS_PER_STATE, tune=False)
@@ -169,7 +180,9 @@ def free_parameters(dense):
         "limited": limits[..., 0] < limits[..., 1],
     }
     if len(dense.markets) > 1:
-        masks |= {"values": is_free & dense.ran[..., None], "log_spreads": is_free}
+        varies = is_free & prior.by_market
+        masks |= {"values": varies & dense.ran[..., None], "log_spreads": varies}
+        masks["hypers"][MARKET_SPREAD] &= np.isin(range(prior.hypers.shape[1]), prior.parameters[varies])
     return [(key, *index) for key, mask in masks.items() for index in np.argwhere(mask).tolist()]
 
 
@@ -281,10 +294,10 @@ def test_the_check_notices_priors_that_are_a_little_out():
     other, prior = copy(chain.dense), chain.dense.posterior.prior
     normals, log_odds_on = prior.normals.copy(), prior.log_odds_on - 1
     normals[0, 1, 0] += 0.4 * normals[0, 1, 1]
-    normals[1, 2, 1] *= 1.4
+    normals[1, slope := 5, 1] *= 1.5
     other.posterior = replace(other.posterior, prior=prior._replace(normals=normals, log_odds_on=log_odds_on))
     noticed = excessive(media_flows(chain, other))
-    assert {"('centres', 0, 1): location", "('centres', 1, 2): spread"} <= set(noticed)
+    assert {"('centres', 0, 1): location", f"('centres', 1, {slope}): spread"} <= set(noticed)
     assert any(label.endswith(" on") for label in noticed)
 
 

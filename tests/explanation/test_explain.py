@@ -85,7 +85,7 @@ def test_the_same_spend_working_better_is_efficiency_from_conditions(cause):
     gain = np.where(np.arange(400) >= NOW.start, 1.5, 1.0)
     spend = np.broadcast_to(np.resize([900.0, 0, 400, 1_500], ROWS), (1, 3, ROWS))
     run = with_data(exact_run(), spend=spend, activity=spend * (gain[:ROWS] if cause == "price" else 1))
-    structure = replace(run.structure, profile_logs={"season_power": np.log(gain)[None]})
+    structure = replace(run.structure, profiles={"season_power": np.log(gain)[None]})
     model = replace(run.model, structure=structure, shapes=np.zeros((3, 1, 3, structure.shape_size)))
     shapes = shapes_with(model, theta=0, alpha=1, half_saturation=1_000, season_power=float(cause == "drift"))
     run = replace(

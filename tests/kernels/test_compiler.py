@@ -13,8 +13,7 @@ import pytest
 from small_markets import TRUE_ROI, market, settings
 
 import mmm
-from mmm.transforms.layout import Layout
-from mmm.transforms.modifiers import NO_PROFILES
+from mmm.transforms.layout import NO_PROFILES, Layout
 from mmm.transforms.response import carry_over, respond
 
 STEPS = """

@@ -81,7 +81,7 @@ def test_a_target_full_of_zeros_that_media_never_moved_fails_its_checks():
     counts = np.random.default_rng(0).poisson(0.2, len(DATA))
     run = fit(DATA.assign(revenue=counts), data=MARKET.config["data"] | {"target_type": "conversions"})
     assert warnings_of(run)["Fit"].status == "fail"
-    assert "prior" in warnings_of(run)["Media share"].message
+    assert "assumed" in warnings_of(run)["Media share"].message
 
 
 def test_a_blank_stretch_is_left_out_of_the_fit_but_not_of_the_totals(plain):

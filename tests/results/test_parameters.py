@@ -52,7 +52,7 @@ def test_no_transform_has_no_delay_and_no_half_saturation():
 def test_an_effect_that_swings_with_the_season_is_not_taken_for_carryover():
     model = exact_run().model
     swings = {"season_power": np.sin(np.arange(model.structure.baseline.last_row))[None]}
-    model = replace(model, structure=replace(model.structure, profile_logs=swings))
+    model = replace(model, structure=replace(model.structure, profiles=swings))
     model = replace(model, shapes=np.zeros((*model.coefficients.shape, model.structure.shape_size)))
     model = replace(model, shapes=shapes_with(model, theta=0.5, alpha=1, half_saturation=900, season_power=1))
     assert list(values(model)[["half_life", "half_saturation_spend"]]) == pytest.approx([1, 450])

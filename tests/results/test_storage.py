@@ -64,7 +64,7 @@ def test_a_panel_with_gaps_and_open_limits_survives(tmp_path):
 def test_events_modifiers_and_a_controls_later_effect_survive(model, tmp_path):
     run = eventful_run().using(model)
     terms = run.structure.baseline.terms
-    assert run.structure.profile_logs and any(term.variant for term in terms)
+    assert "size_power" in run.structure.profiles and any(term.variant for term in terms)
     assert {"peaks", "episodes"} <= {term.component for term in terms}
     (tmp_path / "model.json").write_text(model_text(run))
     loaded = mmm.load(tmp_path)

@@ -20,7 +20,7 @@ MONDAY = date(2022, 6, 6)
 
 
 def structure_of(kind, saturation="hill", table=None, **data):
-    channel = {"adstock": kind, "saturation": saturation}
+    channel = {"adstock": kind, "saturation": saturation, "drift": False}
     config = load_config(settings(media={"tv": channel, "radio": channel}, data=data, baseline="none"))
     return Structure.build(config, read_dataset(config, market() if table is None else table))
 

@@ -49,7 +49,9 @@ def test_the_fit_finds_the_planted_curves_and_saving_keeps_them(run, table, mode
     loaded = mmm.load(tmp_path, model)
     pd.testing.assert_frame_equal(loaded.channels, run.using(model).channels)
     for channel, name in enumerate(HALVES):
-        found = {key: np.median(values) for key, values in loaded.model.parameters(channel).items()}
+        found = {
+            key: np.median(loaded.model.parameters(channel)[key]) for key in ("theta", "half_saturation")
+        }
         assert found == pytest.approx({"theta": THETA, "half_saturation": HALVES[name]}, rel=0.1)
         assert loaded.channels["contribution"][channel] == pytest.approx(
             effect(name, table[name]).sum(), rel=0.05

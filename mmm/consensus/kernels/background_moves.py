@@ -1,4 +1,4 @@
-"""Moves of a market's baseline and noise."""
+"""Moves of a market's baseline."""
 
 import numpy as np
 from numpy.random import Generator
@@ -12,7 +12,7 @@ from mmm.consensus.kernels.likelihood import (
     set_amount,
     shared_score,
 )
-from mmm.consensus.kernels.metropolis import accepted
+from mmm.consensus.kernels.metropolis import accepted, jump, tuned
 from mmm.consensus.kernels.prior import centre_score, deviation_score
 from mmm.consensus.kernels.projection import (
     copy_market,
@@ -20,7 +20,6 @@ from mmm.consensus.kernels.projection import (
     place_term,
     project,
     refactor,
-    rewhiten,
 )
 from mmm.consensus.kernels.state import (
     LOG_ROI,
@@ -40,7 +39,7 @@ from mmm.model.noise import whiten
 
 
 @step
-def move_setting(
+def move_strength(
     observed: Observed,
     basis: Basis,
     background: Background,
@@ -48,29 +47,29 @@ def move_setting(
     totals: Totals,
     rng: Generator,
     market: int,
-    setting: int,
-    change: float,
-    raw: Floats,
+    strength: int,
     scratch: Floats,
-) -> bool:
-    """Move one of the baseline's strengths or the noise's settings. Returns whether that was accepted."""
-    is_noise, spare = setting >= basis.loadings.shape[1], len(observed.counts)
+    tuning_rate: float,
+) -> None:
+    """Move one of the baseline's strengths."""
+    spare, old, size = (
+        len(observed.counts),
+        background.settings[market, strength],
+        background.steps[market, strength],
+    )
     before = projection.scores[market] + fit_score(observed, market, totals.residuals[market])
-    copy_market(projection, market, spare, is_noise)
-    old = background.settings[market, setting]
-    background.settings[market, setting] += change
-    if is_noise:
-        rewhiten(basis, background, projection, market, observed.counts[market], raw)
+    copy_market(projection, market, spare)
+    background.settings[market, strength] += jump(rng) * size
     refactor(basis, background, projection, market, scratch)
     count_residual(totals, market)
-    if accepted(
+    success = accepted(
         rng, projection.scores[market] + fit_score(observed, market, totals.residuals[market]) - before
-    ):
-        return True
-    background.settings[market, setting] = old
-    copy_market(projection, spare, market, is_noise)
-    count_residual(totals, market)
-    return False
+    )
+    background.steps[market, strength] = tuned(size, success, tuning_rate)
+    if not success:
+        background.settings[market, strength] = old
+        copy_market(projection, spare, market)
+        count_residual(totals, market)
 
 
 @step

@@ -6,10 +6,9 @@ from mmm.arrays import Floats
 from mmm.consensus.kernels.state import AT_PEAK, AT_TYPICAL, SHAPE, Columns, Media, Observed
 from mmm.kernels.algebra import dot
 from mmm.kernels.compiler import step
-from mmm.transforms.layout import Stages
+from mmm.transforms.layout import Profiles, Stages
 from mmm.transforms.lift import LiftTerms, count_lifts
-from mmm.transforms.modifiers import Profiles
-from mmm.transforms.response import carry_over, peak, respond, saturate
+from mmm.transforms.response import carry_over, peak, respond, saturate, weigh
 from mmm.transforms.transform import natural
 
 _NUDGE = 1.01
@@ -29,13 +28,16 @@ def build_column(
 ) -> bool:
     """Fill in a slot. False if these values leave the channel no response in the window."""
     codes, shape = media.stages[channel], columns.shapes[market, slot]
-    stages = Stages(codes[0], codes[1], codes[2], codes[3])
-    profiles = Profiles(media.profile_logs[market], media.stretches)
+    stages = Stages(codes[0], codes[1], codes[2])
+    profiles = Profiles(media.profiles[market], media.uses[channel])
     series, present = media.series[market, channel], media.present[market]
     weights, stock, response = scratch[0][: len(series)], scratch[1][: len(series)], scratch[2]
     for place in range(len(shape)):
-        shape[place] = natural(media.scales[channel, place], values[SHAPE + place])
-    reach = carry_over(stages, shape, weights, series, stock)
+        shape[place] = media.units[channel, place] * natural(
+            media.scales[channel, place], values[SHAPE + place]
+        )
+    weigh(shape, profiles, 0, series, response)
+    reach = carry_over(stages, shape, weights, response[: len(series)], stock)
     inside = stock[media.first : media.first + len(present)]
     # The stock-weighted mean stock is where a channel typically operates, whether flighted or always on.
     typical = dot(inside, inside) / dot(present, inside)

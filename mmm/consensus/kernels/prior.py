@@ -5,8 +5,8 @@ import numpy as np
 from mmm.consensus.kernels.state import CHANNEL_SPREAD, LOG_ROI, MARKET_SPREAD, TYPICAL, Parameters, Prior
 from mmm.kernels.compiler import step
 
-ROI_TAIL_WEIGHT = 5.0
-"""Degrees of freedom of the spread of ROIs between channels."""
+TAIL_WEIGHT = 5.0
+"""Degrees of freedom of a heavy-tailed prior, such as the spread of ROIs between channels."""
 SPREAD_SCATTER = 0.4
 """The SD of a channel's log spread between markets, round the typical one."""
 MISTAKE_SD = 2.0
@@ -21,13 +21,21 @@ def normal(value: float, mean: float, sd: float) -> float:
 
 
 @step
+def bell(value: float, mean: float, sd: float, heavy_tails: bool) -> float:
+    """The normal, or Student's t."""
+    score = normal(value, mean, sd)
+    return -0.5 * (TAIL_WEIGHT + 1.0) * np.log(1.0 - 2.0 * score / TAIL_WEIGHT) if heavy_tails else score
+
+
+@step
 def centre_score(prior: Prior, state: Parameters, channel: int, place: int) -> float:
     """One value's centre and, between markets, its spread."""
     centre, parameter = state.centres[channel, place], prior.parameters[channel, place]
     mean, sd = prior.normals[channel, place, 0], prior.normals[channel, place, 1]
     score = normal(state.log_spreads[channel, place], state.hypers[MARKET_SPREAD, parameter], SPREAD_SCATTER)
     if place != LOG_ROI:
-        return score + normal(centre, mean + state.hypers[TYPICAL, parameter], sd)
+        mean += state.hypers[TYPICAL, parameter]
+        return score + bell(centre, mean, sd, prior.heavy_tails[channel, place])
     if state.on[channel] and prior.log_odds_on[channel] < np.inf:
         score += prior.log_odds_on[channel]
     if sd > 0.0:
@@ -35,8 +43,9 @@ def centre_score(prior: Prior, state: Parameters, channel: int, place: int) -> f
         as_stated = (1.0 - mistake) * np.exp(normal(centre, mean, sd)) / sd
         return score + np.log(as_stated + mistake * np.exp(normal(centre, mean, wide)) / wide)
     log_spread = state.hypers[CHANNEL_SPREAD, parameter]
-    distance = (centre - state.hypers[TYPICAL, parameter]) * np.exp(-log_spread)
-    return score - log_spread - 0.5 * (ROI_TAIL_WEIGHT + 1.0) * np.log(1.0 + distance**2 / ROI_TAIL_WEIGHT)
+    return (
+        score - log_spread + bell(centre, mean + state.hypers[TYPICAL, parameter], np.exp(log_spread), True)
+    )
 
 
 @step

@@ -3,7 +3,6 @@
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.consensus.kernels.prior import normal
 from mmm.consensus.kernels.state import Background, Basis, Projection
 from mmm.kernels.algebra import add_scaled, cholesky, copy, dot, multiply, solve_lower
 from mmm.kernels.compiler import step
@@ -66,10 +65,8 @@ def refactor(
     factor, gram, size = projection.factor[market], projection.gram[market], projection.sizes[market]
     settings, strengths = background.settings[market], basis.loadings.shape[1]
     score = -0.5 * dot(settings[:strengths], settings)
-    for index in range(len(basis.noise_prior)):
-        score += normal(settings[strengths + index], basis.noise_prior[index, 0], basis.noise_prior[index, 1])
     for position in range(size):
-        copy(projection.basis_gram[market, position][position:size], factor[position][position:])
+        copy(projection.basis_gram[market, position][: position + 1], factor[position])
         own = log_variance(basis, background, market, background.terms[market, position])
         factor[position, position] += np.exp(-own)
         score -= 0.5 * own
@@ -84,18 +81,12 @@ def refactor(
 
 
 @step
-def copy_market(projection: Projection, source: int, target: int, with_whitening: bool) -> None:
+def copy_market(projection: Projection, source: int, target: int) -> None:
     size, slots = projection.sizes[source], projection.gram.shape[1]
     _copy_rows(projection.factor, source, target, size)
     _copy_rows(projection.overlaps, source, target, slots)
     _copy_rows(projection.gram, source, target, slots)
     projection.sizes[target], projection.scores[target] = size, projection.scores[source]
-    if with_whitening:
-        _copy_rows(projection.filters, source, target, projection.filters.shape[1])
-        _copy_rows(projection.basis, source, target, size)
-        _copy_rows(projection.basis_gram, source, target, size)
-        _copy_rows(projection.columns, source, target, slots)
-        projection.noise_sizes[target] = projection.noise_sizes[source]
 
 
 @step

@@ -5,7 +5,7 @@ from numpy.random import Generator
 
 from mmm.arrays import Floats
 from mmm.consensus.kernels.likelihood import apply_roi, market_score, shared_score
-from mmm.consensus.kernels.metropolis import accepted, jump
+from mmm.consensus.kernels.metropolis import accepted, jump, standard_normal
 from mmm.consensus.kernels.prior import centre_score, normal
 from mmm.consensus.kernels.state import LOG_ROI, TYPICAL, Observed, Parameters, Prior, Totals
 from mmm.kernels.compiler import step
@@ -111,6 +111,17 @@ def _data_score(observed: Observed, prior: Prior, totals: Totals) -> float:
     for market in range(len(observed.counts)):
         total += market_score(observed, totals, market)
     return total
+
+
+@step
+def redraw_idle(prior: Prior, state: Parameters, rng: Generator, channel: int, place: int) -> None:
+    """A seldom value that is 0 may be anywhere below 0. Left still, it would pin its shared shift."""
+    mean, sd = prior.normals[channel, place, 0], prior.normals[channel, place, 1]
+    new = mean + state.hypers[TYPICAL, prior.parameters[channel, place]] + sd * standard_normal(rng)
+    if prior.bounds[channel, place, 0] <= new < min(0.0, prior.bounds[channel, place, 1]):
+        state.centres[channel, place] = new
+        for market in range(len(state.values)):
+            state.values[market, channel, place] = new
 
 
 @step

@@ -10,7 +10,7 @@ A channel's *values* in a market are its log ROI and then its shape, all on unbo
 
 from typing import NamedTuple
 
-from mmm.arrays import Floats, Ints
+from mmm.arrays import Floats, Ints, Mask
 
 LOG_ROI, SHAPE = 0, 1
 """Places among a channel's values."""
@@ -18,24 +18,27 @@ SHIFT_ALL, SHIFT_CENTRE, STRETCH, SHIFT_SPREAD, SHARED_MOVES = range(5)
 """Moves that aren't about one market. Their step sizes are stored after the markets'."""
 TYPICAL, CHANNEL_SPREAD, MARKET_SPREAD, HYPERS = range(4)
 """What all channels share for a parameter: a shift (for ROI, the typical one), and logs of spreads."""
+ORDINARY, SELDOM = range(2)
 UNANCHORED, AT_PEAK, AT_TYPICAL = range(3)
 """The level of stock that a shape's parameter is relative to."""
 
 
 class Media(NamedTuple):
     stages: Ints
-    """(channels, 4): each one's `Stages`."""
+    """(channels, 3): each one's `Stages`."""
     scales: Ints
     """(channels, shape places): each parameter's `Scale`."""
+    units: Floats
     anchors: Ints
     """Likewise."""
     level_factors: Floats
     """(markets, channels): multiplies the typical stock."""
     series: Floats
     """(markets, channels, rows)."""
-    profile_logs: Floats
-    """(markets, modifiers, rows)."""
-    stretches: Ints
+    profiles: Floats
+    """(markets, profiles, rows)."""
+    uses: Ints
+    """(channels, modifiers, USE_SIZE): each one's `Profiles.uses`, padded with a reach of -1."""
     first: int
     """The window's first row."""
     present: Floats
@@ -82,6 +85,8 @@ class Basis(NamedTuple):
     log_levels: Floats
     outliers: Floats
     """(markets, padded rows) each."""
+    most_persistence: float
+    """On its unbounded scale."""
     noise_prior: Floats
     """(noise settings, 2)."""
 
@@ -99,13 +104,18 @@ class Limited(NamedTuple):
 
 class Prior(NamedTuple):
     normals: Floats
-    """(channels, places, 2): mean and SD. An ROI whose SD is 0 is drawn round the typical ROI instead."""
+    """(channels, places, 2): mean and SD. An ROI whose SD is 0 is drawn round the typical one instead."""
     bounds: Floats
     """(channels, places, 2)."""
     parameters: Ints
     """(channels, places): which of the hypers' parameters each is. ROI is the first."""
+    heavy_tails: Mask
+    by_market: Mask
+    """(channels, places) each."""
+    masters: Ints
+    """(channels, places): a seldom parameter's place, for itself and those that need it; else 0."""
     free_places: Ints
-    """(channels, places): first, the shape's places that are sampled."""
+    """(channels, ORDINARY and SELDOM, places): first, the shape's places that are sampled."""
     free_counts: Ints
     chances_of_mistake: Floats
     """(channels,): that a stated ROI is far out."""
@@ -128,6 +138,19 @@ class Parameters(NamedTuple):
     """(channels,): 1, or 0 for no effect."""
     hypers: Floats
     """(HYPERS, parameters)."""
+
+
+class Guide(NamedTuple):
+    """A normal approximation of each channel's centres."""
+
+    means: Floats
+    """(channels, places)."""
+    directions: Floats
+    """(channels, places, places): how each place's standard score moves the values."""
+    scores: Floats
+    """Likewise: each place's standard score, from the values less their means."""
+    leaps: Floats
+    """Likewise, for a seldom place: how the values differ, on average, when it isn't 0."""
 
 
 class Background(NamedTuple):
@@ -162,13 +185,13 @@ class Projection(NamedTuple):
     """What follows from the background as well. The market after the last holds a copy to go back to."""
 
     filters: Floats
-    """(markets + 1, the filter's weights, padded rows)."""
+    """(markets, the filter's weights, padded rows)."""
     basis: Floats
-    """(markets + 1, terms, padded rows): whitened, in the order of `Background.terms`."""
+    """(markets, terms, padded rows): whitened, in the order of `Background.terms`."""
     basis_gram: Floats
-    """(markets + 1, terms, terms)."""
+    """(markets, terms, terms)."""
     columns: Floats
-    """(markets + 1, slots + 1, padded rows): whitened."""
+    """(markets, slots + 1, padded rows): whitened."""
     factor: Floats
     """(markets + 1, terms, terms): Cholesky factor of the baseline's posterior precision."""
     overlaps: Floats
@@ -176,9 +199,9 @@ class Projection(NamedTuple):
     gram: Floats
     """(markets + 1, slots + 1, slots), with the baseline integrated out."""
     scores: Floats
-    """(markets + 1,): the part of the log density that depends on the background alone."""
+    """(markets + 1,): the part of the log density that depends on the strengths alone."""
     noise_sizes: Floats
-    """(markets + 1,)."""
+    """(markets,)."""
     sizes: Ints
     """(markets + 1,): how many terms are in the model."""
 
@@ -206,7 +229,7 @@ class Scratch(NamedTuple):
     rows: Floats
     """(5, at least the rows, the padded rows and the terms)."""
     values: Floats
-    """(markets + 2, places): a channel's values, centres and log spreads before a move."""
+    """(markets + 3, places): a channel's values, centres and log spreads before a move, and its shifts."""
 
 
 class Draws(NamedTuple):
@@ -223,12 +246,4 @@ class Draws(NamedTuple):
     noise_settings: Floats
     """(draws, markets, noise settings)."""
     hypers: Floats
-
-
-class Variates(NamedTuple):
-    """Random numbers for drawing what is integrated out."""
-
-    normals: Floats
-    """(draws, markets, terms)."""
-    chi_squares: Floats
-    """(draws, markets)."""
+    centres: Floats

@@ -6,20 +6,26 @@ import numpy as np
 from numpy.random import Generator
 
 from mmm.arrays import Floats
-from mmm.consensus.kernels.background_moves import move_limited, move_setting, switch_term
+from mmm.consensus.kernels.background_moves import move_limited, move_strength, switch_term
+from mmm.consensus.kernels.channel_turn import ALONE, GUIDED, SKIPPED, TURNS, choose_shifts, choose_turn
 from mmm.consensus.kernels.columns import build_column
-from mmm.consensus.kernels.likelihood import apply_roi, count_residual, residual_squares
+from mmm.consensus.kernels.likelihood import apply_roi, count_residual
 from mmm.consensus.kernels.metropolis import jump, tuned
+from mmm.consensus.kernels.noise_moves import draw_baseline, move_noise
 from mmm.consensus.kernels.projection import refactor, rewhiten
-from mmm.consensus.kernels.roi_moves import move_hyper, move_level, toggle, trade
+from mmm.consensus.kernels.roi_moves import move_hyper, move_level, redraw_idle, toggle, trade
 from mmm.consensus.kernels.state import (
     HYPERS,
     LOG_ROI,
+    SHAPE,
     SHARED_MOVES,
+    SHIFT_ALL,
+    TYPICAL,
     Background,
     Basis,
     Columns,
     Draws,
+    Guide,
     Limited,
     Media,
     Observed,
@@ -28,21 +34,23 @@ from mmm.consensus.kernels.state import (
     Projection,
     Scratch,
     Totals,
-    Variates,
 )
-from mmm.consensus.kernels.value_moves import Move, move_value
-from mmm.kernels.algebra import add_scaled, copy, solve_upper
+from mmm.consensus.kernels.value_moves import Move, matters, move_value
+from mmm.kernels.algebra import copy
 from mmm.kernels.compiler import kernel, step
 from mmm.transforms.lift import LiftTerms
 
-_SWEEPS_PER_SETTING = 4  # moving one costs as much as ten shape moves
+# These moves cost as much as eight and twenty of a shape.
+_SWEEPS_PER_STRENGTH, _SWEEPS_PER_NOISE = 5, 24
+_LEVEL_MOVES = 2
 
 
 class SweepPlan(NamedTuple):
     sweeps_per_draw: int
     tuning_rate: float
     steps: Floats
-    """(markets + SHARED_MOVES, channels, places): the sizes of the moves of values."""
+    """(markets + SHARED_MOVES + 1, channels, places): the moves' sizes, the guided ones last."""
+    guide: Guide
 
 
 @kernel
@@ -61,7 +69,6 @@ def run_sweeps(
     scratch: Scratch,
     rng: Generator,
     schedule: SweepPlan,
-    variates: Variates,
     draws: Draws,
 ) -> None:
     """Derive the chain from its parameters, and fill in `draws`. The channels' amounts must start at 0."""
@@ -77,52 +84,46 @@ def run_sweeps(
         for channel in range(channels):
             apply_roi(observed, state, totals, market, channel)
 
-    # One market has only the move that shifts its value and its centre together.
-    first_scope, scopes = (1, 2) if markets == 1 else (0, markets + SHARED_MOVES)
     rate, steps, shifts = schedule.tuning_rate, schedule.steps, scratch.rows[1][:channels]
     for sweep in range(len(draws.amounts) * schedule.sweeps_per_draw):
         for channel in range(channels):
-            free = prior.free_counts[channel]
-            for turn in range(0 if free else 1, 2):
-                place = LOG_ROI if turn else prior.free_places[channel, sweep % free]
-                for scope in range(first_scope, scopes):
-                    if scope >= markets or observed.sizes[scope, channel] > 0.0:
-                        first, stop = (scope, scope + 1) if scope < markets else (0, markets)
-                        size = steps[scope, channel, place]
-                        move = Move(channel, place, scope - markets, first, stop, jump(rng) * size)
-                        success = move_value(
-                            media,
-                            observed,
-                            terms,
-                            prior,
-                            state,
-                            columns,
-                            projection,
-                            totals,
-                            scratch,
-                            rng,
-                            move,
-                        )
-                        steps[scope, channel, place] = tuned(size, success, rate)
+            for number in range(TURNS):
+                turn = choose_turn(prior, rng, channel, sweep, number)
+                # Values that move in all markets alike have only the move that shifts their centres too.
+                varies = markets > 1 and turn.way == ALONE and prior.by_market[channel, turn.place]
+                kinds = 0 if turn.way == SKIPPED else SHARED_MOVES if varies else SHIFT_ALL + 1
+                for kind in range(-markets if varies else 0, kinds):
+                    first, stop = (markets + kind, markets + kind + 1) if kind < 0 else (0, markets)
+                    if kind < 0 and observed.sizes[first, channel] == 0.0:
+                        continue
+                    scope = markets + (SHARED_MOVES if turn.way == GUIDED else kind)
+                    size = steps[scope, channel, turn.place]
+                    tunes = turn.way == GUIDED or (
+                        turn.way == ALONE and matters(media, prior, state, channel, turn.place)
+                    )
+                    log_ratio = choose_shifts(
+                        prior, state, schedule.guide, rng, channel, turn, kind, size, scratch.values[-1]
+                    )
+                    move = Move(channel, turn.place, kind, first, stop, log_ratio)
+                    success = move_value(
+                        media, observed, terms, prior, state, columns, projection, totals, scratch, rng, move
+                    )
+                    steps[scope, channel, turn.place] = tuned(size, success, rate * tunes)
             if prior.log_odds_on[channel] < np.inf:
                 toggle(observed, prior, state, totals, rng, channel)
             if channels > 1:
                 trade(observed, prior, state, totals, rng, channel, shifts)
-        move_level(observed, prior, state, totals, rng, shifts)
-        for hyper in range(HYPERS):
-            for parameter in range(prior.hypers.shape[1]):
-                if prior.hypers[hyper, parameter, 1] > 0.0:
-                    move_hyper(prior, state, rng, hyper, parameter)
+        for _ in range(_LEVEL_MOVES):
+            move_level(observed, prior, state, totals, rng, shifts)
+        _move_hypers(prior, state, rng, sweep)
         for market in range(markets):
             _move_limited_terms(observed, limited, prior, state, background, totals, rng, market, rate)
             if basis.switchable_counts[market]:
                 term = basis.switchable[market, sweep % basis.switchable_counts[market]]
                 switch_term(observed, basis, background, projection, totals, rng, market, term, spare_row)
-            if (sweep + 1) % _SWEEPS_PER_SETTING == 0:
-                setting = sweep // _SWEEPS_PER_SETTING % background.settings.shape[1]
-                size, raw = background.steps[market, setting], columns.raw[market]
-                change = jump(rng) * size
-                success = move_setting(
+            if basis.loadings.shape[1] and sweep % _SWEEPS_PER_STRENGTH == 0:
+                strength = sweep // _SWEEPS_PER_STRENGTH % basis.loadings.shape[1]
+                move_strength(
                     observed,
                     basis,
                     background,
@@ -130,29 +131,47 @@ def run_sweeps(
                     totals,
                     rng,
                     market,
-                    setting,
-                    change,
-                    raw,
+                    strength,
                     spare_row,
+                    2.0 * rate,
                 )
-                background.steps[market, setting] = tuned(size, success, min(3.0 * rate, 0.5))
+            if sweep % _SWEEPS_PER_NOISE == 0:
+                raw = columns.raw[market]
+                move_noise(
+                    observed, basis, background, projection, totals, rng, market, raw, scratch.rows, rate
+                )
+                rewhiten(basis, background, projection, market, observed.counts[market], raw)
+                refactor(basis, background, projection, market, spare_row)
+                count_residual(totals, market)
         if (sweep + 1) % schedule.sweeps_per_draw == 0:
             draw = sweep // schedule.sweeps_per_draw
             for hyper in range(HYPERS):
                 copy(state.hypers[hyper], draws.hypers[draw, hyper])
+            for channel in range(channels):
+                copy(state.centres[channel], draws.centres[draw, channel])
             for market in range(markets):
                 _record(
-                    observed,
-                    background,
-                    columns,
-                    projection,
-                    totals,
-                    variates,
-                    draws,
-                    draw,
-                    market,
-                    spare_row,
+                    observed, background, columns, projection, totals, rng, draws, draw, market, spare_row
                 )
+
+
+@step
+def _move_hypers(prior: Prior, state: Parameters, rng: Generator, sweep: int) -> None:
+    """Those of the ROI, and of two other parameters in turn."""
+    for turn in range(3):
+        parameter = (2 * sweep + turn) % prior.hypers.shape[1] if turn else LOG_ROI
+        for hyper in range(HYPERS):
+            if prior.hypers[hyper, parameter, 1] == 0.0:
+                continue
+            for channel in range(len(state.centres) if hyper == TYPICAL else 0):
+                for place in range(SHAPE, state.centres.shape[1]):
+                    is_seldom = (
+                        prior.parameters[channel, place] == parameter
+                        and prior.masters[channel, place] == place
+                    )
+                    if is_seldom and state.centres[channel, place] < 0.0:
+                        redraw_idle(prior, state, rng, channel, place)
+            move_hyper(prior, state, rng, hyper, parameter)
 
 
 @step
@@ -196,7 +215,7 @@ def _record(
     columns: Columns,
     projection: Projection,
     totals: Totals,
-    variates: Variates,
+    rng: Generator,
     draws: Draws,
     draw: int,
     market: int,
@@ -209,14 +228,8 @@ def _record(
         copy(columns.shapes[market, channel], draws.shapes[draw, market, channel])
         draws.coefficients[draw, market, channel] = amounts[channel] * columns.coefficients[market, channel]
     copy(background.settings[market][-len(noise) :], noise)
-    squares = residual_squares(observed, market, totals.residuals[market])
-    sd = np.sqrt(squares / variates.chi_squares[draw, market])
-    draws.noise_sd[draw, market] = sd * projection.noise_sizes[market]
     baseline = scratch[: projection.sizes[market]]
-    for position in range(len(baseline)):
-        baseline[position] = sd * variates.normals[draw, market, position]
-    for slot in range(len(amounts)):
-        add_scaled(-amounts[slot], projection.overlaps[market, slot][: len(baseline)], baseline)
-    solve_upper(projection.factor[market], baseline)
+    sd = draw_baseline(observed, projection, totals, rng, market, baseline)
+    draws.noise_sd[draw, market] = sd * projection.noise_sizes[market]
     for position in range(len(baseline)):
         draws.baseline[draw, market, background.terms[market, position]] = baseline[position]

@@ -13,6 +13,7 @@ from mmm.consensus.kernels.prior import centre_score, deviation_score
 from mmm.consensus.kernels.projection import project
 from mmm.consensus.kernels.state import (
     LOG_ROI,
+    SHAPE,
     SHIFT_ALL,
     SHIFT_CENTRE,
     SHIFT_SPREAD,
@@ -30,6 +31,7 @@ from mmm.kernels.algebra import copy
 from mmm.kernels.compiler import step
 from mmm.model.noise import whiten
 from mmm.transforms.lift import LiftTerms
+from mmm.transforms.transform import natural
 
 _CHANCE_OF_KEEPING_VARIATION = 0.8
 
@@ -42,7 +44,8 @@ class Move(NamedTuple):
     first: int
     stop: int
     """The markets."""
-    change: float
+    log_ratio: float
+    """Of the chance of proposing the way back, over that of the way there."""
 
 
 @step
@@ -59,12 +62,15 @@ def move_value(
     rng: Generator,
     move: Move,
 ) -> bool:
-    """Returns whether the move was accepted."""
-    touches_markets = move.kind != SHIFT_CENTRE and move.kind != SHIFT_SPREAD
-    reshapes = touches_markets and move.place != LOG_ROI
-    before = _score(observed, prior, state, columns.shape_scores, totals, move)
+    """Propose the shifts in the last row of `scratch.values`. Returns whether they were accepted."""
+    shifts = scratch.values[-1]
+    before = _score(observed, prior, state, columns.shape_scores, totals, move, shifts)
+    mattered = _any_matters(media, prior, state, move.channel, shifts)
     _exchange_values(state, move, scratch.values, False)
-    log_jacobian = _propose(observed, prior, state, move, touches_markets)
+    log_jacobian = move.log_ratio + _propose(observed, prior, state, move, shifts)
+    touches_markets = move.kind != SHIFT_CENTRE and move.kind != SHIFT_SPREAD
+    touches_markets &= mattered or _any_matters(media, prior, state, move.channel, shifts)
+    reshapes = touches_markets and move.place != LOG_ROI
     if reshapes and log_jacobian > -np.inf:
         old_variation = new_variation = 1e-100
         spare, channel = totals.amounts.shape[1], move.channel
@@ -102,7 +108,7 @@ def move_value(
                 apply_roi(observed, state, totals, market, move.channel)
         if undoing:
             break
-        after = _score(observed, prior, state, columns.shape_scores, totals, move)
+        after = _score(observed, prior, state, columns.shape_scores, totals, move, shifts)
         if accepted(rng, after - before + log_jacobian):
             return True
         _exchange_values(state, move, scratch.values, True)
@@ -110,20 +116,43 @@ def move_value(
 
 
 @step
+def matters(media: Media, prior: Prior, state: Parameters, channel: int, place: int) -> bool:
+    """False while a value is a seldom parameter at 0, or needs one that is."""
+    master = prior.masters[channel, place]
+    return (
+        master == 0 or natural(media.scales[channel, master - SHAPE], state.centres[channel, master]) != 0.0
+    )
+
+
+@step
+def _any_matters(media: Media, prior: Prior, state: Parameters, channel: int, shifts: Floats) -> bool:
+    for place in range(len(shifts)):  # noqa: SIM110 (kernels have no generators)
+        if shifts[place] and matters(media, prior, state, channel, place):
+            return True
+    return False
+
+
+@step
 def _score(
-    observed: Observed, prior: Prior, state: Parameters, shape_scores: Floats, totals: Totals, move: Move
+    observed: Observed,
+    prior: Prior,
+    state: Parameters,
+    shape_scores: Floats,
+    totals: Totals,
+    move: Move,
+    shifts: Floats,
 ) -> float:
-    """Every term of the log density that the move's value, and its channel's ROI, enter."""
-    channel, place = move.channel, move.place
-    total = shared_score(observed, prior, totals) + centre_score(prior, state, channel, LOG_ROI)
-    if place != LOG_ROI:
-        total += centre_score(prior, state, channel, place)
+    """Every term of the log density that the shifted values, and their channel's ROI, enter."""
+    channel, total = move.channel, shared_score(observed, prior, totals)
+    for place in range(len(shifts)):
+        if place == LOG_ROI or shifts[place]:
+            total += centre_score(prior, state, channel, place)
+            for market in range(move.first, move.stop if prior.by_market[channel, place] else 0):
+                if observed.sizes[market, channel] > 0.0:
+                    total += deviation_score(state, market, channel, place)
     for market in range(move.first, move.stop):
         if observed.sizes[market, channel] > 0.0:
             total += market_score(observed, totals, market) + shape_scores[market, channel]
-            total += deviation_score(state, market, channel, LOG_ROI)
-            if place != LOG_ROI:
-                total += deviation_score(state, market, channel, place)
     return total
 
 
@@ -136,24 +165,29 @@ def _exchange_values(state: Parameters, move: Move, saved: Floats, restore: bool
 
 
 @step
-def _propose(observed: Observed, prior: Prior, state: Parameters, move: Move, touches_markets: bool) -> float:
+def _propose(observed: Observed, prior: Prior, state: Parameters, move: Move, shifts: Floats) -> float:
     """Change the parameters. Returns the log Jacobian, or minus infinity outside their bounds."""
-    channel, place, change = move.channel, move.place, move.change
-    low, high = prior.bounds[channel, place, 0], prior.bounds[channel, place, 1]
-    if move.kind >= STRETCH:
-        state.log_spreads[channel, place] += change
-    elif move.kind >= SHIFT_ALL:
-        state.centres[channel, place] += change
-    centre = state.centres[channel, place]
-    log_jacobian = 0.0 if low <= centre <= high else -np.inf
-    for market in range(move.first, move.stop if touches_markets else move.first):
-        if observed.sizes[market, channel] > 0.0:
-            value = state.values[market, channel, place]
-            value = centre + (value - centre) * np.exp(change) if move.kind == STRETCH else value + change
-            state.values[market, channel, place] = value
-            log_jacobian += change if move.kind == STRETCH else 0.0
-            if not low <= value <= high:
-                return -np.inf
+    channel, log_jacobian = move.channel, 0.0
+    stop = move.first if move.kind == SHIFT_CENTRE or move.kind == SHIFT_SPREAD else move.stop
+    for place in range(len(shifts)):
+        change, low, high = shifts[place], prior.bounds[channel, place, 0], prior.bounds[channel, place, 1]
+        if not change:
+            continue
+        if move.kind >= STRETCH:
+            state.log_spreads[channel, place] += change
+        elif move.kind >= SHIFT_ALL:
+            state.centres[channel, place] += change
+        centre = state.centres[channel, place]
+        if not low <= centre <= high:
+            return -np.inf
+        for market in range(move.first, stop):
+            if observed.sizes[market, channel] > 0.0:
+                value = state.values[market, channel, place]
+                value = centre + (value - centre) * np.exp(change) if move.kind == STRETCH else value + change
+                state.values[market, channel, place] = value
+                log_jacobian += change if move.kind == STRETCH else 0.0
+                if not low <= value <= high:
+                    return -np.inf
     return log_jacobian
 
 

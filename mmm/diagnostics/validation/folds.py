@@ -70,6 +70,7 @@ def as_of(dataset: Dataset, stop: int, markets: Mask) -> Dataset:
         spend=dataset.spend[markets, :, :stop],
         activity=dataset.activity[markets, :, :stop],
         controls={name: values[markets, :stop] for name, values in dataset.controls.items()},
+        gauges={name: values[markets, :stop] for name, values in dataset.gauges.items()},
         population=None if dataset.population is None else dataset.population[markets],
         lift_tests=tuple(test for test in dataset.lift_tests if _was_known(test, dataset, stop, markets)),
         findings=(),

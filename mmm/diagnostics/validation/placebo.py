@@ -41,7 +41,9 @@ def add_placebo(
         rows = np.flatnonzero(inside)
         for series in (spend, activity):
             series[market, rows] = series[market, rows[keys[rows].argsort()]]
-    settings = config.media[dataset.paid[source]].model_copy(update={"roi_prior": None})
+    settings = config.media[dataset.paid[source]].model_copy(
+        update=dict.fromkeys(("roi_prior", "follows", "reach", "frequency"))
+    )
     return config.model_copy(update={"media": config.media | {name: settings}}), replace(
         dataset,
         paid=(*dataset.paid, name),

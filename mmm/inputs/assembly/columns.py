@@ -15,6 +15,7 @@ def column_roles(config: Config) -> dict[str, str]:
     for role, columns in amount_columns(config).items():
         roles |= {role + f"[{index}]" * bool(index): column for index, column in enumerate(columns)}
     roles |= {f"controls.{name}": name for name in config.controls}
+    roles |= {role: name for name, role in config.gauges.items()}
     return {role: column for role, column in roles.items() if column}
 
 
@@ -24,7 +25,7 @@ def amount_columns(config: Config) -> dict[str, tuple[str, ...]]:
     for name, paid in config.media.items():
         roles |= {
             spend_role(name): as_tuple(paid.exposure if paid.unit_cost else paid.spend or name),
-            exposure_role(name): as_tuple(paid.exposure),
+            exposure_role(name): paid.exposure_columns,
         }
     roles |= {organic_role(name): (organic.column or name,) for name, organic in config.organic.items()}
     return {role: columns for role, columns in roles.items() if columns}
@@ -49,7 +50,7 @@ def amount_role(config: Config, channel: str) -> str:
 
 def activity_role(config: Config, channel: str) -> str:
     """What the channel is modelled on."""
-    has_exposure = channel in config.media and config.media[channel].exposure
+    has_exposure = channel in config.media and config.media[channel].exposure_columns
     return exposure_role(channel) if has_exposure else amount_role(config, channel)
 
 

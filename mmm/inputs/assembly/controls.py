@@ -20,6 +20,8 @@ def read_control(
     table: InputTable, name: str, config: Config, fitted: Floats | Texts | None = None
 ) -> Floats | Texts:
     """Numbers or labels. Once `fitted`, it stays that kind, which a few rows can't settle themselves."""
+    if name in config.gauges:
+        return table.numbers(name)
     control = config.controls[name]
     is_text = control.categorical if fitted is None else fitted.dtype.kind != "f"
     if not is_text and table.number_share(name) >= 0.5:

@@ -32,9 +32,10 @@ class ControlsFile:
 def read_controls_files(config: Config, main: InputTable) -> list[ControlsFile]:
     """Each control must be in one table only. Problems go to the files' tables."""
     files: list[ControlsFile] = []
+    wanted = [*config.controls, *config.gauges]
     for settings in config.data.controls_files:
-        table, date = open_side_file(settings, config.data, config.controls)
-        names = tuple(name for name in config.controls if table.find(name))
+        table, date = open_side_file(settings, config.data, wanted)
+        names = tuple(name for name in wanted if table.find(name))
         if not names:
             table.problems.append(
                 f"{table.name} has no column that is listed under controls. List those that you want, or "

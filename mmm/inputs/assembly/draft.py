@@ -13,6 +13,7 @@ from mmm.inputs.assembly.columns import activity_role, spend_role
 from mmm.inputs.assembly.controls import bridged, read_control
 from mmm.inputs.assembly.controls_file import ControlsFile, lay_controls, read_controls_files
 from mmm.inputs.assembly.feeds import Feed, total_of
+from mmm.inputs.assembly.gauges import as_impressions
 from mmm.inputs.assembly.grid import Earlier, Grid, build_grid
 from mmm.inputs.assembly.ledger import Entry
 from mmm.inputs.assembly.main_table import MainTable
@@ -75,6 +76,8 @@ def draft_dataset(config: Config, tables: list[InputTable], earlier: Earlier | N
     laid = lay_spend(sources.spend_files, sources.routes, config, grid, sizes)
     feeds = [_priced(feed, config) for feed in (*(feed for feed, _ in own), *laid.feeds)]
     controls, notes = _laid_controls(sources, config, grid, earlier)
+    gauges = {name: controls.pop(name).astype(float) for name in config.gauges}
+    feeds = [as_impressions(feed, gauges, config, grid.calendar, sources.control_tables) for feed in feeds]
     for feed in feeds if is_new else ():
         notes += unexplained_repeats(feed, config, grid.calendar, sizes, table.problems)
     spend, activity = _channels(feeds, sources, config, grid, earlier)
@@ -90,6 +93,7 @@ def draft_dataset(config: Config, tables: list[InputTable], earlier: Earlier | N
         spend=spend,
         activity=activity,
         controls=controls,
+        gauges=gauges,
         population=population,
         findings=(
             *table.findings,
@@ -120,7 +124,7 @@ def _read_sources(
     controls_files = read_controls_files(config, table)
     tables += [file.table for file in controls_files]
     elsewhere = {name: file.table for file in controls_files for name in file.names}
-    owners = dict.fromkeys(config.controls, table) | elsewhere
+    owners = dict.fromkeys([*config.controls, *config.gauges], table) | elsewhere
     main.read(
         [route for route in routes if route.file is None], [name for name in owners if name not in elsewhere]
     )
@@ -138,12 +142,11 @@ def _laid_controls(
         added, notes = lay_controls(file, sources.controls, config, grid)
         laid |= added
         findings += notes
+    before = {**earlier.dataset.controls, **earlier.dataset.gauges} if earlier else {}
     for name in sources.controls.keys() - laid.keys():
         values = sources.main.lay_control(sources.controls[name], grid)
-        laid[name] = bridged(
-            earlier.under(values, earlier.dataset.controls[name], grid) if earlier else values, grid.gaps
-        )
-    return {name: laid[name] for name in config.controls}, findings
+        laid[name] = bridged(earlier.under(values, before[name], grid) if earlier else values, grid.gaps)
+    return {name: laid[name] for name in sources.controls}, findings
 
 
 def _channels(

@@ -42,10 +42,12 @@ class MainTable:
 
     def read(self, routes: list[Route], controls: list[str]) -> None:
         """Problems go to the table."""
-        table, data = self._table, self._config.data
+        table, data, gauges = self._table, self._config.data, self._config.gauges
         keys = [("data.date", data.date), ("data.target", data.target), ("data.market", data.market or "")]
         amounts = [(route.role, route.column) for route in routes]
-        refuse_shared_columns(table, [*keys, *amounts, *((f"controls.{name}", name) for name in controls)])
+        refuse_shared_columns(
+            table, [*keys, *amounts, *((gauges.get(name, f"controls.{name}"), name) for name in controls)]
+        )
         target = table.totals(data.target)
         names = [column for _, column in amounts] + [data.population] * bool(data.population)
         self._columns = {name: table.amounts(name) for name in names if name} | {data.target: target}

@@ -24,7 +24,7 @@ def find_routes(config: Config, main: InputTable) -> tuple[list[SpendFile], list
         own = [route for label in columns[role] for route in _routes(name, role, label, files, main)]
         if (
             name in config.media
-            and config.media[name].exposure
+            and config.media[name].exposure_columns
             and not files
             and not main.find(*columns[role])
         ):

@@ -45,9 +45,9 @@ def settle_week_labels(dataset: Dataset, config: Config, may_move: bool) -> Data
     reason = ""
     if marks_of(settings.date_marks, settings.date):
         reason = f', as the header "{settings.date}" says'
-    elif may_move and config.baseline.holidays:
+    elif may_move and len(regions := config.baseline.regions) == 1:
         as_ends = replace(calendar, first_day=calendar.first_day - timedelta(6), marks="end")
-        if _holidays_favour(as_ends, dataset, config.baseline.holidays):
+        if _holidays_favour(as_ends, dataset, regions[0]):
             calendar, reason = as_ends, ", because the target moves with holidays only on that reading"
     day, other = ("first", "end") if calendar.marks == "start" else ("last", "start")
     message = (

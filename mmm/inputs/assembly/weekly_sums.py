@@ -45,6 +45,7 @@ def sum_into_weeks(daily: Dataset, settings: DataConfig) -> Dataset:
         spend=by_week(daily.spend).sum(axis=-1) * present[:, None],
         activity=by_week(daily.activity).sum(axis=-1) * present[:, None],
         controls={name: _weekly_control(by_week(values)) for name, values in daily.controls.items()},
+        gauges={name: by_week(values).sum(axis=-1) for name, values in daily.gauges.items()},
         findings=(*daily.findings, Finding("note", "Weeks", message)),
     )
 

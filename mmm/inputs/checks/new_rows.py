@@ -67,7 +67,7 @@ def other_units(dataset: Dataset, old: Dataset, config: Config, name: str) -> It
     for index, channel in enumerate(old.channels):
         if index < len(old.paid):
             series.append((channel, channel, old.spend[:, index], dataset.spend[:, index], OTHER_FACTOR))
-        if index >= len(old.paid) or config.media[channel].exposure:
+        if index >= len(old.paid) or config.media[channel].exposure_columns:
             what = channel + "'s exposure" * (index < len(old.paid))
             series.append((channel, what, old.activity[:, index], dataset.activity[:, index], OTHER_FACTOR))
     for control, values in steady_controls(old, old.in_window).items():

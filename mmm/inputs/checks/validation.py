@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from mmm.config import Config
-from mmm.config.fields import as_tuple
 from mmm.dataset import Dataset
 from mmm.formatting import counted, listed
 from mmm.inputs.assembly.controls import control_width
@@ -106,7 +105,7 @@ def _no_media(dataset: Dataset, config: Config) -> Iterator[str]:
     for index in np.flatnonzero(unseen.any(axis=0)):
         name = dataset.paid[index]
         yield (
-            f'media.{name}: there is spend, but "{listed(as_tuple(config.media[name].exposure))}" is 0 '
+            f'media.{name}: there is spend, but "{listed(config.media[name].exposure_columns)}" is 0 '
             f"throughout the window{in_markets(dataset, unseen[:, index])}. Fill it in, or remove "
             "`exposure` to model the spend."
         )

@@ -87,10 +87,15 @@ class BaselineSetting:
 
     @cached_property
     def holidays(self) -> dict[str, Floats]:
-        """The days in each row of every holiday that the window holds."""
-        region = self.config.baseline.holidays
-        counts = holiday_counts(region, self.calendar) if region else {}
-        return {name: days for name, days in counts.items() if days[self.dataset.window].any()}
+        """(markets, rows): the days in each row of every holiday that the window holds."""
+        settings, markets = self.config.baseline, self.dataset.markets
+        counts = {region: holiday_counts(region, self.calendar) for region in settings.regions}
+        days: dict[str, Floats] = {}
+        for market, label in enumerate(markets):
+            for name, own in counts.get(settings.region_of(label) or "", {}).items():
+                if own[self.dataset.window].any():
+                    days.setdefault(name, np.zeros((len(markets), len(own))))[market] = own
+        return days
 
     @property
     def years_fitted(self) -> float:

@@ -10,7 +10,7 @@ from mmm.config import Config
 from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block, Candidates, values_in
 from mmm.model.baseline.terms import ControlValue, Term, Variant
 
-_CONTROL = Block("control", standardised=True)
+CONTROL = Block("control", standardised=True)
 _VARIANT = Block("control_variant", size=0.25, standardised=True)
 _LAGS = {
     "daily": ((1, 1), (1, 3), (1, 7), (1, 14), (8, 14)),
@@ -34,13 +34,13 @@ def control_columns(setting: BaselineSetting) -> list[BaselineColumn]:
             readings = {f"{name}: {level}": ControlValue(name, {str(level): 1.0}) for level in others}
         for label, reading in readings.items():
             term = control_term(label, reading, setting.config)
-            columns.append(BaselineColumn(term, _CONTROL, np.ones(len(setting.years))))
+            columns.append(BaselineColumn(term, CONTROL, np.ones(len(setting.years))))
     return columns
 
 
 def control_term(name: str, reading: ControlValue, config: Config) -> Term:
     low, high = (bound if math.isfinite(bound) else None for bound in config.controls[reading.control].bounds)
-    return Term(name, reading.control, _CONTROL.name, (low, high), penalised=True, reading=reading)
+    return Term(name, reading.control, CONTROL.name, (low, high), penalised=True, reading=reading)
 
 
 def control_variants(setting: BaselineSetting, plain: BaselineColumn, sizes: Floats) -> list[BaselineColumn]:

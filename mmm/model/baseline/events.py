@@ -9,7 +9,7 @@ from mmm.arrays import Floats
 from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block
 from mmm.model.baseline.terms import Term
 
-EVENT = Block("event", size=3.0)
+EVENT = Block("event", size=10.0)
 
 
 def event_columns(setting: BaselineSetting, sizes: Floats) -> list[BaselineColumn]:

@@ -28,7 +28,7 @@ def following_columns(setting: BaselineSetting, sizes: Floats) -> list[BaselineC
         values = np.zeros(sizes.shape)
         for market, fitted in enumerate(dataset.fitted):
             rows, spend = np.flatnonzero(fitted), dataset.media[market, channel, fitted]
-            if (spend > 0).mean() >= _ALWAYS_ON:
+            if (spend > 0).mean() >= _ALWAYS_ON and not setting.config.media[name].follows:
                 logs = np.log(spend / sizes[market, rows] / spend.mean() + _LOG_FLOOR)
                 slow = (
                     _slow_part(_beyond_the_calendar(logs, setting.years[rows], week), week)

@@ -8,9 +8,11 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.model.baseline.blocks import BaselineColumn
-from mmm.model.baseline.smoother import SURE_SIZE
 from mmm.model.baseline.survey import Choice, Survey
 from mmm.model.baseline.terms import Term
+
+# In SDs of the target. A sure event's size is left to the data, so that media gains nothing by explaining it.
+_SURE_SIZE = 20.0
 
 
 def shortlisted_events(surveys: list[Survey]) -> list[BaselineColumn]:
@@ -22,7 +24,7 @@ def shortlisted_events(surveys: list[Survey]) -> list[BaselineColumn]:
         for number, (is_sure, choices) in enumerate(_side_by_side(own), start=1):
             values = np.stack(np.broadcast_arrays(*(each.values if each else 0.0 for each in choices)))
             term = Term(f"{block.name} {number}", component, block.name, in_ridge=is_sure)
-            prior = replace(block, size=SURE_SIZE, doubt=0.0) if is_sure else block
+            prior = replace(block, size=_SURE_SIZE, doubt=0.0) if is_sure else block
             columns.append(BaselineColumn(term, prior, values, log_odds=_log_odds(choices)))
     return columns
 

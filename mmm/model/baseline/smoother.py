@@ -7,8 +7,7 @@ import numpy as np
 from mmm.arrays import Floats, Ints
 from mmm.model.baseline.terms import crowd_bonus
 
-# In SDs of the target. A sure event's size is left to the data, so that media gains nothing by explaining it.
-SURE_SIZE = 4.0
+_WIDEST_PRIOR = 4.0  # times the usual one
 _NOISE_SHARES = np.geomspace(1e-5, 1, 60)  # of the target's variance
 
 
@@ -62,7 +61,7 @@ class Smoother:
             chosen[best] = float(gains[best])
             direction = candidates[best] - explained @ candidates[best] @ explained
             # Held to its usual prior, a huge event would call for look-alikes too, whose future dates differ.
-            width = np.clip(abs(pulls[best]) / (self.noise_variance + sizes[best]), 1, SURE_SIZE)
+            width = np.clip(abs(pulls[best]) / (self.noise_variance + sizes[best]), 1, _WIDEST_PRIOR)
             direction /= np.sqrt(self.noise_variance / width**2 + sizes[best])
             overlaps, pull = candidates @ direction, float(direction @ target)
             explained = np.vstack([explained, direction])

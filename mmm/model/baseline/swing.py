@@ -1,5 +1,7 @@
 """How far demand is above or below its usual level in each row. Media's effect may swing with it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mmm.arrays import Floats
@@ -22,20 +24,17 @@ def demand_swing(
     """
     dataset = setting.dataset
     logs, seasons = np.zeros((2, *sizes.shape))
-    for market in np.flatnonzero(~dataset.is_net):
+    for market in np.flatnonzero(~dataset.is_net).tolist():
         survey, size, fitted = surveys[market], sizes[market], np.flatnonzero(dataset.fitted[market])
-        swing = np.zeros(len(size))
-        for column, coefficient in zip(columns, survey.coefficients, strict=False):
-            if column.block.moves_demand:
-                swing += coefficient * np.broadcast_to(column.values, sizes.shape)[market]
-        seasons[market] = swing
-        sure = [choice for choice in survey.choices if choice.is_sure]
-        for choice, coefficient in zip(sure, survey.coefficients[len(columns) :], strict=True):
-            if choice.block.moves_demand:
-                swing += coefficient * choice.values / np.ptp(choice.values[fitted])
+        swing = survey.effect_of(columns, market, _moves_demand)
+        seasons[market] = replace(survey, choices=()).effect_of(columns, market, _moves_demand)
         usual = size * np.median((dataset.target[market, fitted] - swing[fitted]) / size[fitted])
         if usual.min() > 0:
             logs[market] = np.log(np.clip(1 + swing / usual, *_LIMITS))
     if np.ptp(logs[:, dataset.window], axis=1).max() < np.log(_MATERIAL):
         return None
     return logs, BaselineColumn(Term("swing", "season", _SWING.name, in_ridge=False), _SWING, seasons)
+
+
+def _moves_demand(block: Block) -> bool:
+    return block.moves_demand

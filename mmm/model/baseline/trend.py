@@ -13,12 +13,13 @@ from mmm.model.baseline.terms import Term
 INTERCEPT = Term("intercept", "intercept", "intercept")
 _SLOPE = Block("slope", size=1.0, standardised=True)
 _RUN_IN = Block("run_in", size=0.2, doubt=1.5)
+_SLOW_RUN_IN = Block("run_in", size=0.25)
 _DRIFT_SIZE, _DRIFT_ROUGHNESS = 0.3, (3.5, 0.9)
 _DRIFT_CORNER = 0.37  # cycles a year; with a roughness of 4, a Matern-3/2 with a length of nine months
 _LEAD_IN_YEARS = 0.5
 _FASTEST_DRIFT = 2.0  # cycles a year; anything faster is left to the persistent noise
 _MOST_DRIFT_WAVES = 40
-_RUN_IN_DAYS = (7, 21)
+_RUN_INS = ((7, _RUN_IN), (21, _RUN_IN), (110, _SLOW_RUN_IN))
 # The ridge fit has no smoothness prior, so it gets only the waves that are too slow to mimic a campaign.
 _RIDGE_CYCLES = 0.5
 
@@ -46,9 +47,9 @@ def trend_columns(setting: BaselineSetting, sizes: Floats) -> list[BaselineColum
         columns.append(BaselineColumn(term, drift, (wave - wave[window].mean()) * sizes, pace))
     # The adstock starts from nothing, though spend rarely did. Without these, the first rows' lack of a
     # ramp would count as evidence against carryover.
-    for days in _RUN_IN_DAYS:
+    for days, block in _RUN_INS:
         fading = np.exp(-(years - years[0]) * DAYS_PER_YEAR / days)
         if fading[window][0] > 0.05:
-            term = Term(f"run-in {days}", "trend", _RUN_IN.name, in_ridge=False)
-            columns.append(BaselineColumn(term, _RUN_IN, fading * sizes))
+            term = Term(f"run-in {days}", "trend", block.name, in_ridge=False)
+            columns.append(BaselineColumn(term, block, fading * sizes))
     return columns

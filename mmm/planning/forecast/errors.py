@@ -4,6 +4,7 @@ import numpy as np
 
 from mmm.arrays import Floats, Ints
 from mmm.model import Model
+from mmm.model.baseline.shared_shocks import SHARED_SHOCKS, mean_correlation
 
 
 class Shocks:
@@ -54,10 +55,15 @@ class ComingErrors:
         return (persistent + passing * np.sqrt(1 - share)[:, None] * loudness) * noise.sd[:, None]
 
 
-def correlation_between(residuals: list[Floats]) -> float:
+def own_and_shared_errors(model: Model, market: int, residuals: Floats) -> Floats:
+    """(the window's rows,): the mean residuals, and the shocks that the fit put down to other markets."""
+    is_shared = np.array([term.block == SHARED_SHOCKS for term in model.structure.baseline.terms])
+    shocks = model.headline_baseline[market, is_shared] @ model.structure.inputs(market).columns[is_shared]
+    return residuals.mean(axis=0) + shocks
+
+
+def correlation_between(errors: list[Floats]) -> float:
     """The average correlation of two markets' errors. Shocks that they share don't cancel in their total."""
-    typical = np.stack([each.mean(axis=0) for each in residuals])
-    scores = np.nan_to_num(typical / np.maximum(np.nanstd(typical, axis=1, keepdims=True), 1e-300))
-    counts = np.isfinite(typical).sum(axis=0)
-    pairs = (counts * (counts - 1)).sum()
-    return float(np.clip(((scores.sum(axis=0) ** 2).sum() - (scores**2).sum()) / max(pairs, 1), 0, 1))
+    stacked = np.vstack(errors)
+    scores = np.nan_to_num(stacked / np.maximum(np.nanstd(stacked, axis=1, keepdims=True), 1e-300))
+    return mean_correlation(scores, np.isfinite(stacked))

@@ -8,7 +8,7 @@ from mmm.arrays import Floats
 from mmm.dataset import Finding
 from mmm.model import Drivers
 from mmm.planning.forecast.controls import Assumption, assume_controls, control_findings
-from mmm.planning.forecast.errors import ComingErrors, Shocks, correlation_between
+from mmm.planning.forecast.errors import ComingErrors, Shocks, correlation_between, own_and_shared_errors
 from mmm.planning.schedule import Schedule
 from mmm.results import Run
 from mmm.results.controls import components
@@ -48,7 +48,8 @@ def predict(run: Run, schedule: Schedule, rows: slice) -> Prediction:
 
     draw_of = np.arange(max(interval_model.draws, _FEWEST_PATHS)) % interval_model.draws
     residuals = [interval_model.residuals(market) for market in markets]
-    shocks = Shocks(correlation_between(residuals), (len(draw_of), rows.stop - rows.start), rng)
+    misses = [own_and_shared_errors(interval_model, market, residuals[market]) for market in markets]
+    shocks = Shocks(correlation_between(misses), (len(draw_of), rows.stop - rows.start), rng)
     picks = [rng.integers(each.misses.shape[2], size=(len(draw_of), _quarters(each))) for each in assumptions]
     by_market, paths, channel_draws = [], [], np.zeros((interval_model.draws, len(dataset.channels)))
     for market in markets:

@@ -110,4 +110,7 @@ def _source_columns(dataset: Dataset, config: Config) -> dict[str, Any]:
         if name in dataset.paid:
             columns[names[spend_role(name)]] = dataset.spend[:, index]
         columns[names[activity_role(config, name)]] = dataset.activity[:, index]
-    return columns | dataset.controls
+        if name in dataset.paid and (frequency := config.media[name].frequency):
+            reach = np.nan_to_num(per(dataset.activity[:, index], dataset.gauges[frequency]))
+            columns[names[activity_role(config, name)]] = reach
+    return columns | dataset.controls | dataset.gauges

@@ -12,6 +12,7 @@ SLOPE = Parameter(
     sd=0.25,
     shared_sd=0.18,
     searched=(0.5, 3.0),
+    heavy_tails=True,
 )
 HALF_SATURATION = Parameter(
     "gamma",
@@ -20,6 +21,7 @@ HALF_SATURATION = Parameter(
     sd=0.7,
     shared_sd=0.6,
     searched=(0.3, 1.0),
+    heavy_tails=True,
     level="half_saturation",
 )
 

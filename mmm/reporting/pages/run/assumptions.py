@@ -13,8 +13,10 @@ from mmm.model.ranges import ranges_of
 from mmm.reporting.pages.run.one_pager import errors_of
 from mmm.results import Run
 from mmm.results.terms import Terms
+from mmm.transforms.adstock.auto import AUTO
 from mmm.transforms.adstock.geometric import THETA
-from mmm.transforms.modifiers import SEASON, SIZE
+from mmm.transforms.modifiers.drift import DRIFT
+from mmm.transforms.modifiers.scaling import SEASON, SIZE
 from mmm.transforms.saturation.hill import HALF_SATURATION, SLOPE
 from mmm.transforms.transform import Parameter
 
@@ -32,6 +34,7 @@ def assumptions(run: Run) -> dict[str, str]:
         "Baseline": _baseline(run.config),
         "Peaks, episodes and steps": _sharp(run.config),
         "Scaling": _scaling(run),
+        "Memory and change": _memory(run),
         "Hidden demand": _hidden_demand(run),
         "Margin": _margin(run),
         "Sign limits": _signs(run.config),
@@ -47,7 +50,7 @@ def assumptions(run: Run) -> dict[str, str]:
 def _baseline(config: Config) -> str:
     settings = config.baseline
     parts = ["a constant", *["a trend"] * settings.trend, *["seasons"] * settings.season]
-    parts += [f"holidays in {settings.holidays}"] * bool(settings.holidays)
+    parts += [f"holidays in {listed(settings.regions)}"] * bool(settings.holidays)
     parts += ["the events that you named"] * bool(config.events)
     how = "fitted together with the media" if settings.method == "joint" else "fitted first, by Prophet"
     controls = f" Controls: {listed(config.controls, 12)}." if config.controls else " There are no controls."
@@ -65,12 +68,25 @@ def _sharp(config: Config) -> str:
 
 
 def _scaling(run: Run) -> str:
-    profiles = run.structure.profile_logs
-    ways = ["grow and shrink with the business"] * (SIZE.power.name in profiles)
-    ways += ["rise and fall with demand"] * (SEASON.power.name in profiles)
+    profiles = run.structure.profiles
+    ways = ["grow and shrink with the business"] * (SIZE.name in profiles)
+    ways += ["rise and fall with demand"] * (SEASON.name in profiles)
     if not ways:
-        return "The same spend has the same effect at any date."
+        return "A channel's effect doesn't depend on the season, or on the size of the business."
     return f"A channel's effect may {', and '.join(ways)}. Set baseline.scaling to false to turn that off."
+
+
+def _memory(run: Run) -> str:
+    layouts = run.structure.layouts if run.consensus else []
+    allowances = [
+        "An effect may peak after a delay, or leave a tail of months. Sales data seldom shows a tail, so "
+        "it is taken as less likely than not, and widens the interval upwards. Effects over years are "
+        "not counted."
+    ] * any(each.adstock == AUTO.name for each in layouts)
+    allowances += [
+        "A channel's efficiency may change once, suddenly or slowly, and then stays at its new level."
+    ] * any(DRIFT in each.modifiers for each in layouts)
+    return " ".join(allowances)
 
 
 def _hidden_demand(run: Run) -> str:

@@ -22,6 +22,7 @@ from mmm.reporting.pages.run import returns
 from mmm.reporting.pages.run.assumptions import assumptions
 from mmm.reporting.pages.run.curves import curves_section
 from mmm.reporting.pages.run.drivers import drivers_section
+from mmm.reporting.pages.run.effects import effects_section
 from mmm.reporting.pages.run.fit import fit_section
 from mmm.reporting.pages.run.funding import coming_plan
 from mmm.reporting.pages.run.markets import markets_section
@@ -68,6 +69,7 @@ class Report:
             ),
             markets_section(run, view),
             curves_section(view, run.parameters),
+            effects_section(run, view),
             drivers_section(view, run.controls),
             fit_section(view, run.lift_tests),
             Section("Health checks", [Findings(run.brief.findings)], "Health"),
@@ -131,6 +133,9 @@ class Report:
             "Quarters": period_table(run.model, "quarter", run.interval_model),
             "Contributions": run.contributions,
             "Response curves": response_curves(run.model),
+            "Efficiency": run.efficiency_changes,
+            "Funnel": run.funnel,
+            "Frequency": run.frequencies,
             "Lift tests": run.lift_tests,
             "Pareto fronts": run.search.front,
             "Health": findings_table(run.brief.findings),

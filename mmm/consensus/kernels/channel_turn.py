@@ -1,0 +1,74 @@
+"""Which of a channel's values move in a sweep, and how."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from mmm.arrays import Floats
+from mmm.consensus.kernels.joint_proposals import from_the_guide, from_the_prior
+from mmm.consensus.kernels.metropolis import jump
+from mmm.consensus.kernels.state import LOG_ROI, ORDINARY, SELDOM, SHIFT_ALL, Guide, Parameters, Prior
+from mmm.kernels.algebra import add_scaled
+from mmm.kernels.compiler import step
+
+TURNS = 3
+ALONE, GUIDED, AFRESH, LEAP, SKIPPED = range(5)
+_CHANCE_OF_AFRESH, _CHANCE_OF_A_LEAP = 0.4, 0.35
+
+
+class Turn(NamedTuple):
+    place: int
+    way: int
+
+
+@step
+def choose_turn(prior: Prior, rng: Generator, channel: int, sweep: int, number: int) -> Turn:
+    """The ordinary values, then a seldom one, then the ROI."""
+    counts, places = prior.free_counts[channel], prior.free_places[channel]
+    if number > SELDOM:
+        return Turn(LOG_ROI, ALONE)
+    if counts[number] == 0:
+        return Turn(LOG_ROI, SKIPPED)
+    if number == SELDOM:
+        chance = rng.random()
+        way = AFRESH if chance < _CHANCE_OF_AFRESH else LEAP if chance > 1.0 - _CHANCE_OF_A_LEAP else ALONE
+        return Turn(places[SELDOM, sweep % counts[SELDOM]], way)
+    # One of them alone, all together, and all together with a seldom one.
+    cycle, phase = sweep // 3, sweep % 3
+    if phase == 2 and counts[SELDOM]:
+        return Turn(prior.masters[channel, places[SELDOM, cycle % counts[SELDOM]]], GUIDED)
+    return (
+        Turn(places[ORDINARY, 0], GUIDED)
+        if phase
+        else Turn(places[ORDINARY, cycle % counts[ORDINARY]], ALONE)
+    )
+
+
+@step
+def choose_shifts(
+    prior: Prior,
+    state: Parameters,
+    guide: Guide,
+    rng: Generator,
+    channel: int,
+    turn: Turn,
+    kind: int,
+    size: float,
+    shifts: Floats,
+) -> float:
+    """Returns `Move.log_ratio`."""
+    master = prior.masters[channel, turn.place]
+    for place in range(len(shifts)):
+        shifts[place] = 0.0
+    if turn.way == AFRESH:
+        return from_the_prior(prior, state, rng, channel, master, shifts)
+    if turn.way == GUIDED:
+        return from_the_guide(prior, state, guide, rng, channel, master, size, shifts)
+    if turn.way == LEAP:
+        add_scaled(np.sign(jump(rng)), guide.leaps[channel, master], shifts)
+    elif kind == SHIFT_ALL and turn.place != LOG_ROI:
+        add_scaled(jump(rng) * size, guide.directions[channel, turn.place], shifts)
+    else:
+        shifts[turn.place] = jump(rng) * size
+    return 0.0

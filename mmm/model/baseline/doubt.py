@@ -1,0 +1,27 @@
+"""Columns shaped like media, which add doubt to its figures that the noise alone doesn't show."""
+
+import numpy as np
+
+from mmm.arrays import Floats
+from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block
+from mmm.model.baseline.terms import Term
+
+
+def doubt_columns(
+    setting: BaselineSetting, block: str, component: str, patterns: list[Floats], most: int
+) -> list[BaselineColumn]:
+    """Each market's `patterns` (any number, the data's rows) are in its target's units, with standard normal
+    weights. They are boiled down to the `most` that hold the greatest part of their variance.
+    """
+    dataset = setting.dataset
+    count = min(most, max(map(len, patterns)))
+    values = np.zeros((count, len(patterns), len(setting.years)))
+    for market, (own, fitted) in enumerate(zip(patterns, dataset.fitted, strict=True)):
+        _, sizes, directions = np.linalg.svd(own[:, fitted], full_matrices=False)
+        main = (sizes[:, None] * directions)[:count]
+        values[: len(main), market, np.flatnonzero(fitted)] = main / dataset.target[market, fitted].std()
+    prior = Block(block, size=1.0, foreseen=False)
+    return [
+        BaselineColumn(Term(f"{block} {number}", component, block, in_ridge=False), prior, each)
+        for number, each in enumerate(values, start=1)
+    ]

@@ -1,0 +1,33 @@
+"""The profile of each channel that is bought by reach and frequency."""
+
+import numpy as np
+
+from mmm.arrays import Floats
+from mmm.dataset import Dataset
+from mmm.model.baseline.blocks import BaselineSetting
+from mmm.transforms.modifiers.frequency import FREQUENCY
+
+_RECENT_DAYS = 91
+
+
+def frequency_profiles(setting: BaselineSetting) -> dict[str, Floats]:
+    """The log of each row's frequency. A row without impressions, past or future, gets the recent one."""
+    dataset, profiles = setting.dataset, {}
+    for channel, name in enumerate(dataset.paid):
+        if column := setting.config.media[name].frequency:
+            known = np.where(dataset.activity[:, channel] > 0, dataset.gauges[column], np.nan)
+            known = np.pad(known, ((0, 0), (0, len(setting.years) - known.shape[1])), constant_values=np.nan)
+            recent = recent_frequency(dataset, channel, column)[:, None]
+            profiles[FREQUENCY.profile_name(name)] = np.log(np.where(known > 0, known, recent))
+    return profiles
+
+
+def recent_frequency(dataset: Dataset, channel: int, column: str) -> Floats:
+    """(markets,): impressions over reach in the window's last quarter of rows on air."""
+    recent, count = np.ones(len(dataset.markets)), dataset.calendar.periods_in(_RECENT_DAYS)
+    for market, impressions in enumerate(dataset.activity[:, channel, : dataset.window.stop]):
+        if len(rows := np.flatnonzero(impressions > 0)[-count:]):
+            recent[market] = (
+                impressions[rows].sum() / (impressions[rows] / dataset.gauges[column][market, rows]).sum()
+            )
+    return recent

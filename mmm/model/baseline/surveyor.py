@@ -1,0 +1,208 @@
+"""A first look at one market: how noisy it is, and which sharp terms the consensus should weigh.
+
+There are thousands of candidates. Two greedy searches shortlist them: one that leaves media out, so that an
+event is on the list even if spend could explain it, and one with a rough form of media in.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mmm.arrays import Floats, Ints, Mask
+from mmm.model.baseline.blocks import (
+    BaselineColumn,
+    BaselineSetting,
+    Candidates,
+    crowds_of,
+    offsets_and_units,
+    term_priors,
+    values_in,
+)
+from mmm.model.baseline.episodes import edges_in, episode_candidates, step_candidates
+from mmm.model.baseline.events import EVENT
+from mmm.model.baseline.rough_media import rough_media
+from mmm.model.baseline.smoother import Smoother
+from mmm.model.baseline.survey import Choice, Survey, Weighting
+from mmm.model.noise import LOWEST_LEVEL, most_persistence
+from mmm.model.scaling import Scaling
+
+# The noise's settings that are tried, on their unbounded scales.
+_NOISES = np.array([[0.3, 0.0, 0.6], [0.7, 1.5, 0.6], [1.3, 0.0, 0.6], [1.8, 1.0, 0.6], [-0.4, 1.5, 0.6]])
+_OUTLIER_SDS = 4.0
+_LEVEL_SD = 10.0
+# No two sales or closures are alike, and whoever set the budgets knew more of each than we do. So an event's
+# rows are noisier, by this share of its effect.
+_EVENT_DOUBT = 0.25
+_ALWAYS_ON = 0.8  # of the rows
+_LEAST_GAIN, _SURE_GAIN = -2.5, 3.0
+_MOST_TERMS, _ROWS_PER_TERM = 50, 7
+# Where a steady budget jumps by this many SDs, something happened to the business, at these log odds.
+_STIR_SDS, _STIRRED_LOG_ODDS = (2.5, 4.5), -1.0
+_STIRRED_A_YEAR = 3.0  # the most events that such jumps lead us to expect
+
+
+@dataclass(frozen=True, eq=False)
+class Surveyor:
+    setting: BaselineSetting
+    market: int
+    columns: list[BaselineColumn]
+    size: Floats
+    """(the horizon's rows,)."""
+
+    def survey(self, given: list[Candidates], with_one_offs: bool) -> Survey:
+        start = Weighting(self._rows, self.size[self._rows], np.ones(len(self._rows)), _NOISES[0])
+        without_media, target = self._smooth(start, self._design)
+        groups = given + (self._one_offs(without_media, start) if with_one_offs else [])
+        places = [(group, index) for group in groups for index in range(len(group.values))]
+        if not places:
+            none = np.empty((0, len(self._rows)))
+            return self._settled(self._settled(start, none), none, np.zeros(0, bool))
+        crowds = crowds_of([group.block for group, _ in places])
+        candidates = np.vstack([self._scaled(group) for group in groups])
+        is_event = np.array([group.block.moves_demand for group, _ in places])
+        white = start.white(candidates)
+        unstirred = np.concatenate([each.log_odds for each in groups])
+        log_odds = self._stirred(without_media, start, white, unstirred)
+        most = min(len(self._rows) // _ROWS_PER_TERM, _MOST_TERMS)
+        first = without_media.choose(white, target, log_odds, crowds, 0.0, most)
+
+        rough = self._settled(start, candidates[list(first)])
+        with_media, target = self._smooth(rough, np.vstack([self._design, self._media]))
+        second = with_media.choose(rough.white(candidates), target, log_odds, crowds, _LEAST_GAIN, most)
+        # Where spend moved too, a better curve than the rough ones might explain the event. That is for the
+        # sampler to weigh.
+        sure = [
+            index for index, gain in second.items() if gain + unstirred[index] - log_odds[index] > _SURE_GAIN
+        ]
+        choices = []
+        for index in dict.fromkeys([*sure, *second, *first]):
+            group, place = places[index]
+            choices.append(
+                Choice(
+                    group.block,
+                    group.component,
+                    place,
+                    group.values[place].copy(),
+                    log_odds[index],
+                    index in sure,
+                )
+            )
+        return replace(self._settled(rough, candidates[sure], is_event[sure]), choices=tuple(choices))
+
+    @cached_property
+    def _rows(self) -> Ints:
+        return np.flatnonzero(self.setting.dataset.fitted[self.market])
+
+    @cached_property
+    def _scaling(self) -> Scaling:
+        return Scaling.of(self.setting.dataset, self.market)
+
+    @cached_property
+    def _target(self) -> Floats:
+        return self._scaling.scaled(self.setting.dataset.target[self.market, self._rows])
+
+    @cached_property
+    def _values(self) -> Floats:
+        return values_in(self.setting, self.columns, self.market)[:, self._rows]
+
+    @cached_property
+    def _is_flag(self) -> Mask:
+        """For each column: whether it marks events, as a promotion's flag does."""
+        is_named = np.array([each.block is EVENT for each in self.columns])
+        is_control = np.array([each.term.reading is not None for each in self.columns])
+        return is_named | (is_control & [len(np.unique(values)) == 2 for values in self._values])
+
+    @cached_property
+    def _factors(self) -> Floats:
+        """What gives each centred column's coefficient a standard normal prior."""
+        _, units = offsets_and_units(self.columns, self._values)
+        return np.exp(term_priors(self.columns)[0] / 2) * self._target.std() / units
+
+    @cached_property
+    def _design(self) -> Floats:
+        design = (self._values - self._values.mean(axis=1, keepdims=True)) * self._factors[:, None]
+        design[0] = _LEVEL_SD
+        return design
+
+    @cached_property
+    def _media(self) -> Floats:
+        dataset = self.setting.dataset
+        return rough_media(dataset, self.market)[dataset.active[self.market]][..., self._rows].reshape(
+            -1, len(self._rows)
+        )
+
+    @cached_property
+    def _steady_spend(self) -> Floats:
+        """(series, fitted rows): the log spend of each nearly always-on channel, and of all together."""
+        dataset = self.setting.dataset
+        spend = dataset.media[self.market, : len(dataset.paid)][:, self._rows]
+        spend = np.vstack([spend, spend.sum(axis=0)])
+        steady = spend[(spend > 0).mean(axis=1) >= _ALWAYS_ON]
+        return np.log(steady / steady.mean(axis=1, keepdims=True) + 0.1)
+
+    def _one_offs(self, smoother: Smoother, survey: Weighting) -> list[Candidates]:
+        misses = (self._target - smoother.coefficients @ self._design) / np.exp(
+            survey.noise[2] * survey.log_levels
+        )
+        edges = edges_in(self.setting, np.vstack([misses, self._steady_spend]))
+        return [
+            find(self.setting, self._rows, edges, self.size) for find in (episode_candidates, step_candidates)
+        ]
+
+    def _stirred(self, smoother: Smoother, survey: Weighting, white: Floats, log_odds: Floats) -> Floats:
+        """Higher odds for the events that coincide with an unusual move of a steady budget."""
+        if not len(self._steady_spend):
+            return log_odds
+        moves = np.abs(smoother.surprises(white, survey.white(self._steady_spend * survey.levels)))
+        usual = np.maximum(1.4826 * np.median(moves, axis=0), 0.01)
+        stir = np.interp((moves / usual).max(axis=1), _STIR_SDS, (0, 1))
+        added = np.exp(log_odds + stir * np.maximum(_STIRRED_LOG_ODDS - log_odds, 0)) - np.exp(log_odds)
+        # Where budgets jump all the time, a jump says little.
+        most = _STIRRED_A_YEAR * self.setting.years_fitted
+        return np.log(np.exp(log_odds) + added * most / max(added.sum(), most))
+
+    def _scaled(self, group: Candidates) -> Floats:
+        block, values = group.block, group.values[:, self._rows]
+        centred = values - values.mean(axis=1, keepdims=True)
+        units = centred.std(axis=1, keepdims=True) + 1e-300 if block.standardised else 1.0
+        return centred / units * block.size * self._target.std()
+
+    def _smooth(self, survey: Weighting, design: Floats) -> tuple[Smoother, Floats]:
+        target = survey.white(self._target)
+        return Smoother.fit(survey.white(design), target, self._target.var()), target
+
+    def _settled(self, survey: Weighting, added: Floats, is_event: Mask | None = None) -> Survey:
+        """With the noise that best fits what the columns, `added` and media leave.
+
+        Give `is_event`, for each added column, only once they are chosen: the doubt would hide the events.
+        """
+        design = np.vstack([self._design, *added, self._media])
+        noises = np.minimum(_NOISES, [most_persistence(self.setting.calendar.period_days), np.inf, np.inf])
+        fits = [self._smooth(replace(survey, noise=noise), design)[0] for noise in noises]
+        fit, noise = max(zip(fits, noises, strict=True), key=lambda each: each[0].log_evidence)
+        levels = fit.coefficients @ design
+        loudness = np.maximum(levels, LOWEST_LEVEL) ** noise[2]
+        misses = (self._target - levels) / loudness
+        misses -= np.median(misses)
+        usual = max(1.4826 * np.median(np.abs(misses)), 0.5 * misses.std(), 1e-4)
+        outliers = 1 + np.maximum(np.abs(misses) / usual - _OUTLIER_SDS, 0)
+
+        media = len(design) - len(self._media)
+        if is_event is not None:
+            is_event = np.r_[self._is_flag, is_event]
+            events = fit.coefficients[:media][is_event] @ design[:media][is_event]
+            outliers = np.hypot(outliers, _EVENT_DOUBT * (events - np.median(events)) / loudness / usual)
+        factors = np.r_[self._factors, [np.ptp(each) for each in added]]
+        return Survey(
+            self._rows,
+            levels,
+            outliers,
+            noise,
+            noise_variance=fit.noise_variance,
+            coefficients=fit.coefficients[:media] * factors * self._scaling.unit,
+            misses=self._target - levels,
+            design=design[:media],
+            media=self._media,
+            media_weights=fit.coefficients[media:],
+        )

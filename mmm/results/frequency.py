@@ -1,0 +1,88 @@
+"""For channels that are bought by reach and frequency: the frequency at which an impression does most."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mmm.arrays import Floats
+from mmm.model import Model
+from mmm.model.baseline.frequencies import recent_frequency
+from mmm.results.estimate import ranged
+from mmm.transforms.modifiers.frequency import FREQUENCY
+
+LOWER, RAISE, UNCLEAR = "lower it", "raise it", "can't tell"
+_CLEAR_CHANCE = 0.8
+_POINTS = 60
+_SEEN = (0.02, 0.98)  # of the impressions
+
+
+@dataclass(frozen=True, eq=False)
+class _Curve:
+    channel: str
+    recent: float
+    frequencies: Floats
+    """Those that the window shows: the data says nothing of others."""
+    worth: Floats
+    """(draws, frequencies): of an impression, over one at the recent frequency."""
+
+
+def frequency_table(model: Model) -> pd.DataFrame:
+    """frequencies.csv. `gain` is in effective impressions for the same money, at the same price."""
+    rows = []
+    for curve in _curves(model):
+        best, own_best = (
+            np.log(curve.worth).mean(axis=0).argmax(),
+            curve.frequencies[curve.worth.argmax(axis=1)],
+        )
+        gains = curve.worth[:, best] - 1
+        direction = LOWER if curve.frequencies[best] < curve.recent else RAISE
+        rows.append(
+            {
+                "channel": curve.channel,
+                "recent_frequency": curve.recent,
+                **ranged("best_frequency", curve.frequencies[best], own_best),
+                **ranged("gain", np.median(gains), gains),
+                "lowest_seen": curve.frequencies[0],
+                "highest_seen": curve.frequencies[-1],
+                "verdict": direction if np.mean(gains > 0.01) >= _CLEAR_CHANCE else UNCLEAR,
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def frequency_curves(model: Model) -> pd.DataFrame:
+    """frequency_curves.csv."""
+    tables = [
+        pd.DataFrame(
+            {
+                "channel": each.channel,
+                "frequency": each.frequencies,
+                **ranged("worth", np.median(each.worth, axis=0), each.worth),
+            }
+        )
+        for each in _curves(model)
+    ]
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+
+def _curves(model: Model) -> list[_Curve]:
+    """A ridge model counts all impressions alike, and so has none. All markets share a curve."""
+    dataset, curves = model.dataset, []
+    for channel, name in enumerate(dataset.paid if model.draws > 1 else ()):
+        column, markets = (
+            model.structure.config.media[name].frequency,
+            np.flatnonzero(dataset.active[:, channel]),
+        )
+        if not column or not len(markets):
+            continue
+        impressions = dataset.activity[:, channel] * dataset.in_window
+        seen, weights = dataset.gauges[column][impressions > 0], impressions[impressions > 0]
+        lowest, highest = np.quantile(seen, _SEEN, weights=weights, method="inverted_cdf")
+        frequencies = np.geomspace(lowest, highest, _POINTS)
+        recent = float(
+            np.average(recent_frequency(dataset, channel, column), weights=impressions.sum(axis=1))
+        )
+        worth = model.factors(FREQUENCY, markets[0], channel, np.log(np.r_[recent, frequencies]))
+        curves.append(_Curve(name, recent, frequencies, worth[:, 1:] / worth[:, :1]))
+    return curves

@@ -1,0 +1,1 @@
+"""What makes a channel stronger in some rows than in others: one kind to a file."""
