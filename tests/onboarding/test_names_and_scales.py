@@ -97,6 +97,12 @@ def test_other_versions_of_the_target_and_fitted_parts_are_no_controls():
     ]
 
 
+def test_impressions_that_move_the_target_are_a_channel_under_any_name():
+    views = 1e5 * jitter(FRAME, 0.4)
+    frame = FRAME.assign(impressions_x4=views, revenue=FRAME.revenue + views / 5)
+    assert list(mmm.init(frame).config.organic) == ["impressions_x4"]
+
+
 def test_numbered_columns_share_a_role():
     frame = FRAME.rename(columns=dict(zip(SPEND, ("x1", "x2", "x3"), strict=True)))
     assert list(mmm.init(frame).config.media) == ["x1", "x2", "x3"]

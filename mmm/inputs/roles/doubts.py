@@ -173,7 +173,8 @@ def _may_be_a_cause(header: Header) -> bool:
     if _is_index_of_a_channel(header):
         return True
     is_channel = header.kind in (Kind.CHANNEL, Kind.EXPOSURE, Kind.VOLUME)
-    return is_channel and header.has(vocabulary.CHANNEL | vocabulary.MESSAGES) and not header.has({"search"})
+    is_shown = header.has(vocabulary.CHANNEL | vocabulary.MESSAGES | vocabulary.IMPRESSIONS)
+    return is_channel and is_shown and not header.has({"search"})
 
 
 def _is_index_of_a_channel(header: Header) -> bool:
