@@ -13,6 +13,7 @@ _PLAIN = re.compile(r"(?!(?:null|true|false|yes|no|on|off)$)(?:[^\W\d]|\.{0,2}/)
 _SECTIONS = {
     "media": "guessed: paid channels; exposure, if named, is modelled in place of spend",
     "organic": "guessed: activity without spend",
+    "funnel": "guessed: what media moves on the way to the target",
     "controls": "guessed: other drivers; move any that is spend to media",
 }
 

@@ -15,7 +15,8 @@ from mmm.inputs.roles.headers import Header, Kind
 from mmm.inputs.roles.history import History
 from mmm.inputs.roles.rivals import rivals_spend
 from mmm.onboarding.capacity import affordable, grouped, most_channels
-from mmm.onboarding.media_columns import find_exposure, find_spend, is_organic
+from mmm.onboarding.funnel_columns import find_funnel
+from mmm.onboarding.media_columns import find_exposure, find_reach, find_spend, is_organic
 from mmm.onboarding.rows import RowsGuess, channel_column, is_shared, market_numbers
 from mmm.onboarding.spend_files import SpendFileGuess
 from mmm.onboarding.survey import FileSurvey
@@ -38,6 +39,9 @@ class Roles:
     groups: dict[str, list[str]] = field(default_factory=dict)
     """The paid columns of each channel."""
     exposure: dict[str, str] = field(default_factory=dict)
+    frequency: dict[str, str] = field(default_factory=dict)
+    """For the paid columns whose exposure is their reach."""
+    funnel: list[str] = field(default_factory=list)
     organic: list[str] = field(default_factory=list)
     controls: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
@@ -161,10 +165,19 @@ class Guesser:
                 paid.pop(name, None)
         for name in paid:
             roles.spend[name] = float(history.columns[name].sum())
-            if own[name].kind is not Kind.EXPOSURE and (exposure := find_exposure(history, name, self._free)):
-                roles.exposure[name] = exposure
-                del self._free[exposure]
+            if own[name].kind is not Kind.EXPOSURE:
+                self._find_measures(name)
             del self._free[name]
+
+    def _find_measures(self, spend: str) -> None:
+        roles, history = self._roles, self._history
+        # Neither reach nor frequency adds up over a date's rows.
+        if not self._rows.are_summed and (pair := find_reach(history, spend, self._free)):
+            roles.exposure[spend], roles.frequency[spend] = pair
+            del self._free[pair[0]], self._free[pair[1]]
+        elif exposure := find_exposure(history, spend, self._free):
+            roles.exposure[spend] = exposure
+            del self._free[exposure]
 
     def _group(self, apart: list[str]) -> None:
         roles = self._roles
@@ -173,12 +186,17 @@ class Guesser:
         roles.groups = grouped(money, room) | {name: [name] for name in apart}
         for members in roles.groups.values():
             for name in members if len(members) > 1 else ():
-                if name in roles.exposure:
-                    self._leave_out(roles.exposure.pop(name), "measures one part of a group of channels")
+                for measures in (roles.exposure, roles.frequency):
+                    if name in measures:
+                        self._leave_out(measures.pop(name), "measures one part of a group of channels")
 
     def _find_drivers(self) -> None:
         history = self._history
         paid = {name: Header(name) for name in self._roles.spend}
+        whole = {name: header for name, header in self._free.items() if self._is_whole(name)}
+        self._roles.funnel = find_funnel(history, self._target, list(paid), whole)
+        for name in self._roles.funnel:
+            del self._free[name]
         for name, doubt in doubts_about_drivers(history, self._target, paid, self._free).items():
             self._leave_out(name, doubt.reason)
         controls: dict[str, Floats] = {}
@@ -200,6 +218,11 @@ class Guesser:
             self._leave_out(name, "has the name of an output column; rename it")
             del controls[name]
         self._keep_affordable(controls)
+
+    def _is_whole(self, name: str) -> bool:
+        """Whether the main table has one figure of it for every date."""
+        values = self._main.numbers(name) if name in self._main.headers else None
+        return values is not None and not (np.isnan(values).any() or self._differs(values))
 
     def _differs(self, values: Floats | Ints) -> bool:
         """What belongs to an order or a product, and not to its date, is no control."""

@@ -19,6 +19,7 @@ _MAY_BE_OTHER_MONEY = "is money, but names no channel as the others do; if it is
 _IN_STEP = 0.9
 _FAR_LARGER = 20
 _IDLE_SHARE = 0.1
+_MOST_FREQUENCY = 100
 
 
 @dataclass
@@ -87,6 +88,20 @@ def find_exposure(history: History, spend: str, headers: dict[str, Header]) -> s
         key=lambda name: (headers[name].has({"click"}), headers[name].has(vocabulary.CLICKS)),
         default=None,
     )
+
+
+def find_reach(history: History, spend: str, headers: dict[str, Header]) -> tuple[str, str] | None:
+    """The channel's reach and its frequency, if that is 1 or more wherever anyone was reached."""
+    reaches = {name: header for name, header in headers.items() if header.has(vocabulary.REACH)}
+    if not (reach := find_exposure(history, spend, reaches | {spend: headers[spend]})):
+        return None
+    for name, header in headers.items():
+        own = set(header.stem) - vocabulary.FREQUENCY - {"avg", "average"}
+        values = history.columns[name][history.columns[reach] > 0]
+        is_possible = len(values) and 1 <= values.min() <= values.max() <= _MOST_FREQUENCY
+        if header.has(vocabulary.FREQUENCY) and own == set(headers[spend].stem) and is_possible:
+            return reach, name
+    return None
 
 
 def is_organic(history: History, name: str, header: Header) -> bool:

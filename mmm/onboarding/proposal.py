@@ -102,6 +102,7 @@ def init(
         "data": _data(tables, rows, chosen, roles, files, reading),
         "media": _channels(roles, prices),
         "organic": {name: {} for name in roles.organic},
+        "funnel": {name: {} for name in roles.funnel},
         "controls": {name: _control(Header(name)) for name in roles.controls},
     }
     given = {key for key, value in {"date": date, "target": target, "market": market}.items() if value}
@@ -227,7 +228,7 @@ def _channels(roles: Roles, prices: dict[str, float]) -> dict[str, dict[str, Any
         for key in roles.groups
     }
     uses = Counter(stems.values())
-    taken = {*TAKEN_NAMES, *roles.spend, *roles.organic, *roles.controls, ""}
+    taken = {*TAKEN_NAMES, *roles.spend, *roles.organic, *roles.controls, *roles.funnel, ""}
     channels = {}
     for key, members in roles.groups.items():
         first = members[0]
@@ -237,7 +238,8 @@ def _channels(roles: Roles, prices: dict[str, float]) -> dict[str, dict[str, Any
             name = stems[key] if uses[stems[key]] == 1 and stems[key] not in taken else key
         entry: dict[str, Any] = {
             "spend": members if len(members) > 1 else first if first != name else None,
-            "exposure": roles.exposure.get(first),
+            "reach" if first in roles.frequency else "exposure": roles.exposure.get(first),
+            "frequency": roles.frequency.get(first),
         }
         if first in prices:
             entry = {"exposure": first, "unit_cost": float(prices[first])}

@@ -50,7 +50,7 @@ def steps_in(values: Floats, factor: float, calendar: Calendar) -> list[Step]:
     """Where the positive values jump by the factor, and stay clear of their old level for a month or so."""
     rows = np.flatnonzero(values > 0)
     logs, steps = np.log(values[rows]), []
-    for at in np.flatnonzero(np.abs(np.diff(logs)) >= np.log(max(factor / 10, _CLEAR_GAP))) + 1:
+    for at in (np.flatnonzero(np.abs(np.diff(logs)) >= np.log(max(factor / 10, _CLEAR_GAP))) + 1).tolist():
         before, after = _around(logs, at, calendar)
         gap = max(after.min() - before.max(), before.min() - after.max())
         if min(len(before), len(after)) >= _FEWEST_ROWS and gap >= np.log(_CLEAR_GAP):

@@ -104,11 +104,17 @@ VOLUME = _words("""
 # Robyn's demo, which many copy, ends its headers with _S for spend and _I or _P for exposure.
 SPEND_SUFFIXES = _words("s")
 EXPOSURE_SUFFIXES = _words("i p")
-FUNNEL = _words("""
-    visit visitor session traffic user pageview query queries searches gqv footfall cart checkout basket
-    bounce awareness consideration besuche besucher sitzungen visite visiteur trafic visita sesiones trafico
-    busquedas sessoes trafego acessos sessioni bezoeken bezoekers besok wizyty sesje визиты трафик
+QUERIES = _words("query queries search searches gqv busquedas")
+VISITS = _words("""
+    visit visitor session traffic footfall besuche besucher sitzungen visite visiteur trafic visita sesiones
+    trafico sessoes trafego acessos sessioni bezoeken bezoekers besok wizyty sesje визиты трафик
 """)
+FUNNEL = (
+    (QUERIES - {"search"})
+    | VISITS
+    | _words("user pageview cart checkout basket bounce awareness consideration")
+)
+REACH, FREQUENCY = _words("reach reichweite alcance"), _words("frequency freq frequenz frecuencia")
 OF_THE_BRAND = _words("search interest knowledge recognition recall")
 RATE = _words("""
     cpc cpm cpv cpp cpa cpl cac ctr cvr vtr roas roi mer aov arpu ltv frequency freq sov rank klickquote
