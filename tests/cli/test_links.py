@@ -3,12 +3,15 @@
 import re
 import shutil
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from mmm.output import is_whole, write_files
 from mmm.reporting import Page
 from mmm.reporting.pages.about import About
 from tests.browser import look
+from tests.reporting.checks import ROUNDED, figures_in
 
 
 def links(path):
@@ -47,6 +50,23 @@ def test_another_models_page_and_an_edited_one_are_left_alone(tmp_path):
     assert links(tmp_path / "forecast.html") == []
 
 
+def assert_charts_show_the_files(tips, page, folder):
+    def lines(title):
+        return [tip.split("\n")[1:] for tip in tips[title]]
+
+    if page == "Plan":
+        table = pd.read_csv(folder / "allocation.csv")
+        shown = [[figures_in(line)[0] for line in both] for both in lines("Spend")]
+        shown = np.hstack([shown, [figures_in(line) for (line,) in lines("Change in revenue")]])
+        exact = table[["spend", "planned_spend", "gain", "gain_low", "gain_high"]]
+    else:
+        exact = pd.read_csv(folder / "forecast.csv")[["predicted", "predicted_low", "predicted_high"]]
+        shown = np.array(
+            [figures_in(line) for line, *_ in lines("Each week's revenue") if "Predicted" in line]
+        )
+    assert shown == pytest.approx(exact.to_numpy(), **ROUNDED)
+
+
 @pytest.fixture
 def folder(small_run_folder, tmp_path, command):
     folder = shutil.copytree(small_run_folder, tmp_path / "Q3 r\u00e9sultats 100%")
@@ -69,8 +89,8 @@ def test_every_link_leads_to_a_page_about_the_same_model_and_plan(folder, visit,
                 lost = """[...document.querySelectorAll("a[href^='#']")].filter(link =>
                     link.hash && document.querySelectorAll(link.hash).length != 1).length"""
                 assert tab.evaluate(lost) == 0
-                if name == "Forecast" and start == alone:
-                    assert min(look(tab).charts.values()) > 0
+                if name != "Report" and start == alone:
+                    assert_charts_show_the_files(look(tab).tips, name, folder)
             assert stamps["Plan"] == stamps["Forecast"]
             assert re.fullmatch(re.escape(stamps["Report"]) + r" · Plan \w{6}: .*", stamps["Plan"])
     with visit(shutil.copy(folder / "forecast.html", tmp_path / "forecast.html")) as tab:

@@ -17,6 +17,7 @@ TINY = {
     "consensus": {"chains": 2, "sweeps": 100, "draws": 50},
 }
 HOSTILE = ["</script><b>", "=1+1", "<r>&amp;</r>"]
+UNFOLD = 'document.querySelectorAll("#markets details").forEach(one => (one.open = true));'
 CHOOSE = """
     const labels = [...document.querySelectorAll("label")];
     const menu = labels.find(label => label.innerText.startsWith("%s")).lastChild;
@@ -162,7 +163,7 @@ def test_names_stay_text_in_the_workbook_and_the_image(awkward_run, tmp_path):
 def test_a_panel_of_fifty_markets(visit, tmp_path):
     run = fitted(mmm.simulate(seed=5, channels=2, markets=50, periods=60))
     with visit(mmm.report(run).html()) as tab:
-        seen = look(tab, CHOOSE % "Market")
+        seen = look(tab, UNFOLD + CHOOSE % "Market")
         assert_planner_agrees(tab, run, tmp_path)
     assert_charts_show_the_tables(seen, run, seen.result["chosen"])
     table = run.markets[run.markets["market"] == seen.result["chosen"]]

@@ -91,7 +91,16 @@ def _recovery(recovery: pd.DataFrame, channels: pd.DataFrame, terms: Terms) -> C
         top = max(1.3 * ends[1], rows["roi"].max())
         note = f"Measured {grade}: off by {percent(error)}"
         panels.append(
-            lines(str(channel), rows["planted_roi"], series, note=note, y_range=(0, top), height=170)
+            lines(
+                str(channel),
+                rows["planted_roi"],
+                series,
+                note=note,
+                x_name="Planted",
+                y_name="Found",
+                y_range=(0, top),
+                height=170,
+            )
         )
     note = (
         "Known effects were planted on your own spend, with your own noise. Across: "

@@ -60,8 +60,8 @@ class Report:
         run, view = self.run, self._summary.view
         charts = [returns.share_chart(view.funded), returns.evidence_chart(view.funded)]
         sections = [
-            change_section(run),
             self._planner(),
+            change_section(run),
             Section(
                 "What each channel returned",
                 [self._table(), *returns.totals_blocks(run), Row(charts)],
