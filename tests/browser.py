@@ -5,6 +5,7 @@ Chromium by default. MMM_TEST_BROWSER=firefox runs the same tests in Firefox.
 
 import os
 import shutil
+from collections.abc import Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,12 +16,13 @@ import pytest
 IS_FIREFOX = os.environ.get("MMM_TEST_BROWSER") == "firefox"
 _PROGRAMS = ("firefox", "firefox-esr") if IS_FIREFOX else ("chromium", "chromium-browser", "google-chrome")
 _CHROMIUM_FLAGS = ["--disable-gpu", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"]
-_PROBE = """async () => {
+_PROBE = """async titles => {
   const result = await (async () => { %s })();
-  await window.mmmCharts?.drawAll();
   const shown = (selector, root = document) =>
     [...root.querySelectorAll(selector)].filter(e => e.checkVisibility());
   const titleOf = element => element.closest("figure").querySelector("h3")?.textContent ?? "";
+  const charts = shown(".chart").filter(chart => titles.some(start => titleOf(chart).startsWith(start)));
+  await Promise.all(charts.flatMap(chart => shown(".plot", chart)).map(plot => mmmCharts.draw(plot)));
   const drawn = figure => shown(".role-mark > :is(path, line):not([opacity='0'])", figure)
     .filter(mark => { const box = mark.getBoundingClientRect(); return box.width + box.height > 0; }).length;
   const tips = figure => shown(".plot", figure).flatMap(mmmCharts.readings).map(one => one.text);
@@ -28,8 +30,8 @@ _PROBE = """async () => {
   return {
     result: result ?? null,
     text: document.body.innerText,
-    charts: Object.fromEntries(shown(".chart").map(chart => [titleOf(chart), drawn(chart)])),
-    tips: shown(".chart").reduce((all, chart) => ((all[titleOf(chart)] ??= tips(chart)), all), {}),
+    charts: Object.fromEntries(charts.map(chart => [titleOf(chart), drawn(chart)])),
+    tips: charts.reduce((all, chart) => ((all[titleOf(chart)] ??= tips(chart)), all), {}),
     tables: Object.fromEntries(shown("table").map(table =>
       [titleOf(table), [...table.rows].map(row => [...row.cells].map(cell => cell.innerText))])),
     overflow: root.scrollWidth - root.clientWidth,
@@ -54,8 +56,9 @@ class Seen:
     """The pixels by which the page is wider than its window."""
 
 
-def look(tab, script: str = "") -> Seen:
-    return Seen(**tab.evaluate(_PROBE % script))
+def look(tab, script: str = "", charts: Sequence[str] = ("",)) -> Seen:
+    """Drawing is slow, so name the starts of the titles of the `charts` that matter."""
+    return Seen(**tab.evaluate(_PROBE % script, list(charts)))
 
 
 @pytest.fixture(scope="module")
@@ -98,8 +101,8 @@ def visit(tmp_path_factory):
 def open_page(visit):
     """`open_page(html, script="return document.title", width=390)` gives what is then `Seen`."""
 
-    def opened(page: str | Path, script: str = "", width: int = 1200) -> Seen:
+    def opened(page: str | Path, script: str = "", width: int = 1200, **options) -> Seen:
         with visit(page, width) as tab:
-            return look(tab, script)
+            return look(tab, script, **options)
 
     return opened

@@ -90,7 +90,9 @@ def test_every_link_leads_to_a_page_about_the_same_model_and_plan(folder, visit,
                     link.hash && document.querySelectorAll(link.hash).length != 1).length"""
                 assert tab.evaluate(lost) == 0
                 if name != "Report" and start == alone:
-                    assert_charts_show_the_files(look(tab).tips, name, folder)
+                    assert_charts_show_the_files(
+                        look(tab, charts=["Spend", "Change in revenue", "Each"]).tips, name, folder
+                    )
             assert stamps["Plan"] == stamps["Forecast"]
             assert re.fullmatch(re.escape(stamps["Report"]) + r" · Plan \w{6}: .*", stamps["Plan"])
     with visit(shutil.copy(folder / "forecast.html", tmp_path / "forecast.html")) as tab:

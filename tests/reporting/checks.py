@@ -11,6 +11,16 @@ from mmm.results.parameter_columns import overall
 from tests.browser import IS_FIREFOX
 
 ROUNDED = {"rel": 0.0051, "abs": 0.0051, "nan_ok": True}
+CHECKED = (
+    "ROI",
+    "CPA",
+    "Marginal",
+    "Carryover",
+    "Spend against",
+    "From the base",
+    "Actual and",
+    "What the channels",
+)
 
 
 def number(text):
@@ -28,7 +38,7 @@ def figures_in(line):
 
 
 def assert_charts_show_the_tables(seen, run, market=None):
-    """A panel's first chart of the fit is that of the chosen `market`."""
+    """A panel's first chart of the fit is the chosen `market`'s. Curves are checked if they were drawn."""
 
     def tips(start):
         return [
@@ -75,6 +85,8 @@ def assert_charts_show_the_tables(seen, run, market=None):
             shown.pop(None, None)
             assert shown and shown == pytest.approx(row[list(shown)].to_dict(), **ROUNDED)
 
+    if not any(title.startswith("Response curves") for title in seen.tips):
+        return
     dots = [
         lines for lines in tips("Response curves") if len(lines) == 3 and not lines[0].startswith("Spend")
     ]

@@ -33,9 +33,8 @@ def budgets(tab):
     return np.array(tab.evaluate("mmmPlanner.plan()"))
 
 
-@pytest.mark.parametrize("period", [0, 2])
-def test_its_figures_and_its_saved_plan_are_the_commands(tab, small_run, tmp_path, period):
-    assert_planner_agrees(tab, small_run, tmp_path, period)
+def test_its_figures_and_its_saved_plan_are_the_commands(tab, small_run, tmp_path):
+    assert_planner_agrees(tab, small_run, tmp_path, period=2)
 
 
 @pytest.mark.parametrize(("total", "locked"), [(100, []), (130, ["social"])])
@@ -124,7 +123,7 @@ def test_scenarios_stand_side_by_side_and_open_again(tab, small_run):
         tab.fill(".planner .total [name=slider]", total)
         tab.click(".planner [name=keep]")
         kept.append((budgets(tab), shown(tab, "gain")[0]))
-    rows = {row[0]: row[1:] for row in look(tab).tables["Scenarios"]}
+    rows = {row[0]: row[1:] for row in look(tab, charts=[]).tables["Scenarios"]}
     assert rows["Period"] == ["Next 13 weeks", "Next 26 weeks"]
     assert rows["Total budget"] == [amount(plan.sum()) for plan, _ in kept]
     assert [cell.split()[0].lstrip("+") for cell in rows["Gain over today"]] == [

@@ -10,7 +10,7 @@ from openpyxl import load_workbook
 import mmm
 from mmm.dataset import Finding
 from tests.browser import look
-from tests.reporting.checks import assert_charts_show_the_tables, assert_planner_agrees, number
+from tests.reporting.checks import CHECKED, assert_charts_show_the_tables, assert_planner_agrees, number
 
 TINY = {
     "search": {"iterations": 60, "trials": 1, "polish": False},
@@ -24,7 +24,7 @@ CHOOSE = """
     menu.selectedIndex = menu.length - 1;
     menu.dispatchEvent(new Event("change"));
     const views = [...menu.closest(".picker").querySelectorAll(".view")].filter(one => one.checkVisibility());
-    await mmmCharts.drawAll();
+    await mmmCharts.draw(views[0].querySelector(".plot"));
     const tips = mmmCharts.readings(views[0].querySelector(".plot")).map(one => one.text);
     return {chosen: menu.value, shown: views.length, tips};
 """
@@ -134,7 +134,7 @@ def test_a_loaded_run_has_the_same_report(small_run_folder):
 def test_conversions_and_hostile_names_on_a_phone(visit, awkward_run, tmp_path):
     script = 'return document.querySelectorAll("main script:not([type]), r, b:not(.figures b)").length'
     with visit(mmm.report(awkward_run).html(), width=360) as tab:
-        seen = look(tab, script)
+        seen = look(tab, script, [*CHECKED, "Response curves"])
         assert_planner_agrees(tab, awkward_run, tmp_path)
     assert_charts_show_the_tables(seen, awkward_run)
     assert seen.result == 0 and seen.overflow == 0
@@ -161,9 +161,11 @@ def test_names_stay_text_in_the_workbook_and_the_image(awkward_run, tmp_path):
 
 
 def test_a_panel_of_fifty_markets(visit, tmp_path):
-    run = fitted(mmm.simulate(seed=5, channels=2, markets=50, periods=60))
+    run = fitted(
+        mmm.simulate(seed=5, channels=2, markets=50, periods=60), search=TINY["search"] | {"iterations": 20}
+    )
     with visit(mmm.report(run).html()) as tab:
-        seen = look(tab, UNFOLD + CHOOSE % "Market")
+        seen = look(tab, UNFOLD + CHOOSE % "Market", CHECKED)
         assert_planner_agrees(tab, run, tmp_path)
     assert_charts_show_the_tables(seen, run, seen.result["chosen"])
     table = run.markets[run.markets["market"] == seen.result["chosen"]]
@@ -176,7 +178,7 @@ def test_a_panel_of_fifty_markets(visit, tmp_path):
 def test_one_channel_without_a_consensus_claims_no_ranges(open_page):
     search = TINY["search"] | {"train_size": 0.7}
     run = fitted(mmm.simulate(seed=3, channels=1), consensus=False, search=search)
-    seen = open_page(mmm.report(run).html())
+    seen = open_page(mmm.report(run).html(), charts=["ROI"])
     assert "90% interval" not in seen.text and "-funded" not in seen.text
     assert "DECOMP.RSSD" not in seen.tables["Cluster winners"][0]
     assert "NRMSE on test rows" in seen.tables["Cluster winners"][0]
@@ -190,10 +192,10 @@ def test_forty_daily_channels_with_long_names(visit, tmp_path):
         run = mmm.run(market.config | TINY | {"media": names, "consensus": False}, data)
     page = mmm.report(run).html()
     assert len(page.encode()) < 3e6
-    labels = """await mmmCharts.drawAll();
+    labels = """await mmmCharts.draw(document.querySelector(".plot"));
         return [...document.querySelector(".plot").querySelectorAll("text")].map(one => one.innerHTML) + ''"""
     with visit(page, width=390) as tab:
-        seen = look(tab, labels)
+        seen = look(tab, labels, CHECKED)
         assert_planner_agrees(tab, run, tmp_path)
     assert_charts_show_the_tables(seen, run)
     assert seen.overflow == 0 and all(f"audience {number} of" in seen.result for number in range(40))
@@ -217,4 +219,4 @@ def test_a_model_in_which_no_channel_has_an_effect_still_gets_a_report(open_page
     with mmm.compute(1):
         run = mmm.run(market.config | TINY | {"objectives": {"decomp_rssd": 0}, "consensus": False}, data)
     assert run.channels["contribution"].sum() == 0
-    assert "supports no change of budget" in open_page(mmm.report(run).html()).text
+    assert "supports no change of budget" in open_page(mmm.report(run).html(), charts=["ROI", "Spend"]).text

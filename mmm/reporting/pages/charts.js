@@ -108,5 +108,5 @@ window.mmmCharts = (() => {
     });
   }
 
-  return {drawAll: () => Promise.all(plots.map(draw)), readings};
+  return {draw, drawAll: () => Promise.all(plots.map(draw)), readings};
 })();
