@@ -13,7 +13,7 @@ def main() -> None:
     judged = pd.concat(map(judge, SEEDS))
     wording = judged["verdict"].str.replace("(under|over)-funded", "over- or under-funded", regex=True)
     counts = judged.groupby(wording)["right"].agg(channels="size", right="sum")
-    print(counts.astype("Int64").assign(right=counts["right"].where(counts.index != "can't tell")))
+    print(counts.astype("Int64").assign(right=counts["right"].where(counts.index.str.endswith("funded"))))
 
 
 def judge(seed: int) -> pd.DataFrame:

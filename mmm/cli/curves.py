@@ -26,7 +26,7 @@ def command(
     from mmm.cli.writing import write_result
     from mmm.formatting import amount, ratio
     from mmm.planning.returns import curves, reported_as
-    from mmm.reporting.terminal import print_columns, print_table, say
+    from mmm.reporting.terminal import print_columns, print_findings, print_table, say
     from mmm.results import load
     from mmm.results.parameter_columns import shape_columns
     from mmm.results.terms import Terms
@@ -47,4 +47,5 @@ def command(
         print_table(profits, f"Profit after the spend, at {terms.margin}")
     columns = shape_columns(run.parameters, terms.period)
     print_columns([replace(column, low=None) for column in columns], "Carryover and curves")
+    print_findings(run.trust.findings())
     write_result(folder, out, "curves", {"curves": table})

@@ -89,4 +89,4 @@ def _print_refresh(result: "Refresh") -> None:
     print_table(columns, "The dates that both models cover")
     say(result.verdict)
     say()
-    print_findings(result.findings + result.run.findings + result.run.health)
+    print_findings(result.findings + result.run.trust.findings() + result.run.trust.checks)

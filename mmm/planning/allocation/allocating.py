@@ -21,11 +21,12 @@ from mmm.planning.allocation.columns import goal_of, limits_note, plan_columns, 
 from mmm.planning.allocation.discount import Discount
 from mmm.planning.allocation.effects import Effects, shares_of
 from mmm.planning.allocation.findings import allocation_findings
+from mmm.planning.allocation.frontier import frontier_table
 from mmm.planning.allocation.limits import Limits, build_limits
 from mmm.planning.allocation.pacing import build_pacing
 from mmm.planning.allocation.prices import build_prices
 from mmm.planning.allocation.scenario import Scenario
-from mmm.planning.allocation.tables import PlanSummary, cell_table, frontier_table, limit_table, summarise
+from mmm.planning.allocation.tables import PlanSummary, cell_table, limit_table, summarise
 from mmm.planning.allocation.timing import retimed_channels, solve_with_timing
 from mmm.planning.allocation.verdict import verdict
 from mmm.planning.dates import rows_for
