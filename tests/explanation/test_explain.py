@@ -82,7 +82,7 @@ def test_a_stopped_channel_owes_nothing_to_efficiency():
 
 @pytest.mark.parametrize("cause", ["drift", "price"])
 def test_the_same_spend_working_better_is_efficiency_from_conditions(cause):
-    gain = np.where(np.arange(400) >= NOW.start, 1.5, 1.0)
+    gain = np.where(np.arange(exact_run().structure.baseline.last_row) >= NOW.start, 1.5, 1.0)
     spend = np.broadcast_to(np.resize([900.0, 0, 400, 1_500], ROWS), (1, 3, ROWS))
     run = with_data(exact_run(), spend=spend, activity=spend * (gain[:ROWS] if cause == "price" else 1))
     structure = replace(run.structure, profiles={"season_power": np.log(gain)[None]})
