@@ -24,10 +24,10 @@ _WARM_UP, _LEAST_WARM_UP = 0.4, 400
 # The warm-up's stages, as shares of it. Each but the last ends with a new guide.
 _STAGES, _DRAWS_A_STAGE = (0.35, 0.45, 0.2), 80
 _RECORDED_PER_KEPT = 1.6
-# The most sweeps in a chain, and the most work (sweeps x values of media), to spend on passing the checks,
-# and on steadying the figures once they pass.
-_FOR_CHECKS = (20_000, 1.5e9)
-_FOR_STEADINESS = (6000, 5e7)
+# The most times the first round, and the most work (sweeps x values of media), to spend on passing the
+# checks, and on steadying the figures once they pass.
+_FOR_CHECKS = (10, 1.5e9)
+_FOR_STEADINESS = (3, 5e7)
 
 
 @dataclass(frozen=True)
@@ -65,10 +65,10 @@ def sample_in_rounds(
         pooled = np.vstack(list(contributions))
         r_hat, ess = r_hat_and_ess(contributions)
         if passes(r_hat, ess):
-            (most_sweeps, most_work), short = _FOR_STEADINESS, (seed_shift(pooled, ess) / tolerance) ** 2
+            (most_times, most_work), short = _FOR_STEADINESS, (seed_shift(pooled, ess) / tolerance) ** 2
         else:
-            (most_sweeps, most_work), short = _FOR_CHECKS, max(1.1 * LEAST_ESS / np.nanmin(ess), 1.3)
-        most = int(min(most_sweeps, most_work / work) / thinning)
+            (most_times, most_work), short = _FOR_CHECKS, max(1.1 * LEAST_ESS / np.nanmin(ess), 1.3)
+        most = int(min(most_times * first_round, most_work / work) / thinning)
         if not sweeps and short > 1 and most > 1.1 * done:
             wanted = min(math.ceil(done * min(max(short, 1.2), 2.0)), most)
             guide = learned_guide(

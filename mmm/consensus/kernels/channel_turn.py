@@ -6,14 +6,25 @@ import numpy as np
 from numpy.random import Generator
 
 from mmm.arrays import Floats
-from mmm.consensus.kernels.joint_proposals import from_the_guide, from_the_prior
+from mmm.consensus.kernels.joint_proposals import from_the_guide, from_the_prior, round_the_centre
 from mmm.consensus.kernels.metropolis import jump
-from mmm.consensus.kernels.state import LOG_ROI, ORDINARY, SELDOM, SHIFT_ALL, Guide, Parameters, Prior
+from mmm.consensus.kernels.state import (
+    LOG_ROI,
+    ORDINARY,
+    SELDOM,
+    SHIFT_ALL,
+    SHIFT_CENTRE,
+    SHIFT_SPREAD,
+    STRETCH,
+    Guide,
+    Parameters,
+    Prior,
+)
 from mmm.kernels.algebra import add_scaled
 from mmm.kernels.compiler import step
 
-TURNS = 3
-ALONE, GUIDED, AFRESH, LEAP, SKIPPED = range(5)
+TURNS = 4
+ALONE, GUIDED, AFRESH, LEAP, BY_MARKET, SKIPPED = range(6)
 _CHANCE_OF_AFRESH, _CHANCE_OF_A_LEAP = 0.4, 0.35
 
 
@@ -24,12 +35,14 @@ class Turn(NamedTuple):
 
 @step
 def choose_turn(prior: Prior, rng: Generator, channel: int, sweep: int, number: int) -> Turn:
-    """The ordinary values, then a seldom one, then the ROI."""
+    """The ordinary values, then a seldom one, then each market's own, then the ROI."""
     counts, places = prior.free_counts[channel], prior.free_places[channel]
-    if number > SELDOM:
+    if number == TURNS - 1:
         return Turn(LOG_ROI, ALONE)
-    if counts[number] == 0:
+    if counts[SELDOM if number == SELDOM else ORDINARY] == 0:
         return Turn(LOG_ROI, SKIPPED)
+    if number > SELDOM:
+        return Turn(places[ORDINARY, sweep % counts[ORDINARY]], BY_MARKET)
     if number == SELDOM:
         chance = rng.random()
         way = AFRESH if chance < _CHANCE_OF_AFRESH else LEAP if chance > 1.0 - _CHANCE_OF_A_LEAP else ALONE
@@ -43,6 +56,17 @@ def choose_turn(prior: Prior, rng: Generator, channel: int, sweep: int, number: 
         if phase
         else Turn(places[ORDINARY, cycle % counts[ORDINARY]], ALONE)
     )
+
+
+@step
+def has_move(prior: Prior, markets: int, channel: int, turn: Turn, kind: int) -> bool:
+    """`kind` is as in a `Move`. Values that all markets share only shift together with their centres."""
+    varies = markets > 1 and prior.by_market[channel, turn.place]
+    if turn.way == BY_MARKET:
+        return (markets > 1 and kind < 0) or (varies and kind in (SHIFT_CENTRE, SHIFT_SPREAD))
+    if turn.way == ALONE and varies:
+        return turn.place == LOG_ROI or kind in (SHIFT_ALL, STRETCH)
+    return turn.way != SKIPPED and kind == SHIFT_ALL
 
 
 @step
@@ -65,6 +89,8 @@ def choose_shifts(
         return from_the_prior(prior, state, rng, channel, master, shifts)
     if turn.way == GUIDED:
         return from_the_guide(prior, state, guide, rng, channel, master, size, shifts)
+    if turn.way == BY_MARKET and kind < 0:
+        return round_the_centre(prior, state, rng, channel, len(state.values) + kind, size, shifts)
     if turn.way == LEAP:
         add_scaled(np.sign(jump(rng)), guide.leaps[channel, master], shifts)
     elif kind == SHIFT_ALL and turn.place != LOG_ROI:

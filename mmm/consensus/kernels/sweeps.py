@@ -7,7 +7,15 @@ from numpy.random import Generator
 
 from mmm.arrays import Floats
 from mmm.consensus.kernels.background_moves import move_limited, move_strength, switch_term
-from mmm.consensus.kernels.channel_turn import ALONE, GUIDED, SKIPPED, TURNS, choose_shifts, choose_turn
+from mmm.consensus.kernels.channel_turn import (
+    AFRESH,
+    GUIDED,
+    LEAP,
+    TURNS,
+    choose_shifts,
+    choose_turn,
+    has_move,
+)
 from mmm.consensus.kernels.columns import build_column
 from mmm.consensus.kernels.likelihood import apply_roi, count_residual
 from mmm.consensus.kernels.metropolis import jump, tuned
@@ -19,7 +27,6 @@ from mmm.consensus.kernels.state import (
     LOG_ROI,
     SHAPE,
     SHARED_MOVES,
-    SHIFT_ALL,
     TYPICAL,
     Background,
     Basis,
@@ -89,17 +96,17 @@ def run_sweeps(
         for channel in range(channels):
             for number in range(TURNS):
                 turn = choose_turn(prior, rng, channel, sweep, number)
-                # Values that move in all markets alike have only the move that shifts their centres too.
-                varies = markets > 1 and turn.way == ALONE and prior.by_market[channel, turn.place]
-                kinds = 0 if turn.way == SKIPPED else SHARED_MOVES if varies else SHIFT_ALL + 1
-                for kind in range(-markets if varies else 0, kinds):
+                for kind in range(-markets, SHARED_MOVES):
                     first, stop = (markets + kind, markets + kind + 1) if kind < 0 else (0, markets)
-                    if kind < 0 and observed.sizes[first, channel] == 0.0:
+                    is_idle = kind < 0 and observed.sizes[first, channel] == 0.0
+                    if is_idle or not has_move(prior, markets, channel, turn, kind):
                         continue
                     scope = markets + (SHARED_MOVES if turn.way == GUIDED else kind)
                     size = steps[scope, channel, turn.place]
                     tunes = turn.way == GUIDED or (
-                        turn.way == ALONE and matters(media, prior, state, channel, turn.place)
+                        turn.way != AFRESH
+                        and turn.way != LEAP
+                        and matters(media, prior, state, channel, turn.place)
                     )
                     log_ratio = choose_shifts(
                         prior, state, schedule.guide, rng, channel, turn, kind, size, scratch.values[-1]

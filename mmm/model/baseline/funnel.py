@@ -70,7 +70,7 @@ def split_column(
     _, covariance = survey.reading_of(survey.media)
     weights, errors = np.zeros(media.shape[:2]), np.zeros((len(covariance), *media.shape[:2]))
     ran = own.active[market]
-    weights[ran] = survey.media_weights.reshape(-1, media.shape[1])
+    weights[ran] = survey.weights[len(survey.design) :].reshape(-1, media.shape[1])
     errors[:, ran] = np.linalg.cholesky(covariance).T.reshape(len(covariance), ran.sum(), media.shape[1])
     return Split(
         course - course[np.flatnonzero(fitted)].mean(),

@@ -15,6 +15,7 @@ from mmm.model.baseline.doubt import doubt_columns
 from mmm.model.baseline.rough_media import rough_media
 from mmm.model.baseline.survey import Survey
 from mmm.model.scaling import Scaling
+from mmm.transforms.modifiers.drift import progress
 
 SHARED_SHOCKS = "shared_shocks"
 _SLOW_BLOCKS = ("drift", "season", "growth")
@@ -64,8 +65,10 @@ def _national_patterns(dataset: Dataset, rows: Mask, least: float) -> Floats:
     response could vary. Each holds at least the `least` share of some channel's variance in a market.
     """
     means = variances = np.zeros(1)
+    times = progress(dataset.window, len(rows)) - 0.5
     for market, fitted in enumerate(dataset.fitted):
         responses = np.hstack([rough_media(dataset, market, _LAGS_DAYS, bend) for bend in _BENDS]) * fitted
+        responses = np.hstack([responses, responses[:, [1]] * times])  # as when an effect changes
         means, variances = means + responses, variances + (responses**2).sum(axis=2, keepdims=True)
     means = (
         means / np.maximum(dataset.fitted.sum(axis=0), 1) / np.sqrt(variances / len(dataset.markets) + 1e-300)

@@ -54,7 +54,8 @@ class Survey(Weighting):
     """Those columns and choices, scaled so that their weights are standard normal a priori."""
     media: Floats
     """Likewise, the `rough_media` of the channels that ran."""
-    media_weights: Floats
+    weights: Floats
+    """Of the `design`, then of the `media`."""
     choices: tuple[Choice, ...] = ()
 
     def effect_of(

@@ -57,7 +57,7 @@ class Surveyor:
         places = [(group, index) for group in groups for index in range(len(group.values))]
         if not places:
             none = np.empty((0, len(self._rows)))
-            return self._settled(self._settled(start, none), none, np.zeros(0, bool))
+            return self._with_doubt(self._settled(self._settled(start, none), none), np.zeros(0, bool))
         crowds = crowds_of([group.block for group, _ in places])
         candidates = np.vstack([self._scaled(group) for group in groups])
         is_event = np.array([group.block.moves_demand for group, _ in places])
@@ -88,7 +88,9 @@ class Surveyor:
                     index in sure,
                 )
             )
-        return replace(self._settled(rough, candidates[sure], is_event[sure]), choices=tuple(choices))
+        return replace(
+            self._with_doubt(self._settled(rough, candidates[sure]), is_event[sure]), choices=tuple(choices)
+        )
 
     @cached_property
     def _rows(self) -> Ints:
@@ -172,27 +174,17 @@ class Surveyor:
         target = survey.white(self._target)
         return Smoother.fit(survey.white(design), target, self._target.var()), target
 
-    def _settled(self, survey: Weighting, added: Floats, is_event: Mask | None = None) -> Survey:
-        """With the noise that best fits what the columns, `added` and media leave.
-
-        Give `is_event`, for each added column, only once they are chosen: the doubt would hide the events.
-        """
+    def _settled(self, survey: Weighting, added: Floats) -> Survey:
+        """With the noise that best fits what the columns, `added` and media leave."""
         design = np.vstack([self._design, *added, self._media])
         noises = np.minimum(_NOISES, [most_persistence(self.setting.calendar.period_days), np.inf, np.inf])
         fits = [self._smooth(replace(survey, noise=noise), design)[0] for noise in noises]
         fit, noise = max(zip(fits, noises, strict=True), key=lambda each: each[0].log_evidence)
         levels = fit.coefficients @ design
-        loudness = np.maximum(levels, LOWEST_LEVEL) ** noise[2]
-        misses = (self._target - levels) / loudness
-        misses -= np.median(misses)
-        usual = max(1.4826 * np.median(np.abs(misses)), 0.5 * misses.std(), 1e-4)
+        misses, usual = _relative(self._target - levels, levels, noise)
         outliers = 1 + np.maximum(np.abs(misses) / usual - _OUTLIER_SDS, 0)
 
         media = len(design) - len(self._media)
-        if is_event is not None:
-            is_event = np.r_[self._is_flag, is_event]
-            events = fit.coefficients[:media][is_event] @ design[:media][is_event]
-            outliers = np.hypot(outliers, _EVENT_DOUBT * (events - np.median(events)) / loudness / usual)
         factors = np.r_[self._factors, [np.ptp(each) for each in added]]
         return Survey(
             self._rows,
@@ -204,5 +196,19 @@ class Surveyor:
             misses=self._target - levels,
             design=design[:media],
             media=self._media,
-            media_weights=fit.coefficients[media:],
+            weights=fit.coefficients,
         )
+
+    def _with_doubt(self, survey: Survey, is_event: Mask) -> Survey:
+        """With more noise in its events. `is_event` is for each column that it added."""
+        is_event = np.r_[self._is_flag, is_event]
+        events = survey.weights[: len(is_event)][is_event] @ survey.design[is_event]
+        events, _ = _relative(events, survey.levels, survey.noise)
+        _, usual = _relative(survey.misses, survey.levels, survey.noise)
+        return replace(survey, outliers=np.hypot(survey.outliers, _EVENT_DOUBT * events / usual))
+
+
+def _relative(amounts: Floats, levels: Floats, noise: Floats) -> tuple[Floats, float]:
+    """From their median, and over how loud the noise is in each row; and a robust SD of that."""
+    relative = (amounts - np.median(amounts)) / np.maximum(levels, LOWEST_LEVEL) ** noise[2]
+    return relative, max(1.4826 * np.median(np.abs(relative)), 0.5 * relative.std(), 1e-4)
