@@ -26,7 +26,7 @@ STEPS = np.r_[np.geomspace(1e-3, 0.05, 9)[:-1], np.arange(2, 40 * MOST_MULTIPLE 
 _NODES = np.array([0.08, 0.25, 0.55, 1.0, 1.75, MOST_MULTIPLE])
 # One ridge model's curve can be steep, and has no other draws to even out the spline's error.
 _RIDGE_NODES = np.array([0.03, 0.08, 0.16, 0.25, 0.35, 0.45, 0.55, 0.7, 0.85, 1.0, 1.2, 1.45, 1.75, 2.3, 3.0])
-_PARTS_OF_A_YEAR = (4, 2, 1)
+_PARTS_OF_A_YEAR = (4, 1)
 _MOST_VALUES_AT_ONCE = 2_000_000
 
 
@@ -157,7 +157,7 @@ class Outlook:
 
 
 def outlooks(run: Run) -> list[Outlook]:
-    """For the next quarter, half-year and year, as far as the model can see."""
+    """For the next quarter and the next year, as far as the model can see."""
     dataset, start = run.dataset, run.dataset.window.stop
     year, reach = PERIODS_A_YEAR[dataset.calendar.frequency], len(horizon(run.structure)) - start
     lengths = [year // parts for parts in _PARTS_OF_A_YEAR if year // parts <= reach]

@@ -34,7 +34,7 @@ def budgets(tab):
 
 
 def test_its_figures_and_its_saved_plan_are_the_commands(tab, small_run, tmp_path):
-    assert_planner_agrees(tab, small_run, tmp_path, period=2)
+    assert_planner_agrees(tab, small_run, tmp_path, period=1)
 
 
 @pytest.mark.parametrize(("total", "locked"), [(100, []), (130, ["social"])])
@@ -124,7 +124,7 @@ def test_scenarios_stand_side_by_side_and_open_again(tab, small_run):
         tab.click(".planner [name=keep]")
         kept.append((budgets(tab), shown(tab, "gain")[0]))
     rows = {row[0]: row[1:] for row in look(tab, charts=[]).tables["Scenarios"]}
-    assert rows["Period"] == ["Next 13 weeks", "Next 26 weeks"]
+    assert rows["Period"] == ["Next 13 weeks", "Next 52 weeks"]
     assert rows["Total budget"] == [amount(plan.sum()) for plan, _ in kept]
     assert [cell.split()[0].lstrip("+") for cell in rows["Gain over today"]] == [
         amount(one) for _, one in kept

@@ -16,7 +16,7 @@ from mmm.results import Run
 from mmm.results.terms import Terms
 
 _MOST_CHANNEL_DRAWS = 40_000
-"""Each takes about 50 bytes of the page."""
+"""Each takes about 32 bytes of the page."""
 _LEVELS = 2**16 - 1
 
 
