@@ -94,7 +94,7 @@ class ObjectivesConfig(ConfigSection):
 class SearchConfig(ConfigSection):
     """The search for the Pareto front."""
 
-    iterations: Annotated[int, Field(ge=1)] = 1000
+    iterations: Annotated[int, Field(ge=1)] = 500
     """Candidates in each Nevergrad trial."""
     trials: Annotated[int, Field(ge=1, le=1000)] = 3
     """Independent Nevergrad trials."""

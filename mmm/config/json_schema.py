@@ -13,9 +13,9 @@ def json_schema() -> dict[str, Any]:
     for block in blocks.values():
         if "required" not in block:
             block["type"] = ["object", "null"]
-    for key in ("media", "organic", "controls"):
+    for key in ("media", "organic", "controls", "funnel"):
         _also(schema, key, {"type": "array", "items": {"type": ["string", "integer"]}})
-    for key in ("organic", "controls"):
+    for key in ("organic", "controls", "funnel"):
         _also(schema, key, {"type": "null"})
     _also(schema, "baseline", {"enum": ["none", True, False]})
     _also(schema, "consensus", {"type": "boolean"})
