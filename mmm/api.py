@@ -51,6 +51,10 @@ def giving(kind: type[Result], function: Callable[Arguments, Any]) -> Callable[A
     return public
 
 
+def load(source: results.RunSource, model: str | None = None) -> Run:
+    """Open a saved run. `model` picks another headline: `consensus`, `pareto` or a candidate's id."""
+    return recast(results.load(source, model, needs_spend=False), Run)
+
+
 run = giving(Run, pipeline.run)
-load = giving(Run, results.load)
 import_robyn = giving(robyn.RobynImport, robyn.import_robyn)

@@ -8,6 +8,7 @@ from mmm.config.data import Blanks
 from mmm.config.fields import (
     ConfigSection,
     Names,
+    NonNegative,
     NonNegativeSetting,
     Ordered,
     Positive,
@@ -54,8 +55,9 @@ class PaidConfig(ChannelConfig):
     """A column, such as brand queries, by the unit of which it is bought. It joins the `funnel`."""
     long_term_multiplier: Annotated[float, Field(ge=1, le=20)] | None = None
     """Your own factor for effects too slow for the data to show. It is shown apart; no plan uses it."""
-    unit_cost: Positive | None = None
-    """Where spend wasn't recorded: the price of one unit of `exposure`. The ROI is only as good as it is."""
+    unit_cost: NonNegative | None = None
+    """Where spend wasn't recorded: the price of one unit of `exposure`. The ROI is only as good as it is.
+    With 0 in every channel, the model gives contributions and no ROI."""
     repeated_over: Literal["none"] | Repetition | tuple[Repetition, ...] | None = None
     """Its figure is one total, written again on each of a date's rows, in each market, or throughout
     each week or month. With `none`, equal figures each count."""
@@ -76,7 +78,7 @@ class PaidConfig(ChannelConfig):
 
     @model_validator(mode="after")
     def _cost_stands_for_spend(self) -> Self:
-        if self.unit_cost and (self.spend or not self.exposure):
+        if self.unit_cost is not None and (self.spend or not self.exposure):
             raise ValueError(
                 "unit_cost makes spend from exposure: give it with `exposure`, and without `spend`"
             )

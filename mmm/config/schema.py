@@ -127,13 +127,21 @@ class Config(ConfigSection):
 
     @model_validator(mode="before")
     @classmethod
-    def _something_is_paid(cls, value: Any) -> Any:
-        if isinstance(value, dict) and value.get("organic") and not value.get("media"):
-            raise ValueError(
-                "organic channels get contributions and no ROI, but only beside a paid one under `media`. "
-                "If no spend was recorded, move one there with a rough price for its exposure, as in "
-                "`media: {tv: {exposure: tv_grps, unit_cost: 900}}`"
-            )
+    def _organic_alone_is_media(cls, value: Any) -> Any:
+        """The priors and the search weigh channels against each other under `media`, so they go there."""
+        if (
+            isinstance(value, dict)
+            and not value.get("media")
+            and (organic := _names_alone(value.get("organic")))
+        ):
+            if not isinstance(organic, dict) or not all(
+                isinstance(each, dict | None) for each in organic.values()
+            ):
+                return value
+            media = {name: {"column": name, **(each or {}), "unit_cost": 0} for name, each in organic.items()}
+            for name, each in media.items():
+                each["exposure"] = each.pop("column") or name
+            return value | {"media": media, "organic": {}}
         return value
 
     @field_validator("margin", mode="before")
@@ -195,6 +203,15 @@ class Config(ConfigSection):
                 f"media.{names[0]}.reach: days' reach doesn't add up to a week's. Remove data.sum_into, "
                 "or give weekly rows"
             )
+        return self
+
+    @model_validator(mode="after")
+    def _all_or_none_have_a_price(self) -> Self:
+        free = [name for name, paid in self.media.items() if paid.unit_cost == 0]
+        if 0 < len(free) < len(self.media):
+            raise ValueError(f'"{free[0]}" has no spend, unlike other channels: list it under `organic`')
+        if free and (self.margin or any(paid.roi_prior for paid in self.media.values())):
+            raise ValueError("without any spend there is no ROI or profit: remove margin and roi_prior")
         return self
 
     @model_validator(mode="after")

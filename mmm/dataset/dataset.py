@@ -14,6 +14,7 @@ from mmm.errors import InputError, suggest
 
 NATIONAL = "total"
 _MOST_REFUND_DAYS = 0.05
+_USUAL_SPEND_SHARE = 0.1  # of the target
 Status = Literal["pass", "note", "review", "fail"]
 
 
@@ -110,8 +111,20 @@ class Dataset:
 
     @cached_property
     def window_spend(self) -> Floats:
-        """(markets, paid channels)."""
-        return self.spend[:, :, self.window].sum(axis=2)
+        """(markets, paid channels).
+
+        Where no spend was recorded, the priors still need each channel's size, so equal budgets stand in.
+        They are no money: `spend` stays 0, and what shows or plans money must ask `has_spend`.
+        """
+        if self.has_spend:
+            return self.spend[:, :, self.window].sum(axis=2)
+        exposure = self.activity[:, : len(self.paid), self.window].sum(axis=2)
+        shares = exposure / np.maximum(exposure.sum(axis=0), 1e-300)
+        return shares * _USUAL_SPEND_SHARE * np.abs(self.target[self.fitted]).sum() / max(len(self.paid), 1)
+
+    @cached_property
+    def has_spend(self) -> bool:
+        return bool(self.spend.any())
 
     @cached_property
     def media(self) -> Floats:

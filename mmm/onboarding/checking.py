@@ -44,7 +44,9 @@ class DataCheck:
         """
         dataset = self.dataset
         activity = dataset.activity[:, :, dataset.window]
-        spend = np.append(dataset.window_spend.sum(axis=0), np.full(len(dataset.organic), np.nan))
+        spend = np.full(len(dataset.channels), np.nan)
+        if dataset.has_spend:
+            spend[: len(dataset.paid)] = dataset.window_spend.sum(axis=0)
         has_volume = [
             name in dataset.organic or bool(self.config.media[name].exposure_columns)
             for name in dataset.channels

@@ -136,19 +136,11 @@ def _refuse_two_roles(main: FileSurvey, rows: RowsGuess, target: str, spend: lis
 
 
 def _refuse_no_media(main: FileSurvey, roles: Roles) -> None:
-    if roles.groups:
-        return
-    message = (
-        f"{main.table.name}: no column is clearly money spent on media. Name each one that is with --spend, "
-        "or add the files that hold the spend."
-    )
-    if exposures := main.of_kind(Kind.EXPOSURE):
+    if not (roles.groups or set(roles.organic) & set(main.of_kind(Kind.EXPOSURE))):
         raise InputError(
-            f"{message} Exposure isn't money: {listed(exposures)}. If no spend was recorded, give one a "
-            f'rough price for each unit, as in --unit-cost "{exposures[0]}=PRICE". The others then get '
-            "contributions and no ROI."
+            f"{main.table.name}: no column is clearly money spent on media. Name each one that is with "
+            f"--spend, or add the files that hold the spend. Its numbers are in {listed(main.numeric, 12)}."
         )
-    raise InputError(f"{message} Its numbers are in {listed(main.numeric, 12)}.")
 
 
 def _data(
@@ -253,6 +245,11 @@ def _control(header: Header) -> dict[str, str]:
 
 
 def _notes(main: FileSurvey, roles: Roles, rivals: list[str]) -> Iterator[str]:
+    if not roles.groups:
+        yield (
+            "No column is clearly money, so the channels get contributions, and no ROI or plans. For those, "
+            f'add the files of spend, or a rough price: --unit-cost "{roles.organic[0]}=PRICE"'
+        )
     if rivals:
         yield f"Could be the target instead (--target): {listed(rivals)}"
     if len(roles.groups) < len(roles.spend):

@@ -56,7 +56,7 @@ def parameter_table(model: Model, intervals_from: Model | None = None) -> pd.Dat
                     **_label(model, channel, name),
                 }
             )
-    table = pd.DataFrame(rows)
+    table = pd.DataFrame(row for row in rows if dataset.has_spend or "spend" not in row["unit"])
     return table if dataset.is_panel else table.drop(columns="market")
 
 

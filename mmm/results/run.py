@@ -205,6 +205,7 @@ class Run(Briefed):
         terms, share = Terms.of(self.structure), media_share(self.model, self.interval_model)
         other = PARETO if self.headline == CONSENSUS else CONSENSUS
         names = ["spend", "spend_share", "effect_share", "roi", "data_weight", f"{other}_roi", "trust"]
+        names = names if self.dataset.has_spend else ["contribution", "effect_share"]
         ends = share.interval_text(percent)
         notes = [f"That share's {ends}."] * bool(ends)
         if self.consensus and self.headline != CONSENSUS:

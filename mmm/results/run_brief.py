@@ -20,6 +20,9 @@ def run_verdict(channels: pd.DataFrame, share: float, model: Model) -> str:
     last = dataset.calendar.ends[dataset.window][-1].item()
     periods = length(dataset.window.stop - dataset.window.start, dataset.calendar.period_name)
     spent = f"{spend} of spend in the {periods} to {last.day} {last:%b %Y}"
+    if not channels["spend"].any():
+        part = "" if math.isnan(share) else f", or {percent(share)} of {target}"
+        return f"Media drove about {effect}{part}. No spend was given, so there is no ROI."
     if math.isnan(share):
         return f"Paid media added about {effect} to {target}, from {spent}."
     return f"Paid media drove about {percent(share)} of {target}: {effect} from {spent}."

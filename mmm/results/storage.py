@@ -40,8 +40,18 @@ RunSource = Run | str | Path
 """A run, its folder, or its model file."""
 
 
-def load(source: RunSource, model: str | None = None) -> Run:
-    """Open a saved run. `model` picks another headline: `consensus`, `pareto` or a candidate's id."""
+def load(source: RunSource, model: str | None = None, *, needs_spend: bool = True) -> Run:
+    """Open a saved run. Nearly all that follows a run is about money, so one without any is refused."""
+    run = _opened(source, model)
+    if needs_spend and not run.dataset.has_spend:
+        raise InputError(
+            "This needs spend, and the run's channels have only exposure. Add their spend, or give each a "
+            "rough price with `unit_cost`, and run again."
+        )
+    return run
+
+
+def _opened(source: RunSource, model: str | None) -> Run:
     if isinstance(source, Run):
         return source.using(model)
     if not isinstance(source, str | PathLike):

@@ -96,7 +96,7 @@ def test_a_longer_periods_total_on_each_of_its_rows(kind, rule, freq, rows):
 
 def test_exposure_without_spend_has_two_remedies():
     frame = BASE.rename(columns={"tv": "grps"})
-    assert "unit_cost" in refusal(frame, media={}, organic=["grps"])[0]
+    assert not read(frame, media={}, organic=["grps"]).has_spend
     assert "under `organic`" in refusal(frame, media={"tv": {"exposure": "grps"}})[0]
     dataset = read(frame, media={"tv": {"exposure": "grps", "unit_cost": 2.5}})
     np.testing.assert_allclose([dataset.spend[0, 0] / 2.5, dataset.activity[0, 0]], [BASE["tv"]] * 2)

@@ -155,8 +155,9 @@ def test_exposure_alone_is_never_called_spend():
     frame = business().rename(
         columns=lambda name: name.replace("spend", "impressions").replace("search", "video")
     )
-    with pytest.raises(mmm.InputError, match='--unit-cost "tv_impressions=PRICE"'):
-        mmm.init(frame)
+    unpriced = mmm.init(frame)
+    assert '--unit-cost "tv_impressions=PRICE"' in unpriced.notes[0] and not unpriced.problems
+    assert mmm.check(unpriced.config, frame).channels["spend"].isna().all()
     proposal = mmm.init(frame, unit_cost={"tv_impressions": 0.02})
     assert list(proposal.config.media) == ["tv"]
     assert list(proposal.config.organic) == ["video_impressions", "social_impressions"]

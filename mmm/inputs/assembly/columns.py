@@ -24,7 +24,7 @@ def amount_columns(config: Config) -> dict[str, tuple[str, ...]]:
     roles: dict[str, tuple[str, ...]] = {}
     for name, paid in config.media.items():
         roles |= {
-            spend_role(name): as_tuple(paid.exposure if paid.unit_cost else paid.spend or name),
+            spend_role(name): as_tuple((paid.spend or name) if paid.unit_cost is None else paid.exposure),
             exposure_role(name): paid.exposure_columns,
         }
     roles |= {organic_role(name): (organic.column or name,) for name, organic in config.organic.items()}

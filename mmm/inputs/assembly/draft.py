@@ -169,10 +169,16 @@ def _channels(
 
 def _priced(feed: Feed, config: Config) -> Feed:
     cost = config.media[feed.channel].unit_cost if feed.is_spend else None
-    return replace(feed, values=feed.values * cost) if cost else feed
+    return feed if cost is None else replace(feed, values=feed.values * cost)
 
 
 def _estimated_spend(config: Config) -> list[Finding]:
+    if any(paid.unit_cost == 0 for paid in config.media.values()):
+        message = (
+            "No channel has spend, so the model gives contributions, and no ROI or plans. Where the data "
+            "says little, it takes the channels to be of equal size."
+        )
+        return [Finding("note", "No spend", message)]
     names = [name for name, paid in config.media.items() if paid.unit_cost]
     message = f"{listed(names)}: spend is exposure times `unit_cost`, so the ROI rests on that price."
     return [Finding("note", "Estimated spend", message)] if names else []

@@ -16,7 +16,7 @@ def refuse_unequal_scales(config: Config, main: InputTable, routes: list[Route])
     """A column or file with `multiply` is taken to have been converted."""
     data, money = config.data, {}
     factors = {main.find(column): factor for column, factor in data.multiply.items()}
-    paying = [route for route in routes if route.is_spend and not config.media[route.channel].unit_cost]
+    paying = [route for route in routes if route.is_spend and config.media[route.channel].unit_cost is None]
     own = [route.column for route in paying if not route.file]
     for column in filter(None, map(main.find, own + [data.target] * (data.target_type == "revenue"))):
         total = np.nansum(main.glimpse(column)) * factors.get(column, 1)

@@ -53,7 +53,7 @@ def doubtful_roles(dataset: Dataset, config: Config) -> Iterator[Finding]:
 def _history(dataset: Dataset, target: str) -> History:
     columns: dict[str, Floats] = {
         **dict(zip(dataset.channels, dataset.activity.swapaxes(0, 1), strict=True)),
-        **dict(zip(dataset.paid, dataset.spend.swapaxes(0, 1), strict=True)),
+        **(dict(zip(dataset.paid, dataset.spend.swapaxes(0, 1), strict=True)) if dataset.has_spend else {}),
         **{
             name: values.astype(float)
             for name, values in dataset.controls.items()
@@ -70,7 +70,7 @@ def _counts_as_spend(config: Config) -> Iterator[tuple[str, Doubt]]:
     # A spend file's labels are campaigns' names, in which "Clicks" or "Reach" is an aim.
     if not config.data.spend_files:
         for name, paid in config.media.items():
-            for column in () if paid.unit_cost else as_tuple(paid.spend) or (name,):
+            for column in () if paid.unit_cost is not None else as_tuple(paid.spend) or (name,):
                 if Header(column).kind in (Kind.EXPOSURE, Kind.VOLUME, Kind.FUNNEL, Kind.RATE):
                     yield column, Doubt("Not money", "is used as spend, but is named like a count or a rate")
                 elif Header(column).kind is Kind.OTHER_COST:

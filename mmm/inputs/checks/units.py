@@ -122,7 +122,9 @@ def _is_borne_out(feed: Feed, dataset: Dataset) -> bool:
     index = dataset.paid.index(feed.channel)
     spend, exposure = dataset.spend[:, index].sum(axis=0), dataset.activity[:, index].sum(axis=0)
     price = np.divide(spend, exposure, out=np.zeros_like(spend), where=exposure > 0)
-    return bool((spend != exposure).any()) and not steps_in(price, OTHER_FACTOR / 5, dataset.calendar)
+    return bool(spend.any() and (spend != exposure).any()) and not steps_in(
+        price, OTHER_FACTOR / 5, dataset.calendar
+    )
 
 
 def _jump(values: Floats, is_target: bool, calendar: Calendar) -> Jump:

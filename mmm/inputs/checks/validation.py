@@ -93,7 +93,8 @@ def total_as_market(dataset: Dataset) -> Iterator[str]:
 
 
 def _no_media(dataset: Dataset, config: Config) -> Iterator[str]:
-    if not dataset.window_spend.any():
+    is_free = all(paid.unit_cost == 0 for paid in config.media.values())
+    if not (dataset.window_spend.any() and (is_free or dataset.has_spend)):
         dates = dataset.calendar.dates[dataset.window]
         yield (
             f"media: no paid channel has any spend from {dates[0]} to {dates[-1]}. "

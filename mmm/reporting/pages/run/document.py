@@ -26,6 +26,7 @@ from mmm.reporting.pages.run.effects import effects_section
 from mmm.reporting.pages.run.fit import fit_section
 from mmm.reporting.pages.run.funding import coming_plan
 from mmm.reporting.pages.run.markets import markets_section
+from mmm.reporting.pages.run.no_spend import answer_without_spend, sections_without_spend
 from mmm.reporting.pages.run.one_pager import candidate_figures, consensus_table, one_pager_rows
 from mmm.reporting.pages.run.search import search_section
 from mmm.reporting.pages.run.summary import Summary
@@ -41,7 +42,7 @@ _IMAGE_WIDTH, _NOTEBOOK_WIDTH = 1120, 940
 
 def report(source: RunSource, model: str | None = None) -> "Report":
     """The report on a run or its folder. `model` is `consensus`, `pareto` or a candidate's id."""
-    return Report(load(source, model))
+    return Report(load(source, model, needs_spend=False))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,6 +58,9 @@ class Report:
 
     def page(self, *more: Block) -> Page:
         """The whole report, with any `more` blocks after the answer."""
+        if not self.run.dataset.has_spend:
+            blocks = [*answer_without_spend(self.run), *more, *sections_without_spend(self.run)]
+            return Page(self._title, self._subtitle, blocks, about(self.run))
         run, view = self.run, self._summary.view
         charts = [returns.share_chart(view.funded), returns.evidence_chart(view.funded)]
         sections = [
@@ -89,6 +93,8 @@ class Report:
 
     def answer(self) -> Page:
         """Just the answer and the table of channels. It needs no script, which keeps a notebook small."""
+        if not self.run.dataset.has_spend:
+            return Page(self._title, self._subtitle, answer_without_spend(self.run), about(self.run))
         return Page(
             self._title, self._subtitle, [*self._answer(is_live=False), self._table()], about(self.run)
         )
@@ -97,7 +103,7 @@ class Report:
         """The model at a glance, as an image file's content."""
         if format not in ("png", "svg"):
             raise InputError(f'format: "{format}" is unknown. {suggest(format, ["png", "svg"])}')
-        run, view = self.run, View.of_run(self.run)
+        run, view = load(self.run), View.of_run(self.run)
         if run.model.draws > 1:
             lines, beside = (
                 [self._summary.lead().plain, f"How sure: {self._summary.statements()['How sure']}"],
@@ -148,11 +154,11 @@ class Report:
         return self.page().fragment()
 
     def __repr__(self) -> str:
-        return self._summary.lead().plain
+        return self._summary.lead().plain if self.run.dataset.has_spend else self.run.brief.verdict
 
     @cached_property
     def _summary(self) -> Summary:
-        return Summary(self.run, View.of_run(self.run), coming_plan(self.run))
+        return Summary(load(self.run), View.of_run(self.run), coming_plan(self.run))
 
     @cached_property
     def _outlooks(self) -> list[Outlook]:

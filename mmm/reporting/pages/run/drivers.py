@@ -39,7 +39,7 @@ def drivers_section(view: View, controls: pd.DataFrame) -> Section:
     blocks: list[Block] = [
         waterfall_chart(view),
         _over_time(view),
-        Picker("Show", tables),
+        Picker("Show", tables) if view.model.dataset.has_spend else None,
         _controls_table(view, controls),
         _baseline_chart(view),
         _events_table(view),
