@@ -36,8 +36,8 @@ def write_planner(book: Any, sheet: Any, outlooks: Sequence[Outlook], terms: Ter
     lookup = book.add_worksheet(_GRID)
     write_table(book, lookup, grid)
     for block, name in enumerate(("brings", "gain")):
-        style = book.add_format(HEADING | {"num_format": f'"{name} "0.000"x"'})
-        lookup.write_row(0, len(_KEYS) + block * len(_MULTIPLES), _MULTIPLES.tolist(), style)
+        titled = book.add_format(HEADING | {"num_format": f'"{name} "0.000"x"'})
+        lookup.write_row(0, len(_KEYS) + block * len(_MULTIPLES), _MULTIPLES.tolist(), titled)
     today = grid[grid["period"] == grid["period"].iloc[0]]
     first, last = _TOTAL_ROW + 1, _TOTAL_ROW + len(today)
     _write_settings(book, sheet, list(dict.fromkeys(grid["period"])), terms)

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from mmm.formatting import counted
 from mmm.planning.allocation.scenario import Scenario
-from mmm.planning.what_if import Outlook
+from mmm.planning.what_if import MOST_MULTIPLE, Outlook
 from mmm.reporting.markup import data_script, joined, tag
 from mmm.reporting.pages.about import day_text
 from mmm.reporting.pages.blocks import Findings, Note
@@ -142,7 +142,7 @@ def _channel(place: int, name: str, trust: ChannelTrust, terms: Terms) -> Markup
 
 def _sliders(name: str) -> tuple[Markup, Markup]:
     return (
-        _input("range", "slider", min=0, max=300, step=1, aria_label=name),
+        _input("range", "slider", min=0, max=round(100 * MOST_MULTIPLE), step=1, aria_label=name),
         _input("text", "budget", aria_label=f"{name}, as an amount"),
     )
 
