@@ -217,6 +217,11 @@ class Config(ConfigSection):
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:
         names = [*self.media, *self.organic, *self.controls, *self.funnel_columns]
+        for name, paid in self.media.items():
+            if paid.frequency in (*self.controls, *self.funnel_columns):
+                raise ValueError(
+                    f'"{paid.frequency}" is the frequency of {name}, so take it out of controls and funnel'
+                )
         for name in names:
             if names.count(name) > 1:
                 raise ValueError(

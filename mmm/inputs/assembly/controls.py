@@ -42,7 +42,7 @@ def read_control(
 
 
 def pooled_control(
-    values: Floats | Texts, cells: Ints, shape: tuple[int, ...], weights: Ints | None = None
+    values: Floats | Texts, cells: Ints, shape: tuple[int, ...], weights: Ints | Floats | None = None
 ) -> Floats | Texts:
     """One value for each cell of the shape, from any number of rows: their mean, or their rarest label."""
     size = int(np.prod(shape))

@@ -68,6 +68,13 @@ def lay_controls(
     first, last = (
         (days, days) if period == calendar.period_name else days_covered(days, period, marks == "end")
     )
+    for name in file.names if period != calendar.period_name else ():
+        if any(paid.frequency == name for paid in config.media.values()):
+            table.reject(
+                name,
+                f"a {period}'s frequency says little of a {calendar.period_name}'s. Give one for each "
+                f"{calendar.period_name}, or use impressions as `exposure`.",
+            )
     span, row, shared = overlaps(first, last, calendar)
     cell, shape = market[rows][span] * len(calendar) + row, (markets, len(calendar))
     laid: dict[str, Any] = {

@@ -144,7 +144,7 @@ def _laid_controls(
         findings += notes
     before = {**earlier.dataset.controls, **earlier.dataset.gauges} if earlier else {}
     for name in sources.controls.keys() - laid.keys():
-        values = sources.main.lay_control(sources.controls[name], grid)
+        values = sources.main.lay_control(sources.controls[name], grid, name)
         laid[name] = bridged(earlier.under(values, before[name], grid) if earlier else values, grid.gaps)
     return {name: laid[name] for name in sources.controls}, findings
 

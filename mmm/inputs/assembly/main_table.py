@@ -75,8 +75,14 @@ class MainTable:
         repeats = entry.dropped[REPEATS] + np.nansum(entry.laid) - np.nansum(feed.values)
         return feed, replace(entry, laid=feed.values, dropped=entry.dropped | {REPEATS: repeats})
 
-    def lay_control(self, values: Floats | Texts, grid: Grid) -> Floats | Texts:
-        return pooled_control(values[grid.placed], grid.cells, grid.given.shape)
+    def lay_control(self, values: Floats | Texts, grid: Grid, name: str = "") -> Floats | Texts:
+        """Where rows are added up, a frequency is weighted by its reach, so that impressions add up too."""
+        config = self._config
+        reach = next((paid.reach for paid in config.media.values() if paid.frequency == name), None)
+        weights = None
+        if reach and config.data.sum_rows:
+            weights = (np.nan_to_num(self._columns[reach]) * ~self._copies)[grid.placed]
+        return pooled_control(values[grid.placed], grid.cells, grid.given.shape, weights)
 
     def lay_population(self, grid: Grid) -> Floats | None:
         if not (column := self._config.data.population):

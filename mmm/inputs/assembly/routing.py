@@ -33,7 +33,13 @@ def find_routes(config: Config, main: InputTable) -> tuple[list[SpendFile], list
                 "exposure with `unit_cost`, or list the column under `organic` for a contribution without an "
                 "ROI."
             )
-        routes += own + _exposure_routes(name, columns.get(exposure_role(name), ()), own)
+        reach = config.media[name].reach if name in config.media else None
+        if reach and not main.find(reach) and any(file.table.find(reach) for file in files):
+            main.problems.append(
+                f"media.{name}.reach: a spend file's rows are added up, and reach doesn't add up. Put "
+                f"each period's reach and frequency in {main.name}, or use impressions as `exposure`."
+            )
+        routes += own + _exposure_routes(name, columns.get(exposure_role(name), ()), [] if reach else own)
     _refuse_shared_labels(routes)
     spend = [route.column for route in routes if not route.file and route.is_spend]
     refuse_mixed_currencies(files, main, [config.data.target, *spend])
