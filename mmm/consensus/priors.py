@@ -135,13 +135,15 @@ def _shape_prior(parameter: Parameter, stated: Span | None, period_days: float) 
     """Its mean and SD, and its bounds. A stated range cuts the same prior short."""
     shift = -math.log(period_days) if parameter.in_days and not parameter.is_seldom else 0.0
     mean, sd = parameter.mean + shift, parameter.sd
+    reach = SHAPE_REACH * math.hypot(sd, parameter.shared_sd)
     if stated:
         mean += math.log(TYPICAL_OVER_PEAK) if parameter.level else 0.0
         low, high = parameter.scale.unbounded(np.array(stated) / parameter.unit_for(period_days))
+        if parameter.is_seldom and low == 0 < high:
+            low = mean - reach  # a range from 0 keeps the chance of having none
         # A range far from our expectation is the user's knowledge, so the prior moves to it.
         return (min(max(mean, low), high), sd), (low, high)
     low, high = np.add(parameter.limits, shift)
-    reach = SHAPE_REACH * math.hypot(sd, parameter.shared_sd)
     return (mean, sd), (max(low, mean - reach), min(high, mean + reach))
 
 

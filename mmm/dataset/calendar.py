@@ -11,7 +11,7 @@ from mmm.arrays import Days, Floats, Ints
 
 Frequency = Literal["daily", "weekly", "monthly", "quarterly"]
 DAYS_PER_YEAR = 365.25
-_DAYS_PER_PERIOD = {
+DAYS_PER_PERIOD = {
     "daily": 1.0,
     "weekly": 7.0,
     "monthly": DAYS_PER_YEAR / 12,
@@ -38,7 +38,7 @@ class Calendar:
 
     @property
     def period_days(self) -> float:
-        return _DAYS_PER_PERIOD[self.frequency]
+        return DAYS_PER_PERIOD[self.frequency]
 
     @property
     def period_name(self) -> str:

@@ -1,11 +1,16 @@
 """The range of each of a channel's parameters: the user's, or else the search's default."""
 
+import math
 from dataclasses import dataclass
 
 from mmm.config.fields import Span
 from mmm.config.media import ChannelConfig
 from mmm.dataset import Frequency
+from mmm.dataset.calendar import DAYS_PER_PERIOD
 from mmm.transforms.layout import Layout
+from mmm.transforms.transform import Parameter, natural
+
+_SEARCHED_SDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -25,8 +30,16 @@ def ranges_of(channel: ChannelConfig, frequency: Frequency) -> list[Range]:
         default = (
             parameter.searched if isinstance(parameter.searched, tuple) else parameter.searched[frequency]
         )
+        if parameter.needs and any(stated.get(parameter.needs, ())):
+            default = _likely_span(parameter, frequency)  # held at 0, it would undo what was stated
         if parameter.name in stated or any(default):
             ranges.append(
                 Range(parameter.name, place, stated.get(parameter.name, default), parameter.name in stated)
             )
     return ranges
+
+
+def _likely_span(parameter: Parameter, frequency: Frequency) -> Span:
+    mean = parameter.mean - math.log(DAYS_PER_PERIOD[frequency]) * parameter.in_days
+    low, high = (natural(parameter.scale, mean + side * _SEARCHED_SDS * parameter.sd) for side in (-1, 1))
+    return float(low), float(high)
