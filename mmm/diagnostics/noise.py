@@ -13,11 +13,12 @@ _SHORTEST_BLOCK = 3
 def noise_like(residuals: Floats, calendar: Calendar, rng: np.random.Generator) -> Floats:
     """A wild block bootstrap: each stretch of the residuals (..., rows) gets a random sign.
 
-    That keeps their outliers, their autocorrelation and their louder seasons.
+    That keeps their outliers, their autocorrelation and their louder seasons. All markets get the same
+    signs, which keeps the shocks that they share.
     """
     length = max(calendar.periods_in(_BLOCK_DAYS), _SHORTEST_BLOCK)
     blocks = (np.arange(residuals.shape[-1]) + rng.integers(length)) // length
-    return residuals * rng.choice([-1.0, 1.0], (*residuals.shape[:-1], blocks[-1] + 1))[..., blocks]
+    return residuals * rng.choice([-1.0, 1.0], blocks[-1] + 1)[blocks]
 
 
 def residuals_of(model: Model) -> Floats:

@@ -255,3 +255,5 @@ def test_fresh_noise_keeps_the_residuals_size_and_persistence():
     np.testing.assert_array_equal(np.abs(noise), np.abs(residuals))
     assert np.corrcoef(noise[1:], noise[:-1])[0, 1] > 0.55
     assert abs(np.corrcoef(noise, residuals)[0, 1]) < 0.2
+    shared = noise_like(np.stack([residuals, 2 * residuals]), calendar, np.random.default_rng(1004))
+    np.testing.assert_array_equal(shared[1], 2 * shared[0])

@@ -7,10 +7,10 @@ from functools import cache, cached_property
 import numpy as np
 
 from mmm.arrays import Ints, Mask
-from mmm.diagnostics.noise import residuals_of
 from mmm.experiments.belief import Expectation, expected_of
 from mmm.experiments.timing import first_start, peaks
 from mmm.model import Model
+from mmm.planning.forecast.errors import own_and_shared_errors
 from mmm.planning.schedule import Schedule
 
 # Measuring goes on for this long after the spend is restored, to catch most of the carryover.
@@ -85,7 +85,9 @@ class Setting:
     @cached_property
     def _shared_shocks(self) -> float:
         """How many times noisier the markets' total is than if they were independent."""
-        residuals = residuals_of(self.model)[self.markets]
+        model = self.model
+        errors = [own_and_shared_errors(model, each, model.residuals(each)) for each in self.markets]
+        residuals = np.nan_to_num(errors)
         return max(float((residuals.sum(axis=0) ** 2).sum() / (residuals**2).sum()), 1.0)
 
     def _holdout(self, channel: int, rows: slice, withheld: float, error: float) -> Holdout:
