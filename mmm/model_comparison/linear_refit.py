@@ -8,7 +8,10 @@ roughly follow a real backtest's.
 import numpy as np
 
 from mmm.arrays import Floats, Ints
+from mmm.dataset import DAYS_PER_YEAR
 from mmm.model import Model
+from mmm.model.baseline.funnel import COURSE, FUNNEL, FUNNEL_DOUBT
+from mmm.model.baseline.shared_shocks import SHARED_SHOCKS
 from mmm.model.baseline.terms import Term
 
 _MOST_ROWS, _FEWEST_ROWS = 1100, 8
@@ -17,8 +20,10 @@ _MOST_DRAWS = 100
 _LOOSENING = 3.0
 _FREAK_SDS = 4.0
 # These components were read from the target, so their future mustn't be seen.
-_HELD, _UNFORESEEN = ("trend", "steps"), ("episodes", "hidden_demand")
-_UNLIKE = {"drift", "slope"}  # blocks whose terms differ in scale
+_HELD, _UNFORESEEN = ("trend", "steps"), ("episodes", "hidden_demand", SHARED_SHOCKS)
+# Likewise for these blocks, whose component is a funnel column's own name.
+_UNFORESEEN_BLOCKS = (FUNNEL.name, FUNNEL_DOUBT)
+_UNLIKE = {"drift", "slope", FUNNEL.name, COURSE.name}  # blocks whose terms differ in scale
 _COPY_OF_THE_SEASON = "swing"  # a block that was fitted to every row
 
 
@@ -31,7 +36,8 @@ def linear_refit(model: Model, market: int, folds: list[slice]) -> Floats:
     rows = np.flatnonzero(dataset.fitted[market, : folds[-1].stop])[-_MOST_ROWS:]
     if len(rows) <= _FEWEST_ROWS:
         return predicted
-    columns = model.structure.inputs(market).columns[:, rows - first]
+    in_window = model.structure.inputs(market).columns
+    columns = in_window[:, rows - first]
     coefficients, terms = model.baseline_coefficients[:, market], model.structure.baseline.terms
     sizes = _prior_sizes(terms, coefficients)
     media, doubts = _media(model, market)
@@ -54,16 +60,27 @@ def linear_refit(model: Model, market: int, folds: list[slice]) -> Floats:
     names = np.array(
         [term.component.removeprefix("baseline_") * (not term.reading and not term.variant) for term in terms]
     )
+    blocks, year = np.array([term.block for term in terms]), dataset.calendar.periods_in(DAYS_PER_YEAR)
     for fold in folds:
         start, stop = np.searchsorted(rows, [fold.start, fold.stop]).tolist()
         if start >= _FEWEST_ROWS:
             coming = np.where(np.isin(names, _HELD)[:, None], columns[:, [start - 1]], columns[:, start:stop])
-            coming[np.isin(names, _UNFORESEEN)] = 0.0
+            coming[np.isin(names, _UNFORESEEN) | np.isin(blocks, _UNFORESEEN_BLOCKS)] = 0.0
+            coming[blocks == COURSE.name] = _as_a_year_before(
+                in_window[blocks == COURSE.name], rows[start - 1] - first, rows[start:stop] - first, year
+            )
             mean = left[:start].mean()
             weights = cho_solve((factor[:start, :start], True), left[:start] - mean)
             between = design(coming, slice(start, stop)).T @ whole[:, :start] + noise[start:stop, :start]
             predicted[rows[start:stop]] = mean + between @ weights + media[:, start:stop].sum(axis=0)
     return predicted
+
+
+def _as_a_year_before(columns: Floats, last: int, coming: Ints, year: int) -> Floats:
+    """The `coming` rows: the `last` known one, plus the change that followed it a year before, if known."""
+    if last < year:
+        return columns[:, [last]]
+    return columns[:, [last]] + columns[:, np.minimum(coming - year, last)] - columns[:, [last - year]]
 
 
 def _prior_sizes(terms: tuple[Term, ...], coefficients: Floats) -> Floats:

@@ -19,8 +19,9 @@ from mmm.model.baseline.surveyor import Surveyor
 from mmm.model.baseline.terms import Term
 from mmm.model.scaling import Scaling
 
-_COURSE = Block("funnel_course", size=1.0, standardised=True)
+COURSE = Block("funnel_course", size=1.0, standardised=True)
 FUNNEL = Block("funnel", size=1.0, standardised=True, foreseen=False)
+FUNNEL_DOUBT = "funnel_doubt"
 _FEWEST_ROWS, _MOST_DOUBTS = 12, 16
 
 
@@ -85,7 +86,7 @@ def funnel_columns(splits: dict[str, list[Split]]) -> list[BaselineColumn]:
     columns = []
     for name, own in splits.items():
         course, swings = np.stack([each.course for each in own]), np.stack([each.swings for each in own])
-        columns.append(BaselineColumn(Term(f"course of {name}", name, _COURSE.name), _COURSE, course))
+        columns.append(BaselineColumn(Term(f"course of {name}", name, COURSE.name), COURSE, course))
         columns.append(BaselineColumn(Term(swings_name(name), name, FUNNEL.name), FUNNEL, swings))
     return columns
 
@@ -111,4 +112,4 @@ def split_doubt(
         )
         for market, survey in enumerate(surveys)
     ]
-    return doubt_columns(setting, "funnel_doubt", next(iter(splits)), patterns, _MOST_DOUBTS)
+    return doubt_columns(setting, FUNNEL_DOUBT, next(iter(splits)), patterns, _MOST_DOUBTS)
