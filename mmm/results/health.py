@@ -178,7 +178,9 @@ def _residuals(model: Model, contributions: pd.DataFrame) -> Finding | None:
 def _lifts(lifts: pd.DataFrame) -> Finding | None:
     if lifts.empty:
         return None
-    missed = lifts[(lifts["modelled"] - lifts["measured"]).abs() > 2 * lifts["standard_error"]]
+    is_far = (lifts["modelled"] - lifts["measured"]).abs() > 2 * lifts["standard_error"]
+    # The headline's scale alone can move the modelled figure by more than a precise test's error.
+    missed = lifts[is_far & ~lifts["measured"].between(lifts["modelled_low"], lifts["modelled_high"])]
     if missed.empty:
         return Finding("pass", "Lift tests", "The model agrees with every lift test, within its error.")
     misses = "; ".join(
