@@ -17,6 +17,7 @@ from mmm.transforms.transform import Modifier
 CONSENSUS = "consensus"
 INTERVAL = (0.05, 0.95)
 _LOWEST_TOTAL_QUANTILE = 0.35
+_TRACE = 1e-100  # so that a draw without any effect still has weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,12 +105,22 @@ class Model:
         unit *= self.coefficients[:, market, channel, None]
         return unit
 
-    def factors(self, modifier: Modifier, market: int, channel: int, profile: Floats) -> Floats:
-        """(draws, points): one modifier's factors at some values of its profile."""
+    def factors(self, modifier: Modifier, channel: int, profile: Floats) -> Floats:
+        """(draws, points): one modifier's factors at some values of its profile, with a mean of 1.
+
+        Pooled markets share them. Markets that were fitted apart count by the channel's effect in each.
+        """
         own, layout = self.parameters(channel), Layout("none", "none", (modifier,))
-        shapes = np.column_stack([own[parameter.key][:, market] for parameter in modifier.parameters])
         profiles = Profiles(np.array([profile], np.float64), layout.uses([0]))
-        return unit_response(layout, shapes, np.ones(len(profile)), 1, slice(None), profiles)
+        markets = np.flatnonzero(self.dataset.active[:, channel])
+        markets = markets if self.structure.config.pooling == "none" else markets[:1]
+        total = np.zeros((self.draws, len(profile)))
+        for market in markets:
+            shapes = np.column_stack([own[parameter.key][:, market] for parameter in modifier.parameters])
+            factors = unit_response(layout, shapes, np.ones(len(profile)), 1, slice(None), profiles)
+            weights = self.window_totals[:, market, channel] + _TRACE
+            total += factors * (weights / factors.mean(axis=1))[:, None]
+        return total / total.mean(axis=1, keepdims=True)
 
     def totals(
         self, rows: slice | None = None, multiplier: float = 1.0, *, carryover_only: bool = False
@@ -159,6 +170,18 @@ class Model:
     def lifts(self, tests: Sequence[LiftTest] | None = None) -> Floats:
         """(draws, tests): what each test, by default the dataset's, would measure."""
         return self.structure.lifts(self.shapes, self.coefficients, tests)
+
+    def with_profiles(self, profiles: dict[str, Floats]) -> "Model":
+        """The same draws under other conditions: some of `Structure.profiles` replaced."""
+        if not profiles:
+            return self
+        return replace(self, structure=replace(self.structure, profiles=self.structure.profiles | profiles))
+
+    def at_latest(self, modifier: Modifier) -> "Model":
+        """The same draws, with a modifier in every row as it will be after the data."""
+        names = {modifier.profile_name(name) for name in self.dataset.channels}
+        own = {name: values for name, values in self.structure.profiles.items() if name in names}
+        return self.with_profiles({name: np.zeros_like(each) + each[:, -1:] for name, each in own.items()})
 
     def take(self, draws: Ints | slice, model_id: str | None = None) -> "Model":
         """A model of some of the draws. It has its own headline scale."""

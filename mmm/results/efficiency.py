@@ -53,10 +53,15 @@ def change_table(model: Model) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def clear_changes(changes: pd.DataFrame) -> list[str]:
+    """The channels in a `change_table` that changed by more than chance."""
+    return list(changes["channel"][changes["verdict"] != STEADY]) if len(changes) else []
+
+
 def change_finding(changes: pd.DataFrame) -> Finding | None:
-    clear = changes[changes["verdict"] != STEADY] if len(changes) else changes
-    if clear.empty:
+    if not (names := clear_changes(changes)):
         return None
+    clear = changes[changes["channel"].isin(names)]
     moves = clear["channel"] + " " + clear["verdict"] + " by about " + clear["change"].abs().map(percent)
     return Finding(
         "note",
@@ -67,13 +72,12 @@ def change_finding(changes: pd.DataFrame) -> Finding | None:
 
 
 def _paths(model: Model) -> list[_Path]:
-    """A ridge model's effects are constant, and so it has none. All markets share a change."""
+    """A ridge model's effects are constant, and so it has none."""
     dataset, paths = model.dataset, []
     for channel, name in enumerate(dataset.channels if model.draws > 1 else ()):
-        markets = np.flatnonzero(dataset.active[:, channel])
-        if len(markets) and DRIFT in model.structure.layouts[channel].modifiers:
+        if dataset.active[:, channel].any() and DRIFT in model.structure.layouts[channel].modifiers:
             on_air = np.flatnonzero((dataset.media[:, channel] * dataset.in_window).any(axis=0))
             rows = np.unique(np.linspace(on_air[0], on_air[-1], _MOST_DATES).round().astype(np.int64))
-            factors = model.factors(DRIFT, markets[0], channel, model.structure.profiles[DRIFT.name][0, rows])
-            paths.append(_Path(name, rows, factors / factors.mean(axis=1, keepdims=True)))
+            factors = model.factors(DRIFT, channel, model.structure.profiles[DRIFT.name][0, rows])
+            paths.append(_Path(name, rows, factors))
     return paths

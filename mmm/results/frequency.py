@@ -67,14 +67,11 @@ def frequency_curves(model: Model) -> pd.DataFrame:
 
 
 def _curves(model: Model) -> list[_Curve]:
-    """A ridge model counts all impressions alike, and so has none. All markets share a curve."""
+    """A ridge model counts all impressions alike, and so has none."""
     dataset, curves = model.dataset, []
     for channel, name in enumerate(dataset.paid if model.draws > 1 else ()):
-        column, markets = (
-            model.structure.config.media[name].frequency,
-            np.flatnonzero(dataset.active[:, channel]),
-        )
-        if not column or not len(markets):
+        column = model.structure.config.media[name].frequency
+        if not column or not dataset.active[:, channel].any():
             continue
         impressions = dataset.activity[:, channel] * dataset.in_window
         seen, weights = dataset.gauges[column][impressions > 0], impressions[impressions > 0]
@@ -83,6 +80,6 @@ def _curves(model: Model) -> list[_Curve]:
         recent = float(
             np.average(recent_frequency(dataset, channel, column), weights=impressions.sum(axis=1))
         )
-        worth = model.factors(FREQUENCY, markets[0], channel, np.log(np.r_[recent, frequencies]))
+        worth = model.factors(FREQUENCY, channel, np.log(np.r_[recent, frequencies]))
         curves.append(_Curve(name, recent, frequencies, worth[:, 1:] / worth[:, :1]))
     return curves

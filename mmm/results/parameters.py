@@ -14,7 +14,9 @@ from mmm.arrays import Floats
 from mmm.dataset import DAYS_PER_YEAR
 from mmm.model import Model
 from mmm.model.model import INTERVAL
+from mmm.model.ranges import ranges_of
 from mmm.results.earnings import trace
+from mmm.transforms.modifiers.frequency import FREQUENCY
 
 ALL_MARKETS = "all markets"
 _MOST_DRAWS, _FEWEST_DRAWS, _MOST_CELL_DRAWS = 250, 50, 20_000
@@ -44,7 +46,7 @@ def parameter_table(model: Model, intervals_from: Model | None = None) -> pd.Dat
     for channel in np.flatnonzero(dataset.active.any(axis=0)).tolist():
         found = [dict(_figures(*pair, channel)) for pair in zip(sources, samples, strict=True)]
         for (market, name), draws in found[0].items():
-            value, (low, high) = _median(draws), _ends(found[-1][market, name])
+            value, (low, high) = _median(draws), _ends(found[-1].get((market, name), draws))
             rows.append(
                 {
                     "channel": dataset.channels[channel],
@@ -75,8 +77,21 @@ def _figures(model: Model, sample: Model, channel: int) -> Iterator[tuple[tuple[
         derived = _timing(model, arrived) | {"half_saturation_spend": half, "usual_spend": np.array([level])}
         yield from (((name, key), draws) for key, draws in derived.items())
         if name in dataset.markets:
-            market = dataset.market_index(name)
-            yield from (((name, key), draws[:, market]) for key, draws in model.parameters(channel).items())
+            own = _own_parameters(model, dataset.market_index(name), channel)
+            yield from (((name, key), draws) for key, draws in own)
+
+
+def _own_parameters(model: Model, market: int, channel: int) -> Iterator[tuple[str, Floats]]:
+    """Only the draws in which each one acts. A ridge model has only those that the search sets."""
+    dataset, values = model.dataset, model.parameters(channel)
+    settings = model.structure.config.channels[dataset.channels[channel]]
+    searched = {each.name for each in ranges_of(settings, dataset.calendar.frequency)}
+    for parameter in model.structure.layouts[channel].parameters:
+        draws = values[parameter.key][:, market]
+        if parameter.needs:
+            draws = draws[values[parameter.needs][:, market] != 0]
+        if len(draws) and (model.draws > 1 or parameter.name in searched):
+            yield parameter.key, draws
 
 
 def _timing(model: Model, arrived: Floats) -> dict[str, Floats]:
@@ -149,8 +164,9 @@ def _summed(halves: list[Floats], usual: list[float]) -> Floats:
 
 
 def _sample(model: Model) -> Model:
+    """At a steady frequency, whose swings would otherwise pass for carryover."""
     most = np.clip(_MOST_CELL_DRAWS // model.dataset.active.sum(), _FEWEST_DRAWS, _MOST_DRAWS)
-    return model.take(slice(None, None, math.ceil(model.draws / most)))
+    return model.take(slice(None, None, math.ceil(model.draws / most))).at_latest(FREQUENCY)
 
 
 def _median(draws: Floats) -> float:
@@ -175,4 +191,6 @@ def _label(model: Model, channel: int, name: str) -> dict[str, Any]:
             "unit": f"adstocked {amount}",
             "meaning": "The adstock at which the curve is at half its height.",
         }
+    if declared and declared.needs:
+        return {"unit": "", "meaning": f"{declared.meaning} Only where {declared.needs} isn't 0."}
     return {"unit": "", "meaning": declared.meaning if declared else ""}

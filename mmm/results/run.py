@@ -13,6 +13,7 @@ from mmm.dataset import Dataset, Finding
 from mmm.errors import InputError
 from mmm.formatting import percent
 from mmm.model import CONSENSUS, Model, Structure
+from mmm.model.baseline.frequencies import later_frequencies
 from mmm.results.brief import Brief, Briefed
 from mmm.results.controls import control_table
 from mmm.results.efficiency import change_finding, change_table, efficiency_table
@@ -71,6 +72,20 @@ class Run(Briefed):
             return self
         self._find(model)
         return replace(self, headline=model)
+
+    def restructured(self, structure: Structure) -> Self:
+        """The same fitted values in a structure that differs only in what has no bearing on them."""
+        search = replace(self.search, models=replace(self.search.models, structure=structure))
+        consensus = self.consensus and replace(
+            self.consensus, model=replace(self.consensus.model, structure=structure)
+        )
+        return replace(self, structure=structure, search=search, consensus=consensus)
+
+    def at_frequencies_of(self, later: Dataset) -> Self:
+        """For scoring the periods after the window, at the frequencies that they really had."""
+        profiles = self.structure.profiles
+        seen = later_frequencies(profiles, self.config, later, self.dataset.window.stop)
+        return self.restructured(replace(self.structure, profiles=profiles | seen)) if seen else self
 
     @cached_property
     def model(self) -> Model:

@@ -8,6 +8,7 @@ from scipy.stats import gamma
 
 import mmm
 from mmm.errors import InputError
+from mmm.model_comparison.linear_refit import linear_refit
 
 ROWS = 156
 WEEKS = pd.date_range("2022-01-03", periods=ROWS, freq="7D")
@@ -57,6 +58,32 @@ def test_a_fall_from_6_to_1_is_found_and_plans_use_the_recent_level(tmp_path):
     assert np.median(coming) / 50_000 == pytest.approx(1, abs=0.25)
     assert any("tv fell by about 8" in finding.message for finding in run.health)
     assert "Efficiency over time" in run.charts
+
+    undated, past = mmm.allocate(run), mmm.allocate(run, dates=f"last {ROWS}")
+    assert row_of(undated.channels)["response"] / table["tv"].sum() == pytest.approx(1, abs=0.25)
+    assert (
+        row_of(undated.channels)["planned_spend"] < table["tv"].sum() < row_of(past.channels)["planned_spend"]
+    )
+    assert any("Past dates are valued as they were" in finding.message for finding in past.findings)
+
+
+def test_markets_that_are_fitted_apart_all_count_in_a_change():
+    steady, falling = shop(1).assign(region="a"), shop(2).assign(region="b")
+    steady["revenue"] += 0.3 * steady["tv"]
+    falling["revenue"] += falling["tv"] * np.where(np.arange(ROWS) < 80, 6, 1)
+    run = fit(pd.concat([steady, falling]), {"market": "region"}, pooling="none")
+    tv = row_of(run.efficiency_changes)
+    assert (tv["verdict"], tv["change"]) == ("fell", pytest.approx(1.3 / 6.3 - 1, abs=0.08))
+
+
+def test_a_range_from_0_allows_none_and_a_stated_tail_reaches_the_search():
+    table = shop()
+    table["revenue"] += 3 * table["tv"]
+    run = fit(table, media={"tv": {"adstock": {"delay": [0, 2]}}, "search": {"adstock": {"tail": 0.5}}})
+    delays = run.model.parameters(0)["delay"]
+    assert np.mean(delays == 0) > 0.8 and delays.max() <= 2
+    assert (run.model.parameters(1)["tail"] == pytest.approx(0.5)) and run.config.changed() == run.config
+    assert run.search.models.parameters(1)["tail_theta"].min() > 0.8
 
 
 @pytest.mark.parametrize(
@@ -125,7 +152,11 @@ def test_a_funnel_with_blanks_is_refreshed_backtested_and_forecast():
     )
     new = mmm.refresh(old, table[-13:]).run
     np.testing.assert_allclose(new.dataset.gauges["queries"][0], table["queries"])
-    assert len(mmm.validate(new, checks=["backtest"], folds=1).folds) == 1
+    backtest = mmm.validate(new, checks=["backtest"], folds=1).backtest
+    # The comparison's quick refit mustn't see the coming queries either, or it would look far better.
+    quick = linear_refit(new.model, 0, [slice(ROWS - 13, ROWS)])[-13:]
+    misses = [np.abs(each - backtest["actual"]).mean() for each in (quick, backtest["predicted"])]
+    assert misses[0] == pytest.approx(misses[1], rel=0.4)
 
 
 def reach_shop():
@@ -143,7 +174,11 @@ BY_REACH = {"tv": {"reach": "people", "frequency": "times"}, "search": {}}
 
 def test_the_best_frequency_is_found_and_survives_a_refresh(tmp_path):
     table = reach_shop()
-    run = reloaded(mmm.refresh(fit(table[:-8], media=BY_REACH), table[-8:]).run, tmp_path)
+    refreshed = mmm.refresh(fit(table[:-20], media=BY_REACH), table[-20:])
+    # New periods are scored at their own frequency, which leaves only the noise.
+    scored = refreshed.score.periods
+    assert (scored["predicted"] - scored["actual"]).std() < 1.5 * 8000
+    run = reloaded(refreshed.run, tmp_path)
     best = row_of(run.frequencies)
     assert best["best_frequency"] == pytest.approx(3, abs=0.3)
     assert best["best_frequency_low"] < 3 < best["best_frequency_high"]
@@ -160,6 +195,7 @@ def test_the_best_frequency_is_found_and_survives_a_refresh(tmp_path):
         ({"media": {"tv": {"reach": "people", "frequency": "time"}}}, "times"),
         ({"funnel": {"people": {"driven_by": "radio"}}}, '"radio" is no channel'),
         ({"funnel": ["people"], "controls": ["people"]}, "listed twice"),
+        ({"media": BY_REACH, "controls": ["times"]}, "is the frequency of tv"),
         ({"funnel": ["revenue"]}, "The target can't explain itself"),
         ({"funnel": ["flat"]}, "never changes"),
         ({"media": {"tv": {"follows": "people"}}, "funnel": {"people": {"driven_by": "tv"}}}, "both follows"),

@@ -6,7 +6,7 @@ import pytest
 from known_shop import CURVES, exact_run, reconfigured, shop_run
 from planning_cases import fitted, shapes_with
 
-from mmm.results.parameters import parameter_table
+from mmm.results.parameters import DERIVED, parameter_table
 
 
 def values(model, channel="tv"):
@@ -64,9 +64,37 @@ def test_a_fit_recovers_the_half_life_and_every_row_is_labelled():
     assert row["value_low"] < row["value"] < row["value_high"]
     assert (row["value"], row["unit"]) == (pytest.approx(np.log(0.5) / np.log(0.6), rel=0.1), "weeks")
     assert table["meaning"].str.endswith(".").all()
-    assert (
-        shop_run().using("pareto").parameters["value_low"].notna().sum() == table["value_low"].notna().sum()
+
+
+def test_a_ridge_model_lists_only_what_the_search_sets_each_with_an_interval():
+    table = shop_run().using("pareto").parameters
+    raw = table[~table["parameter"].isin(DERIVED)]
+    assert list(raw["parameter"]) == ["theta", "alpha", "half_saturation"] * 3
+    assert raw["value_low"].notna().all()
+
+
+def test_a_parameter_counts_only_in_the_draws_in_which_it_acts():
+    model, curve = exact_run().model, {"theta": 0.5, "alpha": 1, "half_saturation": 900}
+    shapes = shapes_with(model, tail=[[0], [0], [1]], tail_theta=[[0.1], [0.2], [0.9]], drift_time=1, **curve)
+    found = values(replace(model, shapes=shapes))
+    assert (found["tail"], found["tail_theta"], found["drift"]) == (0, 0.9, 0)
+    assert "drift_time" not in found
+
+
+def test_swings_in_frequency_are_not_taken_for_carryover():
+    model = exact_run().model
+    swings = np.sin(np.arange(model.structure.baseline.last_row))[None]
+    swings[:, -1] = 0  # a recent frequency of 1, at which an impression counts for a half
+    model = replace(model, structure=replace(model.structure, profiles={"frequency of tv": swings}))
+    model = replace(model, shapes=np.zeros((*model.coefficients.shape, model.structure.shape_size)))
+    shapes, places = (
+        shapes_with(model, theta=0.5, alpha=1, half_saturation=900),
+        model.structure.layouts[0].places,
     )
+    shapes[:, :, 0, [places["frequency_slope"], places["frequency_half"]]] = 0.5, 1
+    assert list(
+        values(replace(model, shapes=shapes))[["half_life", "half_saturation_spend"]]
+    ) == pytest.approx([1, 900])
 
 
 def test_a_panel_has_each_market_and_their_total():

@@ -45,7 +45,10 @@ def _fold(run: Run, rows: slice) -> Tables:
     dataset = run.dataset
     markets = markets_known_by(dataset, run.config, rows.start)
     earlier = refit(run, run.config, as_of(dataset, rows.start, markets))
-    model, prediction = earlier.model, predict(earlier, _what_happened(dataset, markets, rows), rows)
+    later = replace(as_of(dataset, rows.stop, markets), window=earlier.dataset.window)
+    # Exposure is priced as it was before these rows.
+    happened = Schedule(later.calendar, later.spend, later.media, later.present, later.controls)
+    model, prediction = earlier.model, predict(earlier.at_frequencies_of(later), happened, rows)
     scored = dataset.fitted[markets, rows]
     # One ridge model knows its noise but not how unsure it is, so it gets no interval.
     point, paths = prediction.point, prediction.paths if model.draws > 1 else prediction.paths[:1]
@@ -74,12 +77,6 @@ def _fold(run: Run, rows: slice) -> Tables:
     # Against the run's figures for the same rows and markets, so that only the evidence differs.
     reference = returns(run.model, model.dataset.window, markets)
     return {"backtest": periods, "folds": pd.DataFrame([fold]), "refits": compared(returns(model), reference)}
-
-
-def _what_happened(dataset: Dataset, markets: Mask, rows: slice) -> Schedule:
-    """The media and controls up to the end of `rows`. Exposure is priced as it was before them."""
-    later = replace(as_of(dataset, rows.stop, markets), window=slice(dataset.window.start, rows.start))
-    return Schedule(later.calendar, later.spend, later.media, later.present, later.controls)
 
 
 def _naive(dataset: Dataset, markets: Mask, rows: slice) -> dict[str, Floats]:

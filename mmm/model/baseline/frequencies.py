@@ -3,6 +3,7 @@
 import numpy as np
 
 from mmm.arrays import Floats
+from mmm.config import Config
 from mmm.dataset import Dataset
 from mmm.model.baseline.blocks import BaselineSetting
 from mmm.transforms.modifiers.frequency import FREQUENCY
@@ -20,6 +21,21 @@ def frequency_profiles(setting: BaselineSetting) -> dict[str, Floats]:
             recent = recent_frequency(dataset, channel, column)[:, None]
             profiles[FREQUENCY.profile_name(name)] = np.log(np.where(known > 0, known, recent))
     return profiles
+
+
+def later_frequencies(
+    profiles: dict[str, Floats], config: Config, later: Dataset, first: int
+) -> dict[str, Floats]:
+    """A fitted model's frequency profiles, with those that `later` data shows from the row `first` on."""
+    updated = {}
+    for channel, name in enumerate(later.paid):
+        if column := config.media[name].frequency:
+            key = FREQUENCY.profile_name(name)
+            logs = updated[key] = profiles[key].copy()
+            rows = slice(first, min(len(later.calendar), logs.shape[1]))
+            on_air = later.activity[:, channel, rows] > 0
+            np.log(later.gauges[column][:, rows], out=logs[:, rows], where=on_air)
+    return updated
 
 
 def recent_frequency(dataset: Dataset, channel: int, column: str) -> Floats:

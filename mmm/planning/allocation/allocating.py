@@ -20,7 +20,7 @@ from mmm.planning.allocation.allocator import solve
 from mmm.planning.allocation.columns import goal_of, limits_note, plan_columns, profit_note, timing_note
 from mmm.planning.allocation.discount import Discount
 from mmm.planning.allocation.effects import Effects, shares_of
-from mmm.planning.allocation.findings import allocation_findings
+from mmm.planning.allocation.findings import allocation_findings, efficiency_findings
 from mmm.planning.allocation.frontier import frontier_table
 from mmm.planning.allocation.limits import Limits, build_limits
 from mmm.planning.allocation.pacing import build_pacing
@@ -35,8 +35,10 @@ from mmm.planning.plan_file import read_pattern
 from mmm.planning.schedule import Schedule, with_carryover
 from mmm.results import Run, RunSource, load
 from mmm.results.brief import Brief, Briefed
+from mmm.results.efficiency import clear_changes
 from mmm.results.profit import Margin
 from mmm.results.terms import Terms
+from mmm.transforms.modifiers.drift import DRIFT
 
 PLAN_TABLE = "allocation_plan"
 
@@ -154,7 +156,11 @@ def allocate(
         _pattern(scenario, run, schedule, rows, limits),
         build_prices(scenario, dataset, schedule, rows),
     )
-    effects = Effects(run.model, run.interval_model, schedule, rows, pattern, pacing, prices)
+    changed = clear_changes(run.efficiency_changes)
+    models = run.model, run.interval_model
+    if changed and scenario.dates is None:  # what a channel used to bring is no guide to a budget
+        models = (run.model.at_latest(DRIFT),) * 2
+    effects = Effects(*models, schedule, rows, pattern, pacing, prices)
     discount = Discount.build(run, effects)
     if scenario.pattern == "best":
         solution = solve_with_timing(scenario, discount, limits, pacing)
@@ -180,7 +186,7 @@ def allocate(
         by_period(planned.reshape(schedule.spend[..., rows].shape)),
         by_period(schedule.spend[..., rows]),
         limit_table(limits, solution.spend),
-        (*model_findings(run), *findings),
+        (*model_findings(run), *findings, *efficiency_findings(scenario, effects, changed)),
         verdict(scenario, run, solution, summary, retimed),
         retimed,
         partial(frontier_table, solution, limits, margin),

@@ -78,6 +78,19 @@ def _low_trust(scenario: Scenario, channels: pd.DataFrame) -> Iterator[Finding]:
         yield Finding("review", "Low trust", f"{why} {listed(moved)}, which the evidence can't support.")
 
 
+def efficiency_findings(scenario: Scenario, effects: Effects, changed: list[str]) -> Iterator[Finding]:
+    """`changed` are the channels whose efficiency clearly did."""
+    if not changed:
+        return
+    fact = f"The efficiency of {listed(changed)} has changed."
+    if scenario.dates is None:
+        message = "This plan and today's are both valued at the latest level, not at what the spend brought."
+        yield Finding("note", "Efficiency", f"{fact} {message}")
+    elif effects.rows.start < effects.model.dataset.window.stop:
+        message = "Past dates are valued as they were, so don't set a budget by this plan: use coming dates."
+        yield Finding("review", "Efficiency", f"{fact} {message}")
+
+
 def _risk(scenario: Scenario, solution: Solution, summary: PlanSummary) -> Iterator[Finding]:
     effects = solution.effects
     is_same = np.array_equal(effects.spread(solution.spend), effects.today_by_period)

@@ -160,12 +160,8 @@ def _refit(old: Run, config: Config, dataset: Dataset, progress: Progress) -> Ru
     iterations = min(full, max(int(_SEARCH_SHARE * full), _FEWEST_ITERATIONS))
     brief = config.changed(search={"iterations": iterations, "polish": False})
     fitted = fit(brief, dataset, progress=progress, earlier=_best_first(old))
-    structure = replace(fitted.structure, config=config)
-    search = replace(fitted.search, models=replace(fitted.search.models, structure=structure))
-    consensus = fitted.consensus and replace(
-        fitted.consensus, model=replace(fitted.consensus.model, structure=structure)
-    )
-    new = replace(fitted, structure=structure, search=search, consensus=consensus)
+    new = fitted.restructured(replace(fitted.structure, config=config))
+    search = new.search
     if old.headline == CONSENSUS:
         return new.using(CONSENSUS)
     # The fronts hold very different accounts of the past, so picking afresh would restate it at random.

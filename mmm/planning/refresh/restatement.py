@@ -60,7 +60,8 @@ def score_new_periods(old: Run, dataset: Dataset) -> Score | None:
     schedule = usual_schedule(dataset, len(dataset.calendar))
     schedule = replace(schedule, media=media)
     target = np.where(dataset.excluded, np.nan, dataset.target)
-    periods, _ = period_tables(old, schedule, rows, predict(old, schedule, rows), target)
+    prediction = predict(old.at_frequencies_of(dataset), schedule, rows)
+    periods, _ = period_tables(old, schedule, rows, prediction, target)
     periods = periods.dropna(subset="actual").reset_index(drop=True)
     return Score(periods) if len(periods) else None
 
