@@ -21,8 +21,18 @@ def migrated(run: dict[str, Any], version: int) -> dict[str, Any]:
 
 
 def _from_version_2(run: dict[str, Any]) -> dict[str, Any]:
-    """Version 3 adds the funnel and frequencies."""
-    return run | {"funnel": {}, "dataset": run["dataset"] | {"gauges": {}}}
+    """Version 3 adds the funnel, frequencies, and controls' reference levels, which were all 0."""
+    readings = (term.get("reading") for term in run["baseline"]["terms"])
+    numeric = {each["control"] for each in readings if each and each["levels"] is None}
+    controls = {
+        name: {"reference": 0} | own if name in numeric else own
+        for name, own in run["config"]["controls"].items()
+    }
+    return run | {
+        "config": run["config"] | {"controls": controls},
+        "funnel": {},
+        "dataset": run["dataset"] | {"gauges": {}},
+    }
 
 
 def _from_version_1(run: dict[str, Any]) -> dict[str, Any]:

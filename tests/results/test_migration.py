@@ -1,6 +1,7 @@
-"""A panel saved in format 1 gives the figures that it gave then.
+"""Models saved in earlier formats give the figures that they gave then.
 
-It has a text control, limits, holidays, hidden demand, Weibull and organic channels, and a regional test.
+The panel, in format 1, has a text control, limits, holidays, hidden demand, Weibull and organic channels,
+and a regional test. The model in format 2 has growth, effects that scale, a peak and a control's lag.
 """
 
 from pathlib import Path
@@ -35,3 +36,12 @@ def test_its_figures_are_unchanged(model, name, saved_again, tmp_path):
     then = pd.read_csv(SAVED / f"{model}_{name}.csv").select_dtypes("number")
     now = table_of(mmm.load(tmp_path if saved_again else SAVED, model), name)
     pd.testing.assert_frame_equal(now[then.columns], then, rtol=1e-7, check_dtype=False)
+
+
+@pytest.mark.parametrize("model", ["consensus", "pareto"])
+def test_a_model_in_format_2_gives_the_same_figures(model):
+    folder = SAVED.with_name("saved_version_2")
+    run = mmm.load(folder, model)
+    for name, now in (("channels", run.channels), ("forecast", mmm.forecast(run, dates="next 4").periods)):
+        then = pd.read_csv(folder / f"{model}_{name}.csv").select_dtypes("number")
+        pd.testing.assert_frame_equal(now[then.columns], then, rtol=1e-6, check_dtype=False)
