@@ -102,10 +102,11 @@ def test_folds_shrink_to_fit_a_short_history(sound):
         fold_rows(sound.dataset, 4, 20)
 
 
-def test_an_effect_that_changes_is_unstable():
+def test_an_effect_that_changes_is_unstable_in_a_model_that_holds_it_constant():
     table = market()
     table["revenue"] += 8 * table["search"] * (table.index >= 70)
-    found = mmm.validate(fit(table), checks=["backtest"], folds=3)
+    run = fit(table, media={"tv": {}, "search": {"drift": False}, "radio": {}})
+    found = mmm.validate(run, checks=["backtest"], folds=3)
     assert status_of(found.findings, "Stability over time") == "review"
     assert status_of(found.findings, "Backtest") != "pass"
     assert found.channels.set_index("channel")["moved_by"]["search"] == "backtest"
