@@ -13,8 +13,8 @@ from mmm.transforms.transform import Modifier, Parameter, Reach
 _SLOPE = Parameter(
     "frequency_slope",
     "Above 1, the first sight counts for less than the next.",
-    mean=math.log(1.8),
-    sd=0.5,
+    mean=math.log(2.3),
+    sd=0.45,
     by_market=False,
 )
 _HALF = Parameter(
