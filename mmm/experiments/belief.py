@@ -40,5 +40,5 @@ def expected_of(
         )
         caused = share * np.sign(change.sum()) * (after - before)
         lifts += caused @ measured[onward]
-        by_row += caused.mean(axis=0) * model.headline_scale[market, channel]
+        by_row += model.headline_weights[:, market, channel] @ caused
     return Expectation(lifts, float(by_row @ measured[onward]), float(by_row.sum()))

@@ -10,6 +10,7 @@ from mmm.arrays import Floats, Ints
 from mmm.dataset import Dataset, LiftTest
 from mmm.model.noise import Noise
 from mmm.model.structure import Drivers, Structure
+from mmm.transforms.adstock.auto import TAIL
 from mmm.transforms.layout import Layout, Profiles
 from mmm.transforms.response import unit_response
 from mmm.transforms.transform import Modifier
@@ -18,6 +19,7 @@ CONSENSUS = "consensus"
 INTERVAL = (0.05, 0.95)
 _LOWEST_TOTAL_QUANTILE = 0.35
 _TRACE = 1e-100  # so that a draw without any effect still has weights
+_USUAL_TAIL = 0.2  # how far, in logs, it may take the total from where the median one does
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +67,11 @@ class Model:
         """
         inputs = inputs or self.structure.inputs(market)
         parts = self.structure.baseline.components(self.headline_baseline[market], inputs.columns)
-        scales = self.headline_scale[market] * self.dataset.active[market]
         for channel, name in enumerate(self.dataset.channels):
             response = self.response(market, channel, inputs.media[channel], inputs.rows)
-            parts[name] = response.mean(axis=0) * scales[channel]
+            parts[name] = (
+                self.headline_weights[:, market, channel] @ response * self.dataset.active[market, channel]
+            )
         return parts
 
     def residuals(self, market: int) -> Floats:
@@ -142,28 +145,36 @@ class Model:
         return self.totals()
 
     @cached_property
-    def headline_scale(self) -> Floats:
-        """(markets, channels): what turns the mean over draws into the headline figure.
+    def headline_weights(self) -> Floats:
+        """(draws, markets, channels): a headline figure is the sum of its draws times these.
 
-        Medians are nearer the truth than means, but don't add up. So every headline figure is the mean of
-        the draws times one factor for each market and channel, which makes the channel's window total its
+        Medians are nearer the truth than means, but don't add up. So every headline figure is a mean of the
+        draws times one factor for each market and channel, which makes the channel's window total its
         median (see `_typical`). Rows, markets, curves and plans then all agree.
         """
-        totals = self.window_totals
+        totals, weights = self.window_totals, np.ones(self.coefficients.shape)
         medians = np.median(totals, axis=0)
         medians *= _ratio(_typical(totals.sum(axis=1), len(self.dataset.paid)), medians.sum(axis=0))
-        return _ratio(medians, totals.mean(axis=0))
+        # The chance of a long tail raises the mean total alone. One factor that took it out again would
+        # shrink the prompt effect too, however well that is known. So the mean is of draws with a usual tail.
+        for channel in range(weights.shape[2]):
+            if (tails := self.parameters(channel).get(TAIL.key)) is not None:
+                distances = np.abs(np.log1p(tails) - np.median(np.log1p(tails), axis=0))
+                weights[..., channel] = np.exp(
+                    -0.5 * ((distances - distances.min(axis=0)) / _USUAL_TAIL) ** 2
+                )
+        weights /= weights.sum(axis=0)
+        return weights * _ratio(medians, (weights * totals).sum(axis=0))
 
     def headline(self, effects: Floats) -> Floats:
         """The headline figures (markets, channels, ...) for draws (draws, markets, channels, ...)."""
-        mean = effects.mean(axis=0)
-        return mean * self.headline_scale.reshape(mean.shape[:2] + (1,) * (mean.ndim - 2))
+        return np.einsum("dmc,dmc...->mc...", self.headline_weights, effects)
 
     @cached_property
     def headline_baseline(self) -> Floats:
-        """(markets, baseline terms): the mean draw, its intercept taking up what the headline scale moved."""
+        """(markets, baseline terms): the mean draw, its intercept taking up what the headline left out."""
         coefficients = self.baseline_coefficients.mean(axis=0)
-        moved = (self.window_totals.mean(axis=0) * (1 - self.headline_scale)).sum(axis=1)
+        moved = (self.window_totals.mean(axis=0) - self.headline(self.window_totals)).sum(axis=1)
         coefficients[:, 0] += moved / self.dataset.in_window.sum(axis=1)
         return coefficients
 
@@ -184,7 +195,7 @@ class Model:
         return self.with_profiles({name: np.zeros_like(each) + each[:, -1:] for name, each in own.items()})
 
     def take(self, draws: Ints | slice, model_id: str | None = None) -> "Model":
-        """A model of some of the draws. It has its own headline scale."""
+        """A model of some of the draws. It has its own headline."""
         return replace(
             self,
             id=model_id or self.id,

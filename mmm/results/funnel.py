@@ -25,7 +25,7 @@ def funnel_table(model: Model) -> pd.DataFrame:
         slips = rng.standard_normal((len(steps), model.draws)) * (model.draws > 1)
         shares = np.stack([_shares(model, market, channel, slips) for market in markets], axis=-1)
         draws = shares * model.window_totals[:, markets, channel]
-        points = draws.mean(axis=1) @ model.headline_scale[markets, channel]
+        points = (draws * model.headline_weights[:, markets, channel]).sum(axis=(1, 2))
         name = dataset.channels[channel]
         for path, point, own in zip([DIRECT, *steps], points, draws.sum(axis=-1), strict=True):
             if path == DIRECT or name in model.structure.config.drivers_of(path):

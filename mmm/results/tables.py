@@ -118,7 +118,7 @@ def contribution_table(model: Model, *, by_market: bool = False) -> pd.DataFrame
 def lift_table(model: Model) -> pd.DataFrame:
     """Each lift test's measured effect beside the modelled one."""
     tests = model.dataset.lift_tests
-    scaled = model.coefficients * model.headline_scale
+    scaled = model.coefficients * model.headline_weights
     return pd.DataFrame(
         {
             "channel": ["+".join(test.channels) for test in tests],
@@ -127,7 +127,7 @@ def lift_table(model: Model) -> pd.DataFrame:
             "scope": [test.scope for test in tests],
             "measured": [test.lift for test in tests],
             "standard_error": [test.error for test in tests],
-            **ranged("modelled", model.structure.lifts(model.shapes, scaled).mean(axis=0), model.lifts()),
+            **ranged("modelled", model.structure.lifts(model.shapes, scaled).sum(axis=0), model.lifts()),
         }
     )
 

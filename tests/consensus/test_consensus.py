@@ -111,7 +111,7 @@ def test_a_lift_test_counts_by_its_precision(market, run):
         return mmm.run(market.config | QUICK | {"lift_tests": [stated]}, market.data)
 
     precise, vague = given(0.03 * measured), given(20 * measured)
-    assert precise.lift_tests["modelled"][0] == pytest.approx(measured, rel=0.06)
+    assert precise.lift_tests["modelled"][0] == pytest.approx(measured, rel=0.04)
     assert vague.lift_tests["modelled"][0] == pytest.approx(np.median(usual), rel=0.2)
     assert width(precise, channel) < 0.6 * width(vague, channel)
 

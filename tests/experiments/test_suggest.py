@@ -93,7 +93,9 @@ def test_lifts_and_costs_equal_the_models_own_prediction(run):
     # A test in the first weeks inherits other carryover than its twin a year earlier.
     tests = tests[(tests["start"] > "2024-02-05") | (tests["channel"] == "steady")]
     assert len(tests) >= 4
-    scaled = replace(run.model, coefficients=run.model.coefficients * run.model.headline_scale)
+    scaled = replace(
+        run.model, coefficients=run.model.coefficients * run.model.headline_weights * run.model.draws
+    )
     for _, test in tests.iterrows():
         measured = a_year_earlier(test, share=0.4)
         lifts = scaled.lifts([measured, replace(measured, cooldown=300)]).mean(axis=0)

@@ -95,7 +95,7 @@ class Effects:
         own = draws = parts @ self._response(self.model, cell, spend).T
         if self.interval_model is not self.model:
             draws = parts @ self._response(self.interval_model, cell, spend).T
-        return own.mean(axis=1) * self.model.headline_scale[place], draws
+        return own @ self.model.headline_weights[:, *place], draws
 
     def _parts(self, cell: int) -> Floats:
         """(WITHIN and LATER, rows from the plan's first on): 1 for the rows that count toward each."""

@@ -29,10 +29,9 @@ def test_a_what_if_reruns_the_adstock():
     name = market.channels[0]
     plan = market.data.loc[100:109, ["date", name]].assign(**{name: lambda table: table[name] / 2})
     found = mmm.forecast(run, plan, dates="last 30")
-    half, full = (
-        plain_response(run, 0, [0.5, 1], slice(100, 110)).mean(axis=1)[:, 100:]
-        * run.model.headline_scale[0, 0]
-    )
+    half, full = (run.model.headline_weights[:, 0, 0] @ plain_response(run, 0, [0.5, 1], slice(100, 110)))[
+        :, 100:
+    ]
     np.testing.assert_allclose(found.periods[name], half, rtol=1e-9, atol=1e-6)
     assert found.change.value == pytest.approx((half - full).sum())
     assert found.change.value < 0
