@@ -47,7 +47,10 @@ class Consensus:
         return passes(self.r_hat, self.ess)
 
 
-def sample_consensus(structure: Structure, progress: Progress = silent) -> Consensus:
+def sample_consensus(
+    structure: Structure, progress: Progress = silent, *, trusts_tests: bool = False
+) -> Consensus:
+    """Unless it `trusts_tests`, each lift test is first set beside what sales data alone gives."""
     dataset, settings, seed = structure.dataset, structure.config.consensus, structure.config.search.seed
     markets, channels = dataset.active.shape
     count = settings.draws or int(
@@ -62,7 +65,7 @@ def sample_consensus(structure: Structure, progress: Progress = silent) -> Conse
     for number, group in enumerate(groups):
         posterior = Posterior.build(structure, groundwork, np.array(group))
         rngs = [stream(seed, "chain", number * settings.chains + chain) for chain in range(settings.chains)]
-        if posterior.observed.lifts.any():
+        if posterior.observed.lifts.any() and not trusts_tests:
             set_aside, conflicts = _judged_tests(structure, posterior, rngs)
             posterior = posterior.without_tests(set_aside)
             findings += conflicts

@@ -162,10 +162,13 @@ def _problems(checks: Sequence[str], folds: int, horizon: int | None, plantings:
 def _run_all(jobs: list[Refit], progress: Progress) -> tuple[Tables, list[Finding]]:
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
     failures = []
-    results = parallel_map(_attempt, jobs, python_seconds=_LEAST_SECONDS_A_FIT * len(jobs))
-    for done, job in enumerate(jobs):
+    # The last checks take longest, and would leave the other workers idle at the end.
+    started, results = jobs[::-1], []
+    running = parallel_map(_attempt, started, python_seconds=_LEAST_SECONDS_A_FIT * len(jobs))
+    for done, job in enumerate(started):
         progress(f"Refitting: {TOPICS[job.check]}", done / len(jobs))
-        result = next(results)
+        results.append(next(running))
+    for job, result in zip(jobs, results[::-1], strict=True):
         if isinstance(result, str):
             failures.append(
                 Finding("review", TOPICS[job.check], f"The refit ({job.variant}) failed: {result}")
