@@ -4,7 +4,9 @@ from dataclasses import fields, replace
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import plain_formulas as plain
+from scipy.special import expit
 
 import mmm
 from mmm.model.noise import Noise
@@ -74,9 +76,14 @@ def plain_response(run, channel, multipliers, rows):
     model, media = run.model, run.dataset.media[0, channel]
     is_planned = np.isin(np.arange(len(media)), np.arange(len(media))[rows])
     responses = []
-    curves = (model.parameters(channel)[key][:, 0] for key in ("theta", "alpha", "half_saturation"))
-    for theta, alpha, half, size in zip(*curves, model.coefficients[:, 0, channel], strict=True):
-        weights = theta ** np.arange(len(media))
+    draws = pd.DataFrame({key: values[:, 0] for key, values in model.parameters(channel).items()})
+    times = np.linspace(0, 1, len(media))
+    for own, size in zip(draws.itertuples(), model.coefficients[:, 0, channel], strict=True):
+        lags = np.array([[own.theta, own.delay, own.tail, own.tail_theta]]).T[..., None]
+        weights = plain.auto_weights(*lags, len(media))[0]
         kept, moved = (plain.adstock(media * part, weights) for part in (~is_planned, is_planned))
-        responses.append(size * plain.hill(kept + np.outer(multipliers, moved), alpha, half))
+        change = np.exp(own.drift * expit((times - own.drift_middle) / own.drift_time)) if own.drift else 1
+        responses.append(
+            size * change * plain.hill(kept + np.outer(multipliers, moved), own.alpha, own.half_saturation)
+        )
     return np.stack(responses, axis=1)

@@ -52,6 +52,10 @@ class _Step:
     def __call__(self, *arguments: Any) -> Any:
         return self.function(*arguments)
 
+    def __reduce__(self) -> str:
+        """By name, as a function is."""
+        return self.function.__name__
+
     @cached_property
     def compiled(self) -> Any:
         numba, for_linking, _ = _numba()

@@ -184,7 +184,7 @@ def test_each_refit_changes_what_it_says(small_run, monkeypatch):
 
     monkeypatch.setattr(sensitivity, "refit", record)
     mmm.validate(small_run, checks=["noise", "baseline", "rssd", "seed"])
-    (_, noisy, _), _, _, (stiff, *_), (loose, *_), (without, _, model), (reseeded, *_) = seen
+    (_, noisy, _), _, _, (stiff, *_), (loose, *_), (without, _, model), (reseeded, *_) = seen[::-1]
     ran, paid = small_run.dataset.spend > 0, len(noisy.paid)
     factors = noisy.spend[ran] / small_run.dataset.spend[ran]
     assert (factors.mean(), factors.std()) == pytest.approx((1, 0.05), abs=0.005)
@@ -244,7 +244,7 @@ def test_a_refit_samples_longer_where_the_run_mixed_worse(sound, monkeypatch, es
     """24,000 sweeps that gave 100 effective draws need 9,600, in two chains, to give 40."""
     config = sound.config.changed(consensus={"chains": 4, "sweeps": None})
     consensus = replace(sound.consensus, sweeps=6000, ess=np.array([5000, ess, np.nan]))
-    monkeypatch.setattr(refits, "sample_consensus", lambda _: consensus)
+    monkeypatch.setattr(refits, "sample_consensus", lambda _, **options: consensus)
     run, reseeded = replace(sound, consensus=consensus), config.changed(search={"seed": 99})
     assert refits.refit(run, config, run.dataset).config.consensus.sweeps == sweeps
     assert refits.refit(run, reseeded, run.dataset).config.consensus == config.consensus

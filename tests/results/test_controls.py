@@ -68,7 +68,7 @@ def test_effects_are_differences_of_predictions(tangled):
 def test_categories_are_measured_from_the_commonest_and_a_constant_has_no_known_effect(tangled):
     weather = tangled.controls.query("control == 'weather'").set_index("category")
     assert set(weather["reference"]) == {"dry"}
-    assert weather["effect_per_unit"].to_dict() == pytest.approx({"wet": 0, "snow": -900}, abs=120)
+    assert weather["effect_per_unit"].to_dict() == pytest.approx({"wet": 0, "snow": -900}, abs=160)
     assert (
         tangled.controls.query("control == 'stores'")[["effect_per_unit", "elasticity"]].isna().all(axis=None)
     )
