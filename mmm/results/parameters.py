@@ -82,7 +82,7 @@ def _figures(model: Model, sample: Model, channel: int) -> Iterator[tuple[tuple[
 
 
 def _own_parameters(model: Model, market: int, channel: int) -> Iterator[tuple[str, Floats]]:
-    """Only the draws in which each one acts. A ridge model has only those that the search sets."""
+    """The draws in which each one acts, unless they are few. A ridge model has those that the search sets."""
     dataset, values = model.dataset, model.parameters(channel)
     settings = model.structure.config.channels[dataset.channels[channel]]
     searched = {each.name for each in ranges_of(settings, dataset.calendar.frequency)}
@@ -90,7 +90,7 @@ def _own_parameters(model: Model, market: int, channel: int) -> Iterator[tuple[s
         draws = values[parameter.key][:, market]
         if parameter.needs:
             draws = draws[values[parameter.needs][:, market] != 0]
-        if len(draws) and (model.draws > 1 or parameter.name in searched):
+        if len(draws) > INTERVAL[0] * model.draws and (model.draws > 1 or parameter.name in searched):
             yield parameter.key, draws
 
 
