@@ -10,7 +10,7 @@ from mmm.dataset import DAYS_PER_YEAR, Dataset
 from mmm.inputs.assembly.feeds import Feed
 from mmm.inputs.checks.blanks import BLANK_SPEND, runs_of, stated_blanks, unexplained
 from mmm.inputs.checks.levels import Step
-from mmm.inputs.checks.units import OTHER_FACTOR, is_declared_real, steady_controls
+from mmm.inputs.checks.units import OTHER_FACTOR, is_declared_real, steady_columns
 from mmm.inputs.wording import in_markets, spans
 
 _TARGET_FACTOR = 8
@@ -70,9 +70,10 @@ def other_units(dataset: Dataset, old: Dataset, config: Config, name: str) -> It
         if index >= len(old.paid) or config.media[channel].exposure_columns:
             what = channel + "'s exposure" * (index < len(old.paid))
             series.append((channel, what, old.activity[:, index], dataset.activity[:, index], OTHER_FACTOR))
-    for control, values in steady_controls(old, old.in_window).items():
-        if dataset.controls[control].dtype.kind == "f":
-            series.append((control, control, values, dataset.controls[control].astype(float), OTHER_FACTOR))
+    later = {**dataset.controls, **dataset.gauges}
+    for column, values in steady_columns(old, old.in_window, config).items():
+        if later[column].dtype.kind == "f":
+            series.append((column, column, values, later[column].astype(float), OTHER_FACTOR))
     for key, what, then, now, factor in series:
         steps = [_first_step(*rows, factor) for rows in zip(then[:, :stop], now[:, stop:], strict=True)]
         if any(steps) and not is_declared_real(config, key):

@@ -42,7 +42,8 @@ def changed_units(
     target = config.data.target
     series = [(target, places[target], dataset.target)]
     series += [(feed.channel, feed.place, feed.values) for feed in feeds if not _is_borne_out(feed, dataset)]
-    series += [(name, places[name], values) for name, values in steady_controls(dataset, wanted).items()]
+    steady = steady_columns(dataset, wanted, config)
+    series += [(name, places[name], values) for name, values in steady.items()]
     findings = []
     for name, place, values in (each for each in series if not is_declared_real(config, each[0])):
         calendar, rows = dataset.calendar, np.where(wanted, values, np.nan)
@@ -70,11 +71,12 @@ def is_declared_real(config: Config, name: str) -> bool:
     return name in as_tuple(config.data.real_jumps)
 
 
-def steady_controls(dataset: Dataset, wanted: Mask) -> dict[str, Floats]:
-    """Those that are always above 0, such as a price. Others have no level to compare."""
+def steady_columns(dataset: Dataset, wanted: Mask, config: Config) -> dict[str, Floats]:
+    """Controls and funnel columns that are always above 0, such as a price. Others have no level."""
     numeric = {
         name: values.astype(float) for name, values in dataset.controls.items() if values.dtype.kind == "f"
     }
+    numeric |= {name: dataset.gauges[name] for name in config.funnel_columns}
     return {name: values for name, values in numeric.items() if not (values[wanted] <= 0).any()}
 
 
