@@ -12,7 +12,8 @@ from mmm.results.estimate import ranged
 from mmm.transforms.modifiers.frequency import FREQUENCY
 
 LOWER, RAISE, UNCLEAR = "lower it", "raise it", "can't tell"
-_CLEAR_CHANCE = 0.8
+# As the interval shows it. The prior alone favours a lower frequency nearly as much, where that is high.
+_CLEAR_CHANCE = 0.95
 _POINTS = 60
 _SEEN = (0.02, 0.98)  # of the impressions
 

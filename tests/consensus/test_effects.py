@@ -150,6 +150,10 @@ def test_a_funnel_with_blanks_is_refreshed_backtested_and_forecast():
         .mean()
         > 0.7
     )
+    with pytest.raises(InputError, match=r"queries goes from .* other units"):
+        mmm.refresh(old, table[-13:].assign(queries=table["queries"] / 1000))
+    with pytest.raises(InputError, match=r'"queries": .* change of units'):
+        fit(table.assign(queries=table["queries"] * np.where(table.index < 70, 1000, 1)), funnel=["queries"])
     new = mmm.refresh(old, table[-13:]).run
     np.testing.assert_allclose(new.dataset.gauges["queries"][0], table["queries"])
     backtest = mmm.validate(new, checks=["backtest"], folds=1).backtest
@@ -185,6 +189,14 @@ def test_the_best_frequency_is_found_and_survives_a_refresh(tmp_path):
     assert row_of(run.channels)["roi"] == pytest.approx(3, rel=0.1)
     np.testing.assert_allclose(run.dataset.activity[0, 0], table["tv"] / 0.01, rtol=1e-5)
     assert "What an impression is worth, by frequency" in run.charts
+
+
+def test_the_prior_alone_gives_no_verdict_on_frequency():
+    table, rng = shop(), np.random.default_rng(0)
+    table["times"] = rng.uniform(8, 10, ROWS)
+    table["people"] = table["tv"] / 0.01 / table["times"]
+    table["revenue"] += 0.5 * table["tv"] + rng.normal(0, 60_000, ROWS)
+    assert row_of(fit(table, media=BY_REACH).frequencies)["verdict"] == "can't tell"
 
 
 @pytest.mark.parametrize(
