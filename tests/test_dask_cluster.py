@@ -82,7 +82,7 @@ def local_run(config):
 def no_local_work(local_run, monkeypatch):
     """Workers import their own copies of these, so only the cluster can run a trial or a chain."""
     monkeypatch.setattr("mmm.search.scoring.Scorer.errors", None)
-    monkeypatch.setattr("mmm.consensus.rounds.advance", None)
+    monkeypatch.setattr("mmm.consensus.chains.deepcopy", None)  # a chain can start, but not advance
 
 
 def test_the_cluster_listens_only_on_loopback(cluster):

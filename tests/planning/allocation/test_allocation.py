@@ -192,7 +192,7 @@ def test_future_periods_start_from_last_year_and_follow_a_pattern(small_run, tmp
 def test_a_panel_moves_money_across_markets_within_limits_on_either():
     _, run = fitted(markets=3)
     markets, channels = run.dataset.markets, run.dataset.paid
-    free = mmm.allocate(run)
+    free = mmm.allocate(run, bold=True)
     np.testing.assert_allclose(free.markets["response"], run.markets["contribution"], rtol=1e-12)
     np.testing.assert_allclose(free.channels["response"], run.channels["contribution"], rtol=1e-12)
     assert not np.allclose(
@@ -200,6 +200,7 @@ def test_a_panel_moves_money_across_markets_within_limits_on_either():
     )
     plan = mmm.allocate(
         run,
+        bold=True,
         markets={markets[0]: ["1x", "1x"], markets[1]: "locked"},
         channels={channels[0]: {"max": "0.9x"}},
         groups={"one": {"markets": [markets[2]], "channels": [channels[1]], "min": "1.2x"}},
