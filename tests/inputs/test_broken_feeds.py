@@ -5,9 +5,11 @@ import pandas as pd
 import pytest
 
 import mmm
+from mmm.config import load_config
 from mmm.errors import InputError
-from mmm.inputs import read_inputs
+from mmm.inputs import read_dataset, read_inputs
 from mmm.inputs.assembly.grid import Earlier
+from mmm.simulation import simulate
 from tests.inputs.market import config, findings, panel, read, refusal, saved, table
 
 BASE = table(156)
@@ -173,3 +175,10 @@ def test_a_change_of_units_in_a_noisy_channel_never_passes_in_silence(factor, se
         assert "Jump" in findings(BASE.assign(tv=tv))
     except InputError as error:
         assert "change of units" in str(error)
+
+
+@pytest.mark.parametrize(("kind", "seed"), [("shut_down", 18), ("shut_down", 36), ("eventful", 10)])
+def test_a_budget_cut_to_a_trickle_during_a_closure_is_no_change_of_units(kind, seed):
+    market = simulate(kind, seed)
+    dataset = read_dataset(load_config(market.config), market.data)
+    assert dataset.spend.sum() == pytest.approx(market.totals["spend"].sum())

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from mmm.arrays import Floats, Mask
 from mmm.config import Config
 from mmm.config.fields import as_tuple
-from mmm.dataset import Calendar, Dataset, Finding
+from mmm.dataset import DAYS_PER_YEAR, Calendar, Dataset, Finding
 from mmm.formatting import listed
 from mmm.inputs.assembly.feeds import Feed
 from mmm.inputs.checks.levels import Step, odd_stretch, steps_in
@@ -20,6 +21,7 @@ _SUDDEN = 10
 _BEYOND_ANY_BUDGET = 250
 _FEW_STRAYS, _SOME_STRAYS = 0.1, 0.4
 _TRICKLE = 0.1
+_SLUMP = 0.6  # of the year round it
 _NEAR_DAYS = 182
 _CHANNELS_APART = 150
 _LEAST_SPEND_SHARE = 0.002
@@ -44,11 +46,14 @@ def changed_units(
     series += [(feed.channel, feed.place, feed.values) for feed in feeds if not _is_borne_out(feed, dataset)]
     steady = steady_columns(dataset, wanted, config)
     series += [(name, places[name], values) for name, values in steady.items()]
-    findings = []
+    findings, in_slump = [], _slumps(dataset)
     for name, place, values in (each for each in series if not is_declared_real(config, each[0])):
         calendar, rows = dataset.calendar, np.where(wanted, values, np.nan)
         if name in dataset.channels:
-            jumps = [_jump_in_media(row, calendar) for row in rows]
+            jumps = [
+                _jump_in_media(row, calendar) and _jump_in_media(np.where(closed, np.nan, row), calendar)
+                for row, closed in zip(rows, in_slump, strict=True)
+            ]
         else:
             jumps = [_jump(row, name == target, calendar) for row in rows]
         found = {market: jump for market, jump in enumerate(jumps) if jump}
@@ -115,6 +120,13 @@ def out_of_scale(dataset: Dataset) -> list[str]:
     names = sorted(usual, key=usual.__getitem__)
     gaps = np.diff(np.log([usual[name] for name in names]))
     return names[: gaps.argmax() + 1] if len(gaps) and gaps.max() > np.log(_CHANNELS_APART) else []
+
+
+def _slumps(dataset: Dataset) -> Mask:
+    """(markets, rows). A business that closes for a while cuts its budgets to a trickle."""
+    year = dataset.calendar.periods_in(DAYS_PER_YEAR)
+    usual = pd.DataFrame(dataset.target.T).rolling(year, min_periods=1, center=True).median().to_numpy().T
+    return dataset.target < _SLUMP * usual
 
 
 def _is_borne_out(feed: Feed, dataset: Dataset) -> bool:
