@@ -157,7 +157,7 @@ class Model:
         medians *= _ratio(_typical(totals.sum(axis=1), len(self.dataset.paid)), medians.sum(axis=0))
         # The chance of a long tail raises the mean total alone. One factor that took it out again would
         # shrink the prompt effect too, however well that is known. So the mean is of draws with a usual tail.
-        for channel in range(weights.shape[2]):
+        for channel in range(len(self.dataset.channels)):
             if (tails := self.parameters(channel).get(TAIL.key)) is not None:
                 distances = np.abs(np.log1p(tails) - np.median(np.log1p(tails), axis=0))
                 weights[..., channel] = np.exp(
