@@ -23,6 +23,7 @@ from mmm.model.baseline.episodes import edges_in, episode_candidates, step_candi
 from mmm.model.baseline.events import EVENT
 from mmm.model.baseline.rough_media import rough_media
 from mmm.model.baseline.smoother import Smoother
+from mmm.model.baseline.spikes import chased_spikes
 from mmm.model.baseline.survey import Choice, Survey, Weighting
 from mmm.model.noise import LOWEST_LEVEL, most_persistence
 from mmm.model.scaling import Scaling
@@ -34,6 +35,8 @@ _LEVEL_SD = 10.0
 # No two sales or closures are alike, and whoever set the budgets knew more of each than we do. So an event's
 # rows are noisier, by this share of its effect.
 _EVENT_DOUBT = 0.25
+_SPIKE_DOUBT = 0.8  # of what no event explains of a chased spike
+_NEIGHBOURING_DAYS = 35
 _ALWAYS_ON = 0.8  # of the rows
 _LEAST_GAIN, _SURE_GAIN = -2.5, 3.0
 _MOST_TERMS, _ROWS_PER_TERM = 50, 7
@@ -203,9 +206,13 @@ class Surveyor:
         """With more noise in its events. `is_event` is for each column that it added."""
         is_event = np.r_[self._is_flag, is_event]
         events = survey.weights[: len(is_event)][is_event] @ survey.design[is_event]
-        events, _ = _relative(events, survey.levels, survey.noise)
+        relative, _ = _relative(events, survey.levels, survey.noise)
         _, usual = _relative(survey.misses, survey.levels, survey.noise)
-        return replace(survey, outliers=np.hypot(survey.outliers, _EVENT_DOUBT * events / usual))
+        reach = self.setting.calendar.periods_in(_NEIGHBOURING_DAYS)
+        spikes, calm = chased_spikes(self._target, self._steady_spend, reach)
+        unexplained = np.maximum(spikes - np.abs(events - np.median(events)), 0)
+        doubts = np.hypot(_EVENT_DOUBT * relative / usual, _SPIKE_DOUBT * unexplained / min(calm, usual))
+        return replace(survey, outliers=np.hypot(survey.outliers, doubts))
 
 
 def _relative(amounts: Floats, levels: Floats, noise: Floats) -> tuple[Floats, float]:
