@@ -70,7 +70,7 @@ def command(
     brief = Brief(
         verdict,
         keys + columns,
-        (*run.trust.findings(), *model_findings(run)),
+        model_findings(run),
         title,
         list(filter(None, notes[1:])),
     )

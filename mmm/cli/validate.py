@@ -1,12 +1,17 @@
 """`mmm validate`."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from mmm.cli.options import ModelId, Out, RunFolder, Scheduler, Workers
 
+if TYPE_CHECKING:
+    from mmm.results.trust import Trust
+
 _PAGE = "validation.html"
+_HEED_TRUST = ("allocate", "forecast", "explain", "suggest-test", "report")
 
 
 def command(
@@ -55,6 +60,23 @@ def command(
         say(f"Plans and reports heed only a validation that is in {home}. For that, leave out --out.", "dim")
         return
     judged = result.run.using(saved.headline)
-    if judged.trust.level != saved.trust.level or (judged.trust.is_low != saved.trust.is_low).any():
+    if _differs(judged.trust, saved.trust):
         restate_trust(judged, home)
-        say("The run's report now gives this verdict. Make any plan or forecast again, to heed it.")
+        say("The run's report now gives this verdict.")
+    has_changed = _differs(judged.trust, saved.trust) or _differs(result.run.trust, run.trust)
+    if has_changed and (outdated := _set_aside(home)):
+        say(f"What gave the old verdict is now in {home / 'earlier'}. Run again: {', '.join(outdated)}.")
+
+
+def _differs(new: "Trust", old: "Trust") -> bool:
+    return new.level != old.level or bool((new.is_low != old.is_low).any())
+
+
+def _set_aside(home: Path) -> list[str]:
+    """Move away the files that give a verdict on trust or obey it. Returns the commands that wrote them."""
+    from mmm.output import Manifest, write_files
+
+    outdated = [name for name in _HEED_TRUST if Manifest.read(home, name).files]
+    for name in outdated:
+        write_files(home, name, {})
+    return outdated

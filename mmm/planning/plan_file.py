@@ -1,6 +1,8 @@
 """A table of spend by date: a plan to forecast, or a pattern to allocate by."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -10,6 +12,8 @@ import numpy as np
 from mmm.arrays import Floats, Mask, Texts
 from mmm.config import Config
 from mmm.config.fields import as_tuple
+from mmm.config.files import user_path
+from mmm.config.reading import ReadingConfig
 from mmm.dataset import Finding
 from mmm.errors import InputError, refuse, suggest
 from mmm.formatting import counted, listed
@@ -17,12 +21,17 @@ from mmm.inputs import InputTable, TableSource, read_table
 from mmm.inputs.assembly.controls import read_control
 from mmm.inputs.assembly.grid import Grid
 from mmm.inputs.wording import spans
+from mmm.output import is_whole
 from mmm.planning.dates import horizon, span_of_rows
 from mmm.planning.placing import place_rows
 from mmm.planning.schedule import Schedule, is_blank
 from mmm.results import Run
 
 _MOST_COLUMNS_NAMED = 5
+_OUR_HEADER = re.compile(rb"(\xef\xbb\xbf)?(scenario,)?date,")
+# A point that can't mark thousands.
+_FRACTION = re.compile(rb",(\d+\.(\d\d?|\d{4,})|(0|\d{4,})\.\d+)[,\r\n]")
+_OPENING_BYTES = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +68,7 @@ def read_plan(source: TableSource, run: Run, usual: Schedule) -> StatedPlan:
         source,
         name="the plan",
         expect=["date", *known, *dataset.channels],
-        options=config.data.for_other_files(),
+        options=_reading(source, config),
     )
     is_stacked = table.find("scenario") and "scenario" not in known
     if is_stacked and len(names := np.unique(table.text("scenario"))) > 1:
@@ -114,6 +123,22 @@ def read_pattern(path: Path, run: Run, usual: Schedule, rows: slice) -> Floats:
                 )
     refuse(problems)
     return weights
+
+
+def _reading(source: TableSource, config: Config) -> ReadingConfig:
+    """A plan follows the data's habits, unless it is as `allocate` writes one, or a copy of that."""
+    habits = config.data.for_other_files()
+    if not isinstance(source, Path | str):
+        return habits
+    path, opening = user_path(source), b""
+    with suppress(OSError):  # The reader says what is wrong.
+        if path.is_file():  # A pipe can be read only once.
+            with path.open("rb") as file:
+                opening = file.read(_OPENING_BYTES)
+    if not _OUR_HEADER.match(opening):
+        return habits
+    has_points = _FRACTION.search(opening) or is_whole(path.parent, "allocate", [path.name])
+    return habits.model_copy(update={"separator": "comma"} | ({"decimal": "point"} if has_points else {}))
 
 
 def _rows(table: InputTable, grid: Grid, run: Run, usual: Schedule) -> slice:

@@ -71,6 +71,11 @@ class Trust:
         return np.array([each.grade == "low" for each in self.channels.values()])
 
     @property
+    def is_held(self) -> Mask:
+        """The channels that a default plan leaves at today's share."""
+        return self.is_low | self.failed
+
+    @property
     def verdict(self) -> str:
         failed, doubtful = (
             listed(dict.fromkeys(each.topic for each in self.checks if each.status == status))

@@ -27,6 +27,8 @@ def suggestion_verdict(run: Run, tests: pd.DataFrame, share: float, markets: Seq
         f"It gives up about {amount(best['given_up'])} of {target}, "
         f"and saves {amount(best['spend'])} of spend."
     )
+    if run.trust.failed:
+        return f"{run.trust.verdict} By its account, the test to run is: {design}. {cost}"
     if best["gain"] > 0:
         gain = f"A better split of the budget should then add {amount(best['gain'])} of {target} a year."
         lead = "The most useful test that pays"
@@ -42,7 +44,7 @@ def suggestion_findings(
     run: Run, tests: pd.DataFrame, error: float | None, is_regional: bool
 ) -> Iterator[Finding]:
     best = tests.iloc[0]
-    if best["gain"] > 0:
+    if best["gain"] > 0 and not run.trust.failed:
         yield _payback(best)
         yield from _cheaper(run, tests)
     yield _precision(best, error, is_regional)

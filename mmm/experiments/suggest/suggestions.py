@@ -22,6 +22,7 @@ from mmm.inputs import TableSource
 from mmm.model import CONSENSUS
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.dates import PERIODS_A_YEAR, Blackout, blacked_out
+from mmm.planning.estimates import model_findings
 from mmm.planning.schedule import known_rows, usual_schedule
 from mmm.results import Run, RunSource, load
 from mmm.results.brief import Brief, Briefed, Column, date_column
@@ -149,7 +150,8 @@ class Suggestions(Briefed):
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
-        return tuple(suggestion_findings(self.run, self.tests, self.error, self.regional is not None))
+        own = suggestion_findings(self.run, self.tests, self.error, self.regional is not None)
+        return (*model_findings(self.run), *own)
 
     @property
     def verdict(self) -> str:

@@ -67,7 +67,7 @@ def solve(scenario: Scenario, discount: Discount, limits: Limits) -> Solution:
     usual = effects.today
     if scenario.goal == "budget" and usual.any() and scenario.budget is not None:
         usual = usual * (budgeted.sums[-1].most / usual.sum())
-    held = discount.is_low & (limits.lower < limits.upper)
+    held = discount.is_held & (limits.lower < limits.upper)
     solution = None
     if held.any():
         # Where the limits or the target can't be met without moving them, they move.

@@ -29,7 +29,7 @@ class Discount:
     effects: Effects
     credence: Floats
     from_prior: Floats
-    is_low: Mask
+    is_held: Mask
     """Whether its channel is one not to act on."""
     scale: Floats
     """Today's spend or, where there is none, the usual."""
@@ -59,7 +59,7 @@ class Discount:
             effects,
             credence=np.tile(trust.credence, markets),
             from_prior=np.tile(1 - weights, markets),
-            is_low=np.tile(trust.is_low, markets),
+            is_held=np.tile(trust.is_held, markets),
             scale=np.where(scale.any(axis=1), scale.sum(axis=1), 1.0),
             marginal=slope * per_unit,
             marginal_draws=np.tile(factors, (markets, 1))[:, None]

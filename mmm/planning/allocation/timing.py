@@ -94,7 +94,7 @@ class _Timer:
         timed = usual.copy()
         # A target for the response counts only what falls within the dates.
         parts = np.array([1.0, self.scenario.goal != "target_response"])
-        is_believed = ~self.discount.is_low & (self.discount.credence >= _LEAST_CREDENCE)
+        is_believed = ~self.discount.is_held & (self.discount.credence >= _LEAST_CREDENCE)
         for cell in np.flatnonzero((spend > 0) & ~self.limits.locked & (is_bold | is_believed)).tolist():
             value = effects.mean_response(self._sample, cell, parts)
             timed[cell] = self._search(cell, usual[cell], value, within_seen=not is_bold)

@@ -47,7 +47,7 @@ def suggestions_page(suggestions: Suggestions) -> Page:
         f"{terms.target}: ranked by what each result should add to next year's budget decision",
         [
             Lead(suggestions.verdict),
-            KeyFigures(figures),
+            None if suggestions.run.trust.failed else KeyFigures(figures),
             Findings(suggestions.findings),
             Section("The ranking", ranking),
             Section("How the tests are valued", [_method(suggestions, terms)]),

@@ -91,6 +91,20 @@ def test_a_failed_model_keeps_todays_mix_and_promises_nothing(small_run):
     assert repr(mmm.report(run)).startswith("Don't rely on this model")
 
 
+def test_a_model_that_failed_only_its_sampling_moves_nothing_either(small_run):
+    run = replace(small_run, consensus=replace(small_run.consensus, r_hat=small_run.consensus.r_hat + 1))
+    assert run.trust.failed
+    assert not run.trust.is_low.all()
+    plan = mmm.allocate(run, dates="next 4", pattern="best")
+    assert plan.plan.equals(plan.today)
+    assert "keeps today's mix, and promises no gain" in plan.verdict
+    assert moved(mmm.allocate(run, dates="next 4", bold=True)) > 0
+    tests = mmm.suggest_test(run, lengths=[4], withheld=[1])
+    assert tests.verdict.startswith("Don't rely on this model")
+    assert "should then add" not in tests.verdict
+    assert tests.findings[0] == run.trust.findings()[0]
+
+
 def test_a_gain_states_its_period_and_what_falls_after_it():
     run = with_curves(fitted()[1], [0.9, 0.1, 0.1], 1.0, 2.0, [[9, 3, 3]] * 2)
     plan = mmm.allocate(run, dates="next 2", channels={run.dataset.paid[0]: {"max": 2e4}})

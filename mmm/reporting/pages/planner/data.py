@@ -29,7 +29,7 @@ def planner_data(run: Run, outlooks: list[Outlook]) -> dict[str, Any]:
         "bounds": Scenario().bounds,
         "mostMultiple": MOST_MULTIPLE,
         "logRange": LOG_RANGE,
-        "held": run.trust.is_low.tolist(),
+        "held": run.trust.is_held.tolist(),
         "leastChance": LEAST_CHANCE,
         "steps": STEPS.tolist(),
         "weights": outlooks[0].weights.round(6).tolist(),
