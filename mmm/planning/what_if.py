@@ -132,12 +132,7 @@ class Outlook:
 
     @cached_property
     def _outcomes(self) -> list[Outcome]:
-        effects = self.effects
-        spends = (multiple * self._cells for multiple in self.nodes)
-        return [
-            effects.of_today if np.array_equal(spend, effects.today_by_period) else effects.of_periods(spend)
-            for spend in spends
-        ]
+        return [self.effects.of_periods(multiple * self._cells) for multiple in self.nodes]
 
     @cached_property
     def _discount(self) -> Discount:

@@ -14,6 +14,7 @@ import numpy as np
 
 from mmm.arrays import Floats, Mask
 from mmm.errors import MMMError
+from mmm.planning.allocation.knapsack import best_blend
 from mmm.planning.allocation.limits import SumLimit
 
 _TOLERANCE = 1e-5  # of the most that the objective, or the target, varies in one cell
@@ -96,6 +97,23 @@ def best_on_grid(grid: SpendGrid, most_programmes: int) -> tuple[Floats, float] 
 
 
 def _relax(grid: SpendGrid, allowed: Mask) -> _Branch | None:
+    if grid.progress is None and all((each.weights == 1).all() for each in grid.sums):
+        least = max((each.least for each in grid.sums), default=-np.inf)
+        most = min((each.most for each in grid.sums), default=np.inf)
+        blend = best_blend(grid.spend, grid.curves[0], allowed, least, most)
+    else:
+        blend = _general_blend(grid, allowed)
+    if blend is None:
+        return None
+    spend = (blend * grid.spend).sum(axis=1)
+    excess = np.zeros(grid.curves.shape[:2])
+    for cell in np.flatnonzero((blend > 0).sum(axis=1) > 1):
+        for kind, curve in enumerate(grid.curves[:, cell]):
+            excess[kind, cell] = blend[cell] @ curve - np.interp(spend[cell], grid.spend[cell], curve)
+    return _Branch(allowed, blend, spend, float((blend * grid.curves[0]).sum()), np.maximum(excess, 0.0))
+
+
+def _general_blend(grid: SpendGrid, allowed: Mask) -> Floats | None:
     from scipy.optimize import Bounds, milp
 
     found = milp(
@@ -106,18 +124,12 @@ def _relax(grid: SpendGrid, allowed: Mask) -> _Branch | None:
     )
     if found.status == _INFEASIBLE:
         return None
-    if not found.success or found.x is None or found.fun is None:
+    if not found.success or found.x is None:
         raise MMMError(
             f"The allocator's solver failed ({found.message}), so there is no plan. Narrow the bounds."
         )
     blend = np.maximum(found.x.reshape(allowed.shape), 0.0)
-    blend /= blend.sum(axis=1, keepdims=True)
-    spend = (blend * grid.spend).sum(axis=1)
-    excess = np.zeros(grid.curves.shape[:2])
-    for cell in np.flatnonzero((blend > 0).sum(axis=1) > 1):
-        for kind, curve in enumerate(grid.curves[:, cell]):
-            excess[kind, cell] = blend[cell] @ curve - np.interp(spend[cell], grid.spend[cell], curve)
-    return _Branch(allowed, blend, spend, -float(found.fun), np.maximum(excess, 0.0))
+    return np.asarray(blend / blend.sum(axis=1, keepdims=True))
 
 
 def _halves(grid: SpendGrid, branch: _Branch) -> tuple[Mask, Mask]:

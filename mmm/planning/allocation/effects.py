@@ -1,6 +1,6 @@
 """What a budget does in each market and channel, exactly, through the model's response function."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -52,7 +52,7 @@ class Effects:
 
     @cached_property
     def of_today(self) -> Outcome:
-        return self.of_periods(self.today_by_period)
+        return _stacked(self._of_cell(*each) for each in enumerate(self.today_by_period))
 
     @cached_property
     def of_nothing(self) -> Outcome:
@@ -79,8 +79,13 @@ class Effects:
 
     def of_periods(self, spend: Floats) -> Outcome:
         """For spend (cells, rows)."""
-        points, draws = zip(*(self._of_cell(*each) for each in enumerate(spend)), strict=True)
-        return Outcome(np.stack(points), np.stack(draws))
+        is_same = (spend == self.today_by_period).all(axis=1)
+        return _stacked(
+            (self.of_today.point[cell], self.of_today.draws[cell])
+            if is_same[cell]
+            else self._of_cell(cell, own)
+            for cell, own in enumerate(spend)
+        )
 
     def mean_response(self, model: Model, cell: int, weights: Floats) -> Callable[[Floats], float]:
         """A cell's response under some draws, by its spend (rows,). `weights` are for WITHIN and LATER."""
@@ -112,6 +117,11 @@ class Effects:
             worth = self.prices.worth(cell, spend)
         media[rows] = media_bought(worth, schedule.spend[market, channel, rows], media[rows])
         return model.response(market, channel, media, slice(rows.start, len(media)))
+
+
+def _stacked(cells: Iterable[tuple[Floats, Floats]]) -> Outcome:
+    points, draws = zip(*cells, strict=True)
+    return Outcome(np.stack(points), np.stack(draws))
 
 
 def shares_of(weights: Floats | Mask) -> Floats:
