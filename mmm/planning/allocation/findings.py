@@ -8,7 +8,7 @@ import pandas as pd
 from mmm.dataset import Finding
 from mmm.formatting import amount, counted, listed, percent
 from mmm.planning.allocation.allocator import Solution
-from mmm.planning.allocation.effects import Effects
+from mmm.planning.allocation.effects import Effects, shares_of
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.allocation.tables import PlanSummary
 from mmm.planning.dates import PERIODS_A_YEAR, span_of_rows
@@ -18,6 +18,7 @@ from mmm.planning.schedule import known_rows, stopped, stopped_note
 _DOUBTFUL = 0.8
 _NOTABLE_GAP = 1e-3  # of the plan's response
 _NOTABLE_SHARE_OF_PERIODS = 0.25
+_NOTABLE_SHIFT = 0.2  # of the budget
 _NOTABLE_DISCOUNT = 0.05  # of the gain
 
 
@@ -65,10 +66,34 @@ def _today(scenario: Scenario, effects: Effects) -> Iterator[Finding]:
         assumed = span_of_rows(calendar, slice(max(known, rows.start), rows.stop))
         message = f"For {assumed} it is taken to be the same as a year before.{stopped_note(dataset)}"
         yield Finding("note", "Today's plan", message)
+        yield from _changed_mix(effects)
     elif scenario.dates is None:
         year = PERIODS_A_YEAR[calendar.frequency]
         message = f'This looks back at what was spent. To plan the coming year, give the dates "next {year}".'
         yield Finding("note", "Past dates", message)
+
+
+def _changed_mix(effects: Effects) -> Iterator[Finding]:
+    """Keeping a year-old mix is a large move for a business that has since changed it."""
+    dataset = effects.model.dataset
+    known, year = known_rows(dataset), PERIODS_A_YEAR[dataset.calendar.frequency]
+    if known < year + year // 4:
+        return
+    latest, before = (
+        shares_of(dataset.spend[..., end - year // 4 : end].sum(axis=(0, 2))[None])[0]
+        for end in (known, known - year)
+    )
+    today = shares_of(effects.today.reshape(-1, len(dataset.paid)).sum(axis=0)[None])[0]
+    # A gap that was there a year ago too is the season's.
+    gaps = np.minimum(np.abs(latest - today), np.abs(latest - before))
+    if latest.any() and before.any() and today.any() and gaps[channel := int(gaps.argmax())] > _NOTABLE_SHIFT:
+        yield Finding(
+            "review",
+            "Changed mix",
+            f"Today's plan, from a year before, gives {dataset.paid[channel]} {percent(today[channel])} of "
+            f"the budget, but it had {percent(latest[channel])} in the latest quarter. If that change is "
+            "meant to last, give the channel a min and a max.",
+        )
 
 
 def _low_trust(scenario: Scenario, channels: pd.DataFrame) -> Iterator[Finding]:

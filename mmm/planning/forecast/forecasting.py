@@ -83,6 +83,8 @@ class Forecast(Briefed):
             return answer
         is_past = end <= self.run.dataset.calendar.dates[known_rows(self.run.dataset) - 1]
         usual = "what was spent" if is_past else "spending as a year before"
+        if not any(self.change):
+            return f"{answer} The plan's media brings the same as {usual}."
         change = f"the plan's media changes that by {with_range(self.change)}"
         return f"{answer} Against {usual}, {change}, if the model is right."
 

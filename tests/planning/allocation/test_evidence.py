@@ -151,3 +151,21 @@ def test_a_channel_that_stopped_stays_off_and_a_seasonal_one_comes_back():
     plan = mmm.allocate(believed(replace(run, structure=structure, consensus=consensus)), dates="next 52")
     assert plan.channels["spend"].tolist()[:2] == [6000, 0]
     assert any(f"stays off: {dataset.paid[1]}" in finding.message for finding in plan.findings)
+
+
+@pytest.mark.parametrize("is_yearly", [False, True])
+def test_a_mix_that_has_changed_since_last_year_is_pointed_out(is_yearly):
+    run = fitted()[1]
+    spend = np.full(run.dataset.spend.shape, 1000.0)
+    spend[0, 0, -13:] = 8000
+    spend[0, 0, -65:-52] = 8000 if is_yearly else 1000
+    structure = replace(run.structure, dataset=replace(run.dataset, spend=spend, activity=spend))
+    plan = mmm.allocate(believed(run.restructured(structure)), dates="next 13")
+    said = [each.message for each in plan.findings if each.topic == "Changed mix"]
+    assert len(said) == (not is_yearly)
+    assert all(f"{run.dataset.paid[0]} 33% of the budget, but it had 80%" in each for each in said)
+
+
+def test_a_forecast_of_todays_plan_states_no_change(small_run):
+    today = mmm.allocate(small_run, dates="next 4").today
+    assert mmm.forecast(small_run, today).verdict.endswith("brings the same as spending as a year before.")

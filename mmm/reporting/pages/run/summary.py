@@ -28,6 +28,8 @@ _MOST_IN_LEAD = 3
 _LEAST_GAIN = 0.005
 """Of media's effect: less isn't worth a reader's time."""
 _LEAST_CHANGE = 0.05
+_WIDE_SHARE = 5
+"""Where its interval's ends are this many times apart, media's share alone would mislead."""
 _FOR_THE_ANALYST = re.compile(r"`|\b[a-z]+[._][a-z_]{2,}\b|R-hat")
 """Marks a sentence that names a command, a setting or a statistic."""
 
@@ -63,6 +65,9 @@ class Summary:
                 *guess,
             )
         doubt = ["That level is unproven. "] * bool(run.warnings or self._is_mostly_low)
+        _, low, high = media_share(run.model, run.interval_model)
+        if not doubt and high > _WIDE_SHARE * low:
+            doubt = [f"The share could be anywhere from {percent(low)} to {percent(high)}. "]
         return Lead(*past, *doubt, *self._sides(), *self._gain())
 
     def warnings(self) -> Findings | None:
@@ -235,7 +240,7 @@ class Summary:
             if not self._lacks_evidence:
                 return f"Nothing: with each channel at {limits}, today's split is about the best."
             largest = self.plan.channels.sort_values("spend", ascending=False, kind="stable")
-            doubtful = [*largest["channel"][largest["trust"] == "low"], *largest["channel"]][0]
+            doubtful = [*largest["channel"][largest["trust"] != "high"], *largest["channel"]][0]
             return (
                 "Nothing yet: a move could lose as easily as gain. An experiment that holds back a large "
                 f"channel, such as {doubtful}, in some regions or weeks would show what it is worth."
