@@ -8,7 +8,7 @@ import pandas as pd
 from mmm.arrays import Floats
 from mmm.explanation.bridge import Bridge, Sides
 from mmm.model import Model
-from mmm.results.earnings import earnings
+from mmm.results.earnings import earnings_of_each
 from mmm.results.estimate import Estimate, per
 from mmm.results.lines import Lines
 from mmm.results.profit import Margin
@@ -82,7 +82,7 @@ def _split(figures: _Figures, spend: Floats, sides: Sides) -> dict[str, Floats]:
 
 
 def _earned(model: Model, sides: Sides) -> Floats:
-    return np.stack([earnings(model, rows).earned for rows in sides.rows], axis=-1)
+    return np.stack([each.earned for each in earnings_of_each(model, sides.rows)], axis=-1)
 
 
 def _earlier_side(sides: Sides) -> int:

@@ -5,7 +5,8 @@ adstock. Nudging one part, and then all, gives that proportion from responses al
 and whatever scales the period are the same in both, and cancel.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from mmm.model import Model
 _NUDGE = 1e-6
 _FLAT = 1e-5  # an elasticity below which a nudge is lost in rounding
 _RECENT_DAYS = 91
+_Respond = Callable[[Floats, slice], Floats]
 
 
 class Earnings(NamedTuple):
@@ -40,13 +42,24 @@ class Traced(NamedTuple):
 
 
 def earnings(model: Model, rows: slice) -> Earnings:
-    length = rows.stop - rows.start
-    found = Earnings(*np.zeros((3, *model.coefficients.shape)))
-    for market, channel, media, present in _onward(model, rows):
-        response, share, slope = trace(model, market, channel, media, rows, len(media))
-        found.within[:, market, channel] = response[:, :length] @ present[:length]
-        found.earned[:, market, channel] = (response * share) @ present
-        found.marginal[:, market, channel] = slope @ present
+    return earnings_of_each(model, [rows])[0]
+
+
+def earnings_of_each(model: Model, periods: Sequence[slice]) -> list[Earnings]:
+    """The periods share the responses that don't depend on which of them is nudged."""
+    span = slice(min(rows.start for rows in periods), max(rows.stop for rows in periods))
+    year = model.dataset.calendar.periods_in(DAYS_PER_YEAR)
+    found = [Earnings(*np.zeros((3, *model.coefficients.shape))) for _ in periods]
+    for market, channel, media, present in _onward(model, span):
+        respond = partial(model.response, market, channel)
+        usual, whole = _with_all_nudged(respond, media, slice(span.start, len(media)))
+        for rows, each in zip(periods, found, strict=True):
+            part = slice(rows.start - span.start, rows.stop + year - span.start)
+            response, share, slope = _traced(respond, media, rows, usual[:, part], whole[:, part])
+            counts, length = present[part], rows.stop - rows.start
+            each.within[:, market, channel] = response[:, :length] @ counts[:length]
+            each.earned[:, market, channel] = (response * share) @ counts
+            each.marginal[:, market, channel] = slope @ counts
     return found
 
 
@@ -78,11 +91,20 @@ def _onward(model: Model, rows: slice) -> Iterator[tuple[int, int, Floats, Float
 
 def trace(model: Model, market: int, channel: int, media: Floats, rows: slice, stop: int) -> Traced:
     """Follow the `media` on `rows` through the response, from their first row up to `stop`."""
-    onward, nudged = slice(rows.start, stop), media.copy()
+    respond = partial(model.response, market, channel)
+    return _traced(respond, media, rows, *_with_all_nudged(respond, media, slice(rows.start, stop)))
+
+
+def _with_all_nudged(respond: _Respond, media: Floats, onward: slice) -> tuple[Floats, Floats]:
+    """The response, and what a nudge to all of the media adds to it."""
+    response = respond(media, onward)
+    return response, respond(media * (1 + _NUDGE), onward) - response
+
+
+def _traced(respond: _Respond, media: Floats, rows: slice, response: Floats, whole: Floats) -> Traced:
+    nudged = media.copy()
     nudged[rows] *= 1 + _NUDGE
-    response = model.response(market, channel, media, onward)
-    own = model.response(market, channel, nudged, onward) - response
-    whole = model.response(market, channel, media * (1 + _NUDGE), onward) - response
+    own = respond(nudged, slice(rows.start, rows.start + response.shape[1])) - response
     # Where the curve is flat, each period keeps its own response.
     share = np.zeros(own.shape)
     share[:, : rows.stop - rows.start] = media[rows] > 0

@@ -18,6 +18,7 @@ from known_shop import (
 import mmm
 from mmm.dataset import Calendar
 from mmm.errors import InputError
+from mmm.results.earnings import earnings, earnings_of_each
 from mmm.results.periods import periods_of
 
 
@@ -141,3 +142,10 @@ def test_the_curve_for_some_dates_counts_their_carryover_out_and_not_in():
     today, twice = mmm.curves(exact_run(), "last 4", multipliers=[1, 2]).query("channel == 'tv'").itertuples()
     assert twice.profit == pytest.approx(MARGIN * (doubled - none) - 2 * spend @ inside)
     assert today.marginal_roi == pytest.approx(mmm.roi(exact_run(), "last 4")["marginal_roi"][0], rel=1e-4)
+
+
+def test_periods_that_are_traced_together_earn_what_each_does_alone(small_run):
+    model, stop = small_run.model, small_run.dataset.window.stop
+    periods = [slice(stop - 13, stop), slice(20, 33), slice(25, 90)]
+    for rows, together in zip(periods, earnings_of_each(model, periods), strict=True):
+        np.testing.assert_allclose(together, earnings(model, rows), rtol=1e-9, atol=1e-6)

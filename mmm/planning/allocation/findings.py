@@ -148,8 +148,8 @@ def _discount(summary: PlanSummary) -> Iterator[Finding]:
         yield Finding(
             "note",
             "Model risk",
-            f"If the model is right, the change is {signed(summary.model_gain)}, of which a forecast of "
-            f"these dates shows {signed(summary.planned_response - summary.response)}. The stated "
+            f"If the model is right, the change is {signed(summary.model_gain)} with later carryover, and "
+            f"{signed(summary.planned_response - summary.response)} in a forecast of these dates. The stated "
             f"{signed(summary.gain.value)} allows that it may have mistaken demand for media's effect.",
         )
 

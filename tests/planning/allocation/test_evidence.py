@@ -169,3 +169,14 @@ def test_a_mix_that_has_changed_since_last_year_is_pointed_out(is_yearly):
 def test_a_forecast_of_todays_plan_states_no_change(small_run):
     today = mmm.allocate(small_run, dates="next 4").today
     assert mmm.forecast(small_run, today).verdict.endswith("brings the same as spending as a year before.")
+
+
+def test_the_report_names_a_large_channel_to_test_and_a_share_that_is_barely_known():
+    sizes = np.geomspace(0.02, 2, 200)[:, None] * np.ones(3)
+    run = with_curves(fitted()[1], 0.0, 1.0, 1.0, sizes)
+    assert "The share could be anywhere from" in repr(mmm.report(run))
+    assert "anywhere" not in repr(mmm.report(unequal()))
+    largest, _, smallest = run.channels.sort_values("spend", ascending=False)["channel"]
+    run = believed(run, 0.0, low=[smallest])
+    run.trust.channels[largest] = replace(run.trust.channels[largest], grade="medium")
+    assert f"such as {largest}," in mmm.report(run).answer().html()

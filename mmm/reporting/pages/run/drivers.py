@@ -23,7 +23,7 @@ from mmm.reporting.pages.run.view import View
 from mmm.reporting.palette import BLUE, CATEGORIES, GREY, MUTED, SKY
 from mmm.results.brief import date_column
 from mmm.results.controls import COMMONEST
-from mmm.results.earnings import earnings
+from mmm.results.earnings import earnings_of_each
 from mmm.results.estimate import Estimate, per
 from mmm.results.events import event_table
 from mmm.results.periods import Period, Span, periods_of
@@ -136,12 +136,8 @@ def _earned(view: View, periods: list[Period]) -> Floats:
     model, table = view.sample, view.funded
     sampled = model.window_totals.mean(axis=0)
     scale = np.nan_to_num(per(view.model.headline(view.model.window_totals), sampled))
-    return np.array(
-        [
-            (earnings(model, each.rows).earned.mean(axis=0) * scale).sum(axis=0)[table.index]
-            for each in periods
-        ]
-    )
+    found = earnings_of_each(model, [each.rows for each in periods])
+    return np.array([(each.earned.mean(axis=0) * scale).sum(axis=0)[table.index] for each in found])
 
 
 def _controls_table(view: View, controls: pd.DataFrame) -> Table | None:
