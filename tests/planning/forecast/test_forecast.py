@@ -174,7 +174,7 @@ def test_a_plan_names_the_part_of_its_gain_that_its_forecast_shows(small_run):
     plan = mmm.allocate(believed(small_run, 0.8), dates="next 4")
     shown = signed(mmm.forecast(small_run, plan).change.value)
     assert shown != signed(plan.summary.gain.value)
-    assert f"a forecast of these dates shows {shown}." in messages(plan)
+    assert f"{shown} in a forecast of these dates." in messages(plan)
 
 
 def test_a_plan_repeats_what_undermines_its_model(small_run):
