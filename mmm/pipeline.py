@@ -1,5 +1,6 @@
 """One run, from a config and a table to a finished `Run`."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from mmm.model import Structure
 from mmm.parallel import side_by_side
 from mmm.progress import Progress, silent
 from mmm.results import PARETO, Run
+from mmm.results.frequency import steadied_profiles
 from mmm.results.health import refuse_a_failed_fit
 from mmm.search import search
 from mmm.search.scoring import Scorer
@@ -59,6 +61,8 @@ def fit(
             found, consensus = searching(progress), None
     findings = data_findings(config, dataset) if findings is None else findings
     fitted = Run(structure, found, consensus, findings, config.select if consensus else PARETO)
+    if consensus and (steadied := steadied_profiles(consensus.model)):
+        fitted = fitted.restructured(replace(structure, profiles=structure.profiles | steadied))
     refuse_a_failed_fit(fitted.model, fitted.contributions)
     return fitted
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mmm.arrays import Floats
 from mmm.model import Model
-from mmm.model.baseline.frequencies import recent_frequency
+from mmm.model.baseline.frequencies import recent_rows
 from mmm.results.estimate import ranged
 from mmm.transforms.modifiers.frequency import FREQUENCY
 
@@ -15,6 +15,7 @@ LOWER, RAISE, UNCLEAR = "lower it", "raise it", "can't tell"
 # As the interval shows it. The prior alone favours a lower frequency nearly as much, where that is high.
 _CLEAR_CHANCE = 0.95
 _POINTS = 60
+_ALIKE = 0.015  # in logs
 _SEEN = (0.02, 0.98)  # of the impressions
 
 
@@ -67,6 +68,32 @@ def frequency_curves(model: Model) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
+def steadied_profiles(model: Model) -> dict[str, Floats]:
+    """The frequency profiles, with a frequency off air at which an impression is worth what recent ones were.
+
+    Where frequency swings round the best one, holding it at its average would promise more than they gave.
+    """
+    dataset, profiles = model.dataset, {}
+    for channel, name in enumerate(dataset.paid):
+        if (key := FREQUENCY.profile_name(name)) not in model.structure.profiles:
+            continue
+        logs = profiles[key] = model.structure.profiles[key].copy()
+        for market in np.flatnonzero(dataset.active[:, channel]).tolist():
+            own, rows, impressions = (
+                logs[market],
+                recent_rows(dataset, market, channel),
+                dataset.activity[market, channel],
+            )
+            options = np.linspace(own[rows].min(), own[rows].max(), _POINTS)
+            worth = model.factors(FREQUENCY, channel, np.r_[options, own[rows]])
+            worth = np.median(worth / worth.mean(axis=1, keepdims=True), axis=0)
+            misses = np.abs(np.log(worth[:_POINTS] / np.average(worth[_POINTS:], weights=impressions[rows])))
+            alike = options[misses <= misses.min() + _ALIKE]
+            off_air = np.r_[impressions == 0, np.ones(len(own) - len(impressions), bool)]
+            own[off_air] = alike[np.abs(alike - own[-1]).argmin()]
+    return profiles
+
+
 def _curves(model: Model) -> list[_Curve]:
     """A ridge model counts all impressions alike, and so has none."""
     dataset, curves = model.dataset, []
@@ -79,7 +106,10 @@ def _curves(model: Model) -> list[_Curve]:
         lowest, highest = np.quantile(seen, _SEEN, weights=weights, method="inverted_cdf")
         frequencies = np.geomspace(lowest, highest, _POINTS)
         recent = float(
-            np.average(recent_frequency(dataset, channel, column), weights=impressions.sum(axis=1))
+            np.average(
+                np.exp(model.structure.profiles[FREQUENCY.profile_name(name)][:, -1]),
+                weights=impressions.sum(axis=1),
+            )
         )
         worth = model.factors(FREQUENCY, channel, np.log(np.r_[recent, frequencies]))
         curves.append(_Curve(name, recent, frequencies, worth[:, 1:] / worth[:, :1]))

@@ -188,6 +188,10 @@ def test_the_best_frequency_is_found_and_survives_a_refresh(tmp_path):
     assert best["best_frequency_low"] < 3 < best["best_frequency_high"]
     assert row_of(run.channels)["roi"] == pytest.approx(3, rel=0.1)
     np.testing.assert_allclose(run.dataset.activity[0, 0], table["tv"] / 0.01, rtol=1e-5)
+    again = run.model.response(0, 0, np.tile(run.dataset.media[0, 0], 2)[: ROWS + 52], slice(ROWS, ROWS + 52))
+    on_air = table[table["tv"] > 0].tail(13)
+    effects = run.contributions["tv"][on_air.index].sum() / on_air["tv"].sum()
+    assert np.median(again.sum(axis=1)) / table["tv"][:52].sum() == pytest.approx(effects, rel=0.1)
     assert "What an impression is worth, by frequency" in run.charts
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mmm.arrays import Floats
+from mmm.arrays import Floats, Ints
 from mmm.config import Config
 from mmm.dataset import Dataset
 from mmm.model.baseline.blocks import BaselineSetting
@@ -18,7 +18,7 @@ def frequency_profiles(setting: BaselineSetting) -> dict[str, Floats]:
         if column := setting.config.media[name].frequency:
             known = np.where(dataset.activity[:, channel] > 0, dataset.gauges[column], np.nan)
             known = np.pad(known, ((0, 0), (0, len(setting.years) - known.shape[1])), constant_values=np.nan)
-            recent = recent_frequency(dataset, channel, column)[:, None]
+            recent = _recent_frequency(dataset, channel, column)[:, None]
             profiles[FREQUENCY.profile_name(name)] = np.log(np.where(known > 0, known, recent))
     return profiles
 
@@ -38,11 +38,17 @@ def later_frequencies(
     return updated
 
 
-def recent_frequency(dataset: Dataset, channel: int, column: str) -> Floats:
-    """(markets,): impressions over reach in the window's last quarter of rows on air."""
-    recent, count = np.ones(len(dataset.markets)), dataset.calendar.periods_in(_RECENT_DAYS)
-    for market, impressions in enumerate(dataset.activity[:, channel, : dataset.window.stop]):
-        if len(rows := np.flatnonzero(impressions > 0)[-count:]):
+def recent_rows(dataset: Dataset, market: int, channel: int) -> Ints:
+    """The window's last quarter of rows on air."""
+    on_air = np.flatnonzero(dataset.activity[market, channel, : dataset.window.stop] > 0)
+    return on_air[-dataset.calendar.periods_in(_RECENT_DAYS) :]
+
+
+def _recent_frequency(dataset: Dataset, channel: int, column: str) -> Floats:
+    """(markets,): impressions over reach."""
+    recent = np.ones(len(dataset.markets))
+    for market, impressions in enumerate(dataset.activity[:, channel]):
+        if len(rows := recent_rows(dataset, market, channel)):
             recent[market] = (
                 impressions[rows].sum() / (impressions[rows] / dataset.gauges[column][market, rows]).sum()
             )

@@ -82,7 +82,8 @@ def test_a_candidates_curves_borrow_the_consensuss_intervals(small_run):
 def test_wider_bounds_never_lower_the_optimum_and_today_is_the_floor(small_run):
     widths = [(1, 1), (0.95, 1.05), (0.7, 1.3), (0.5, 2), (0.2, 4), (0, 10)]
     for model in ("consensus", "pareto"):
-        gains = [mmm.allocate(small_run, model=model, bounds=bounds).summary.gain.value for bounds in widths]
+        plans = (mmm.allocate(small_run, model=model, bounds=bounds, bold=True) for bounds in widths)
+        gains = [plan.summary.model_gain for plan in plans]
         assert gains[0] == 0 < gains[1]
         assert (np.diff(gains) > -1e-6 * gains[-1]).all()
 

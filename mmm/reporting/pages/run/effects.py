@@ -1,5 +1,6 @@
 """What lies behind a channel's one figure: change over time, the funnel, frequency and the long term."""
 
+import numpy as np
 import pandas as pd
 
 from mmm.formatting import amount, percent, ratio, whole_percent
@@ -40,10 +41,13 @@ def _efficiency(run: Run, view: View) -> list[Block]:
         note="What the same spend brings, with 100% for the channel's average, apart from season and growth. "
         "Bands are 90% intervals. Plans use the latest level.",
     )
+    change = Estimate.from_columns(changes, "change")
+    # "0% to 0%" would read as certainty, where a change only has a chance of under 5% either way.
+    ends = (np.where(change.low < change.high, end, np.nan) for end in change[1:])
     table = Table(
         [
             Column("Channel", changes["channel"]),
-            Column.of("Last against first", Estimate.from_columns(changes, "change"), _signed),
+            Column.of("Last against first", Estimate(change.value, *ends), _signed),
             Column("Chance of a rise", changes["chance_of_rise"], whole_percent),
             Column("Chance of a fall", changes["chance_of_fall"], whole_percent),
             Column("Verdict", changes["verdict"]),
