@@ -46,7 +46,10 @@ def refit(run: Run, config: Config, dataset: Dataset) -> Run:
         config = config.changed(consensus=_shorter_sampling(run.consensus, config.consensus.chains))
     with threadpool_limits(1):
         structure = Structure.build(config, dataset)
-        trusts_tests = all(conflict.status != "fail" for conflict in run.consensus.conflicts)
+        # The run's verdict on its tests rests on rows that a fold must not see.
+        trusts_tests = dataset.window == run.dataset.window and all(
+            conflict.status != "fail" for conflict in run.consensus.conflicts
+        )
         return replace(
             run, structure=structure, consensus=sample_consensus(structure, trusts_tests=trusts_tests)
         )
