@@ -97,7 +97,7 @@ def _wrong_value(path: KeyPath, errors: list[ErrorDetails]) -> str:
         if kind.split("_")[0] not in _KINDS:
             return f"{shown} can't be used. {details['msg']}."
     wanted = " or ".join(dict.fromkeys(_KINDS[details["type"].split("_")[0]] for details in errors))
-    if wanted == "text" and isinstance(value, bool):
+    if wanted in ("text", "text or a block of names") and isinstance(value, bool):
         return "this must be text, not yes or no. Put quotes round a name; to go without, remove the line."
     return f"{shown} must be {wanted}."
 

@@ -1,8 +1,6 @@
 """A table of spend by date: a plan to forecast, or a pattern to allocate by."""
 
-import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -20,6 +18,7 @@ from mmm.formatting import counted, listed
 from mmm.inputs import InputTable, TableSource, read_table
 from mmm.inputs.assembly.controls import read_control
 from mmm.inputs.assembly.grid import Grid
+from mmm.inputs.files.own_files import reading_of
 from mmm.inputs.wording import spans
 from mmm.output import is_whole
 from mmm.planning.dates import horizon, span_of_rows
@@ -28,10 +27,6 @@ from mmm.planning.schedule import Schedule, is_blank
 from mmm.results import Run
 
 _MOST_COLUMNS_NAMED = 5
-_OUR_HEADER = re.compile(rb"(\xef\xbb\xbf)?(scenario,)?date,")
-# A point that can't mark thousands.
-_FRACTION = re.compile(rb",(\d+\.(\d\d?|\d{4,})|(0|\d{4,})\.\d+)[,\r\n]")
-_OPENING_BYTES = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,18 +122,9 @@ def read_pattern(path: Path, run: Run, usual: Schedule, rows: slice) -> Floats:
 
 def _reading(source: TableSource, config: Config) -> ReadingConfig:
     """A plan follows the data's habits, unless it is as `allocate` writes one, or a copy of that."""
-    habits = config.data.for_other_files()
-    if not isinstance(source, Path | str):
-        return habits
-    path, opening = user_path(source), b""
-    with suppress(OSError):  # The reader says what is wrong.
-        if path.is_file():  # A pipe can be read only once.
-            with path.open("rb") as file:
-                opening = file.read(_OPENING_BYTES)
-    if not _OUR_HEADER.match(opening):
-        return habits
-    has_points = _FRACTION.search(opening) or is_whole(path.parent, "allocate", [path.name])
-    return habits.model_copy(update={"separator": "comma"} | ({"decimal": "point"} if has_points else {}))
+    path = user_path(source) if isinstance(source, Path | str) else None
+    is_unedited = path is not None and is_whole(path.parent, "allocate", [path.name])
+    return reading_of(source, config.data.for_other_files(), rb"(scenario,)?date,", is_unedited=is_unedited)
 
 
 def _rows(table: InputTable, grid: Grid, run: Run, usual: Schedule) -> slice:

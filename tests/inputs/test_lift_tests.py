@@ -23,6 +23,12 @@ def test_a_file_a_frame_and_a_list_agree(tmp_path):
     assert read(table(), tests=pd.DataFrame([listed]), lift_tests=[TEST]).lift_tests == expected
 
 
+def test_the_row_that_read_test_writes_is_read_beside_data_with_decimal_commas(tmp_path):
+    text = "channel,start,end,lift,standard_error\ntv,2022-03-07,2022-03-31,950.125,800.0625\n"
+    (test,) = read(table(), {"decimal": "comma"}, lift_tests=saved(tmp_path, text)).lift_tests
+    assert (test.lift, test.standard_error) == (950.125, 800.0625)
+
+
 def test_robyns_file_is_read_as_it_is(shared):
     folder = shared / "reference" / "robyn" / "own"
     media = ["tv", "search", "social", "video", "display", "radio"]

@@ -14,6 +14,7 @@ from mmm.errors import InputError, suggest
 from mmm.formatting import amount, listed, percent
 from mmm.inputs.assembly.tested_markets import markets_that_show
 from mmm.inputs.assembly.tested_spend import SPEND_TOLERANCE, with_its_spend
+from mmm.inputs.files.own_files import reading_of
 from mmm.inputs.files.sources import TableSource
 from mmm.inputs.files.table import InputTable, read_table
 from mmm.inputs.wording import loose
@@ -60,7 +61,8 @@ def read_lift_tests(config: Config, source: TableSource | None) -> StatedTests:
         return StatedTests([(f"lift_tests[{number}]", test) for number, test in enumerate(given or (), 1)])
     try:
         expect = [header for headers in _HEADERS.values() for header in headers]
-        table = read_table(given, name="the lift tests", expect=expect, options=config.data.for_other_files())
+        options = reading_of(given, config.data.for_other_files(), rb"channel,start,end,lift,")
+        table = read_table(given, name="the lift tests", expect=expect, options=options)
     except InputError as error:
         return StatedTests(problems=list(error.problems))
     if len(table) > MOST_TESTS:
