@@ -240,7 +240,6 @@ def _affordable(designs: list[Holdout], max_cost: float | None) -> list[Holdout]
 
 def _ranked(run: Run, setting: Setting, designs: list[Holdout], decision: Decision) -> pd.DataFrame:
     calendar, contributions = setting.schedule.calendar, run.model.window_totals.sum(axis=1)
-    # Withheld money isn't lost: spent on top of the usual plan, it earns the marginal return.
     marginal = (run.channels["marginal_roi"] * run.channels["spend_share"]).sum()
     yearly_spend = setting.schedule.spend[..., setting.year].sum()
     negligible = _NEGLIGIBLE * yearly_spend * (run.channels["roi"] * run.channels["spend_share"]).sum()
@@ -248,6 +247,9 @@ def _ranked(run: Run, setting: Setting, designs: list[Holdout], decision: Decisi
     for design in designs:
         results = possible_results(design.expected.lifts, design.error)
         gain = decision.value_of(results)
+        # Withheld money isn't lost. But spent on top of the usual plan, its return falls from the marginal,
+        # and a test can't count on earning more than it gives up: a plan could do that without one.
+        earned_elsewhere = marginal * yearly_spend * np.log1p(design.spend / yearly_spend)
         rows.append(
             {
                 "channel": run.dataset.paid[design.channel],
@@ -263,7 +265,7 @@ def _ranked(run: Run, setting: Setting, designs: list[Holdout], decision: Decisi
                 "gain": gain if gain > negligible else 0.0,
                 "narrowing": results.narrowing(contributions[:, design.channel]),
                 "given_up": design.expected.whole,
-                "net_cost": design.expected.whole - marginal * design.spend,
+                "net_cost": max(design.expected.whole - earned_elsewhere, 0.0),
                 "in_peak": bool(setting.peaks[design.rows.start : design.rows.stop + setting.cooldown].any()),
             }
         )
