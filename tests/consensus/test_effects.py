@@ -59,7 +59,7 @@ def test_a_fall_from_6_to_1_is_found_and_plans_use_the_recent_level(tmp_path):
     assert any("tv fell by about 8" in finding.message for finding in run.health)
     assert "Efficiency over time" in run.charts
 
-    undated, past = mmm.allocate(run), mmm.allocate(run, dates=f"last {ROWS}")
+    undated, past = mmm.allocate(run, bold=True), mmm.allocate(run, dates=f"last {ROWS}", bold=True)
     assert row_of(undated.channels)["response"] / table["tv"].sum() == pytest.approx(1, abs=0.25)
     assert (
         row_of(undated.channels)["planned_spend"] < table["tv"].sum() < row_of(past.channels)["planned_spend"]

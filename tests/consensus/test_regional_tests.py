@@ -1,6 +1,6 @@
 """Real books lack the money that a test withheld, and hold what it added. Its lift must give the true ROI.
 
-Sales are so noisy, and the curve so well known, that the test alone sets search's ROI.
+Sales are so noisy, and the curve so well known and constant, that the test alone sets search's ROI.
 """
 
 import pandas as pd
@@ -13,7 +13,7 @@ NOISE = 60_000
 
 def fit_with(table, lift, stated):
     test = TEST | stated | {"lift": lift, "standard_error": 0.02 * lift}
-    return fit(table, {"search": TRUE_CURVE}, lift_tests=[test])
+    return fit(table, {"search": TRUE_CURVE | {"drift": False}}, lift_tests=[test])
 
 
 @pytest.mark.parametrize(

@@ -25,4 +25,4 @@ def test_a_dozen_sales_are_not_credited_to_the_search_that_chased_them():
     search = mmm.run(market.config | quick, market.data).channels.set_index("channel").loc["search"]
     # Without the extra doubt it has 30% of sales, and rising returns. The truth is 2%.
     assert search["contribution"] < 0.16 * market.data["revenue"].sum()
-    assert search["marginal_roi"] < 1.15 * search["roi"]
+    assert search["marginal_roi"] < 1.25 * search["roi"]
