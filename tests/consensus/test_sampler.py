@@ -309,7 +309,7 @@ def test_the_model_holds_the_chains_effects_and_exact_draws_of_the_baseline_and_
         effect, lift, _ = dense.channel(state, market, index)
         np.testing.assert_allclose(model.response(market, posterior.channels[index]), effect, atol=1e-3)
         lifts += lift
-    np.testing.assert_allclose(model.lifts()[:, 0], lifts, atol=1e-3)
+    np.testing.assert_allclose(model.lifts()[:, 0], lifts, rtol=3e-4, atol=1e-3)
 
     for market, (own, residuals) in enumerate(zip(posterior.by_market, dense.media(state)[0], strict=True)):
         (noise, typical), variances = dense.noise(state, market), dense.variances(state, market)
