@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -68,7 +69,8 @@ def fit(
 
 
 def _load_kernels(structure: Structure) -> None:
-    """The first call of a kernel imports most of numba and part of scipy."""
+    """The first call of a kernel imports numba and, if it has to be compiled, scipy's linear algebra."""
+    import_module("scipy.linalg")
     scorer = Scorer.build(structure)
     scorer.models(np.full((1, scorer.space.dimensions), 0.5))
 

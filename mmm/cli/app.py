@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 from io import TextIOWrapper
 from typing import Annotated
@@ -45,7 +46,8 @@ def main() -> None:
         if isinstance(stream, TextIOWrapper):  # a redirected one may lack the letters of a user's names
             stream.reconfigure(errors="backslashreplace")
     try:
-        build_app()(prog_name="mmm")
+        # typer takes a while over each command's options, so it gets only the one that was asked for.
+        build_app([name for name in sys.argv[1:2] if name in _COMMANDS] or _COMMANDS)(prog_name="mmm")
     except MMMError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)
@@ -53,10 +55,10 @@ def main() -> None:
         gc.freeze()  # the collector need not scan on the way out
 
 
-def build_app() -> typer.Typer:
+def build_app(commands: Sequence[str] = _COMMANDS) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_options)
-    for name in _COMMANDS:
+    for name in commands:
         app.command(name)(import_module(f"mmm.cli.{name.replace('-', '_')}").command)
     return app
 

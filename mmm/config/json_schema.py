@@ -3,12 +3,23 @@
 import json
 from typing import Any
 
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+
+from mmm.config.meanings import meanings
 from mmm.config.schema import Config
+
+
+class _WithMeanings(GenerateJsonSchema):
+    def model_schema(self, schema: Any) -> JsonSchemaValue:
+        block = super().model_schema(schema)
+        for key, meaning in meanings(schema["cls"]).items():
+            block["properties"][key] |= {"description": meaning} if meaning else {}
+        return block
 
 
 def json_schema() -> dict[str, Any]:
     """Pydantic's schema, widened by the short forms that our validators accept before it looks."""
-    schema = Config.model_json_schema()
+    schema = Config.model_json_schema(schema_generator=_WithMeanings)
     blocks = schema["$defs"]
     for block in blocks.values():
         if "required" not in block:

@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from mmm.config.fields import ConfigSection
+from mmm.config.meanings import meanings
 from mmm.config.schema import Config
 
 _INTRODUCTION = """\
@@ -31,9 +32,10 @@ def reference() -> str:
 
 def _tables(section: type[ConfigSection], path: str, seen: set[type[ConfigSection]]) -> Iterator[str]:
     yield f"## {f'`{path}`' if path else 'Top level'}\n\n| Key | Default | Meaning |\n|---|---|---|"
+    described = meanings(section)
     for name, field in section.model_fields.items():
         choices = dict.fromkeys(f"`{each}`" for kind in _parts(field.annotation) for each in _choices(kind))
-        meaning = " ".join((field.description or "").split())
+        meaning = " ".join(described[field.alias or name].split())
         meaning += f" One of {', '.join(choices)}." if choices else ""
         yield f"| `{field.alias or name}` | {_default(field)} | {meaning} |"
     yield ""

@@ -5,7 +5,7 @@ import pickle
 import threading
 import zlib
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property, update_wrapper
+from functools import cache, cached_property, partial, update_wrapper
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -81,10 +81,22 @@ class _Kernel(_Step):
         sources = sorted(set(_sources(self.function, set())))
         self.function.__qualname__ += f"_{zlib.crc32(b''.join(sources)):08x}"
         try:
-            return numba.njit(cache=True, pipeline_class=self_contained, **_OPTIONS)(self.function)
+            compiled = numba.njit(cache=True, pipeline_class=self_contained, **_OPTIONS)(self.function)
         except RuntimeError:
             # Neither the install nor the user's cache folder is writable: compile on every start.
             return numba.njit(pipeline_class=self_contained, **_OPTIONS)(self.function)
+        if compiled is not self.function:  # as it is with NUMBA_DISABLE_JIT=1
+            compiled._cache.load_overload = partial(_load_saved, compiled._cache)
+        return compiled
+
+
+def _load_saved(saved: Any, signature: Any, context: Any) -> Any:
+    """numba's own way first imports all that compiling needs, which takes longer than most commands' work."""
+    from numba.core.runtime import rtsys
+
+    rtsys.initialize(context)
+    with saved._guard_against_spurious_io_errors():
+        return saved._load_overload(signature, context)
 
 
 def _sources(function: Any, seen: set[Any]) -> Iterator[bytes]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,8 @@ from mmm.results.lines import CHANNEL, TOTAL, Lines
 from mmm.results.profit import Margin
 
 _MARGINAL_STEP = 1e-3
+_WINDOW_SLOPES: WeakKeyDictionary[Model, Floats] = WeakKeyDictionary()
+"""The tables, the health checks and the report all ask for these."""
 
 
 def channel_table(
@@ -86,9 +89,13 @@ def channel_table(
     return pd.DataFrame({name: np.ravel(values) for name, values in columns.items()})
 
 
-def marginal_totals(model: Model, rows: slice | None = None, multiplier: float = 1.0) -> Floats:
+def marginal_totals(model: Model, rows: slice | None = None) -> Floats:
     """(draws, markets, channels): the slope of `Model.totals` in its multiplier; marginal ROI times spend."""
-    return slope_of(partial(model.totals, rows), multiplier)
+    if rows not in (None, model.dataset.window):
+        return slope_of(partial(model.totals, rows), 1.0)
+    if model not in _WINDOW_SLOPES:
+        _WINDOW_SLOPES[model] = slope_of(partial(model.totals, None), 1.0)
+    return _WINDOW_SLOPES[model]
 
 
 def slope_of(totals: Callable[[float], Floats], multiplier: float) -> Floats:

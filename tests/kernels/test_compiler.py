@@ -77,6 +77,17 @@ def test_a_change_to_a_steps_file_reaches_the_cached_kernel(toy, tmp_path):
     assert changed.stdout.strip() == "6.0", changed.stderr
 
 
+def test_a_saved_kernel_loads_without_what_compiling_needs_and_can_still_compile(toy, tmp_path):
+    assert toy()(np.arange(3.0), 2) == 4
+    script = """
+import sys, numpy, toy_kernels
+for values in (numpy.arange(3.0), numpy.arange(3)):
+    print(toy_kernels.doubled(values, 2), "numba.np.linalg" in sys.modules)
+"""
+    done = python(script, tmp_path)
+    assert done.stdout.splitlines() == ["4.0 False", "4 True"], done.stderr
+
+
 def test_bounds_checks_catch_an_index_out_of_range_inside_a_step(toy, tmp_path):
     script = "import numpy, toy_kernels; toy_kernels.doubled(numpy.arange(9.0)[:3], 3)"
     done = python(script, tmp_path, NUMBA_BOUNDSCHECK="1")
