@@ -10,8 +10,6 @@ import numpy as np
 from mmm.arrays import Floats, Mask, Texts
 from mmm.config import Config
 from mmm.config.fields import as_tuple
-from mmm.config.files import user_path
-from mmm.config.reading import ReadingConfig
 from mmm.dataset import Finding
 from mmm.errors import InputError, refuse, suggest
 from mmm.formatting import counted, listed
@@ -20,13 +18,13 @@ from mmm.inputs.assembly.controls import read_control
 from mmm.inputs.assembly.grid import Grid
 from mmm.inputs.files.own_files import reading_of
 from mmm.inputs.wording import spans
-from mmm.output import is_whole
 from mmm.planning.dates import horizon, span_of_rows
 from mmm.planning.placing import place_rows
 from mmm.planning.schedule import Schedule, is_blank
 from mmm.results import Run
 
 _MOST_COLUMNS_NAMED = 5
+_OUR_HEADER = rb"(scenario,)?date,"
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +61,7 @@ def read_plan(source: TableSource, run: Run, usual: Schedule) -> StatedPlan:
         source,
         name="the plan",
         expect=["date", *known, *dataset.channels],
-        options=_reading(source, config),
+        options=reading_of(source, config.data.for_other_files(), _OUR_HEADER, written_by="allocate"),
     )
     is_stacked = table.find("scenario") and "scenario" not in known
     if is_stacked and len(names := np.unique(table.text("scenario"))) > 1:
@@ -118,13 +116,6 @@ def read_pattern(path: Path, run: Run, usual: Schedule, rows: slice) -> Floats:
                 )
     refuse(problems)
     return weights
-
-
-def _reading(source: TableSource, config: Config) -> ReadingConfig:
-    """A plan follows the data's habits, unless it is as `allocate` writes one, or a copy of that."""
-    path = user_path(source) if isinstance(source, Path | str) else None
-    is_unedited = path is not None and is_whole(path.parent, "allocate", [path.name])
-    return reading_of(source, config.data.for_other_files(), rb"(scenario,)?date,", is_unedited=is_unedited)
 
 
 def _rows(table: InputTable, grid: Grid, run: Run, usual: Schedule) -> slice:

@@ -44,7 +44,7 @@ def backtest_scores(periods: pd.DataFrame) -> dict[str, float]:
 def _fold(run: Run, rows: slice) -> Tables:
     dataset = run.dataset
     markets = markets_known_by(dataset, run.config, rows.start)
-    earlier = refit(run, run.config, as_of(dataset, rows.start, markets))
+    earlier = refit(run, run.config, as_of(dataset, rows.start, markets), is_fold=True)
     later = replace(as_of(dataset, rows.stop, markets), window=earlier.dataset.window)
     # Exposure is priced as it was before these rows.
     happened = Schedule(later.calendar, later.spend, later.media, later.present, later.controls)

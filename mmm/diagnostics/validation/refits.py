@@ -35,7 +35,7 @@ class Refit:
     work: Callable[[], Tables]
 
 
-def refit(run: Run, config: Config, dataset: Dataset) -> Run:
+def refit(run: Run, config: Config, dataset: Dataset, *, is_fold: bool = False) -> Run:
     """The run's headline model, fitted from nothing: the consensus, or else the search's selected model.
 
     The consensus needs no search, so only the result's `model` describes the new data.
@@ -47,9 +47,7 @@ def refit(run: Run, config: Config, dataset: Dataset) -> Run:
     with threadpool_limits(1):
         structure = Structure.build(config, dataset)
         # The run's verdict on its tests rests on rows that a fold must not see.
-        trusts_tests = dataset.window == run.dataset.window and all(
-            conflict.status != "fail" for conflict in run.consensus.conflicts
-        )
+        trusts_tests = not is_fold and all(conflict.status != "fail" for conflict in run.consensus.conflicts)
         return replace(
             run, structure=structure, consensus=sample_consensus(structure, trusts_tests=trusts_tests)
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 from mmm.config.files import user_path
 from mmm.config.reading import ReadingConfig
 from mmm.inputs.files.sources import TableSource
+from mmm.output import is_whole
 
 _OPENING_BYTES = 1 << 16
 # A point that can't mark thousands.
@@ -14,9 +15,12 @@ _FRACTION = re.compile(rb",-?(\d+\.(\d\d?|\d{4,})|(0|\d{4,})\.\d+)[,\r\n]")
 
 
 def reading_of(
-    source: TableSource, habits: ReadingConfig, our_header: bytes, *, is_unedited: bool = False
+    source: TableSource, habits: ReadingConfig, our_header: bytes, *, written_by: str = ""
 ) -> ReadingConfig:
-    """The `habits`, unless the file starts with the pattern `our_header`, as ours and copies of them do."""
+    """The `habits`, unless the file starts with the pattern `our_header`, as ours and copies of them do.
+
+    `written_by` is the command whose own file, while unedited, is sure to have decimal points.
+    """
     if not isinstance(source, Path | str):
         return habits
     path, opening = user_path(source), b""
@@ -26,5 +30,5 @@ def reading_of(
                 opening = file.read(_OPENING_BYTES)
     if not re.match(rb"(\xef\xbb\xbf)?" + our_header, opening):
         return habits
-    has_points = is_unedited or _FRACTION.search(opening)
+    has_points = _FRACTION.search(opening) or (written_by and is_whole(path.parent, written_by, [path.name]))
     return habits.model_copy(update={"separator": "comma"} | ({"decimal": "point"} if has_points else {}))
