@@ -65,7 +65,9 @@ def command(
     figures = channel_columns(table, terms, "spend", "contribution", "roi", "marginal_roi", "profit")
     # A terminal has room for one interval.
     columns = [each if each.heading == terms.measure else replace(each, low=None) for each in figures]
-    title = f"{table['start'].min():%Y-%m-%d} to {table['end'].max():%Y-%m-%d}: {run.model.id} model"
+    calendar = run.dataset.calendar
+    rows = calendar.rows_between(table["start"].min(), table["end"].max())
+    title = f"{calendar.span_of(rows)}: {run.model.id} model"
     verdict = f"{terms.measure}: {notes[0][0].lower()}{notes[0][1:]}"
     brief = Brief(
         verdict,

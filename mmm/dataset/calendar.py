@@ -73,6 +73,15 @@ class Calendar:
         """The same calendar, cut short or carried on into the future."""
         return replace(self, length=length)
 
+    def days_of(self, rows: slice) -> tuple[date, date]:
+        """The first and the last day that some rows cover. They may lie past the calendar's end."""
+        longer = self.resized(rows.stop)
+        return longer.starts[rows.start].item(), longer.ends[-1].item()
+
+    def span_of(self, rows: slice) -> str:
+        """Those days, as every title and message gives them."""
+        return " to ".join(map(str, dict.fromkeys(self.days_of(rows))))
+
     def period_of(self, days: Days | np.datetime64) -> Ints:
         """The period that holds each day; -1 or the calendar's length outside it."""
         return np.searchsorted(self.edges, np.asarray(days), "right") - 1

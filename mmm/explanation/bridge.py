@@ -20,6 +20,7 @@ PAID, ORGANIC, CONTROL, BASELINE, COVERAGE, UNEXPLAINED = (
     "paid", "organic", "control", "baseline", "coverage", "unexplained",
 )  # fmt: skip
 MARKETS_DRIVER = "markets opened or closed"
+_ROUNDING = 1e-12
 
 
 class Driver(NamedTuple):
@@ -138,6 +139,8 @@ def _baseline_changes(
         Driver(name, CONTROL if name in dataset.controls else BASELINE): (own @ (1, -stretch)) * is_matched
         for name, own in sums.items()
     }
+    # A part that repeats itself exactly would show its rounding error as a change.
+    changes = {driver: own * (np.abs(own) > _ROUNDING * np.abs(now)) for driver, own in changes.items()}
     # The constant changes only with the number of periods.
     changes.pop(Driver(structure.baseline.terms[0].component, BASELINE))
     coverage = now - then - np.sum(list(changes.values()), axis=0)

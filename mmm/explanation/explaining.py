@@ -20,9 +20,9 @@ from mmm.explanation.bridge import (
 )
 from mmm.explanation.efficiency import efficiency_table
 from mmm.explanation.stretches import stretches
-from mmm.explanation.wording import change_sentence, drivers_sentence, labels, media_sentences
+from mmm.explanation.wording import change_sentence, drivers_sentence, labels, meanings, media_sentences
 from mmm.formatting import amount, counted, listed
-from mmm.planning.dates import Dates, span_of_rows
+from mmm.planning.dates import Dates
 from mmm.planning.display import change, signed, with_range
 from mmm.planning.estimates import model_findings
 from mmm.planning.returns import reported_as
@@ -137,7 +137,7 @@ class Explanation(Briefed):
 
     @property
     def title(self) -> str:
-        now, then = (span_of_rows(self.run.dataset.calendar, rows) for rows in self.sides.rows)
+        now, then = (self.run.dataset.calendar.span_of(rows) for rows in self.sides.rows)
         return f"{now}, against {then}"
 
     @cached_property
@@ -154,9 +154,8 @@ class Explanation(Briefed):
             Column.of(f"Change in {self.terms.target}", Estimate.from_columns(table, "change"), signed),
             *[Column("Growth", table["growth"], change)] * bool(table["growth"].count()),
         ]
-        return Brief(
-            self.verdict, columns, (*self.findings, *model_findings(self.run)), self.title, self.notes
-        )
+        notes = [*self.notes, *filter(None, [meanings(labels(table))])]
+        return Brief(self.verdict, columns, (*self.findings, *model_findings(self.run)), self.title, notes)
 
 
 def _about_the_dates(result: Explanation) -> Iterator[Finding]:

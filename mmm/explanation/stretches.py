@@ -7,7 +7,7 @@ from mmm.config import Config
 from mmm.dataset import Dataset
 from mmm.errors import InputError
 from mmm.formatting import counted
-from mmm.planning.dates import PERIODS_A_YEAR, Dates, span_of_rows
+from mmm.planning.dates import PERIODS_A_YEAR, Dates
 from mmm.planning.returns import past_period
 from mmm.results import Run
 from mmm.results.periods import Period, periods_of
@@ -31,7 +31,7 @@ def stretches(run: Run, dates: Dates | None, against: Dates | None, config: Conf
         then = _stated(run, against, config)
     if then is None:
         raise InputError(
-            f"against: the model's range, {span_of_rows(dataset.calendar, dataset.window)}, doesn't reach "
+            f"against: the model's range, {dataset.calendar.span_of(dataset.window)}, doesn't reach "
             f"far enough back from {_named(now, dataset).name}. Give later dates, or others to go against."
         )
     if then.rows == now.rows:
@@ -92,4 +92,4 @@ def _within(dataset: Dataset, name: str, start: int, stop: int) -> Period | None
 
 
 def _named(period: Period, dataset: Dataset) -> Period:
-    return replace(period, name=period.name or span_of_rows(dataset.calendar, period.rows))
+    return replace(period, name=period.name or dataset.calendar.span_of(period.rows))

@@ -1,5 +1,6 @@
 """An explanation's drivers and verdict, in words."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -19,6 +20,11 @@ _LABELS = {
     MARKETS_DRIVER: "Openings and closings",
     "weekday": "Days of the week",
 }
+_MEANINGS = {
+    "Hidden demand": "swings in demand that no column measures, but that budgets seem to follow",
+    "Shared shocks": "ups and downs that all markets went through together",
+    "One-off episodes": "short spells, such as a sale or a stock-out, that the model credits to no channel",
+}
 _MOST_NAMED = 3
 _WORTH_NAMING = 0.2  # of the largest driver
 
@@ -31,6 +37,11 @@ def labels(table: pd.DataFrame) -> list[str]:
         else name
         for name, kind in zip(table["driver"], table["kind"], strict=True)
     ]
+
+
+def meanings(shown: Iterable[str]) -> str:
+    """Of those labels that don't explain themselves."""
+    return " ".join(f"{label}: {_MEANINGS[label]}." for label in shown if label in _MEANINGS)
 
 
 def from_to(before: float, after: float) -> str:

@@ -12,7 +12,6 @@ from mmm.formatting import MISSING, counted, listed, percent, ratio
 from mmm.model_comparison.decisions import chances, decision_sentences, decision_table, marginal_draws
 from mmm.model_comparison.entries import Entry, Sources, entries_of
 from mmm.model_comparison.held_out import APPROXIMATE, BACKTEST, HeldOut, held_out
-from mmm.planning.dates import span_of_rows
 from mmm.planning.returns import reported_as
 from mmm.results.brief import Brief, Briefed, Column
 from mmm.results.estimate import Estimate, per
@@ -126,7 +125,7 @@ class ModelComparison(Briefed):
             self.verdict,
             columns,
             self.findings,
-            span_of_rows(peer.run.dataset.calendar, peer.rows),
+            peer.run.dataset.calendar.span_of(peer.rows),
             self.notes,
         )
 

@@ -43,7 +43,7 @@ def rows_for(dates: Dates, structure: Structure, *, future: bool = True) -> slic
         rows, shown = wider.rows_between(first, last), f"{first} to {last}"
         days_early = (calendar.dates[window.start].item() - first).days
         is_inside = days_early < calendar.period_days and window.start <= rows.start and rows.stop <= stop
-    allowed = span_of_rows(calendar, slice(window.start, stop))
+    allowed = calendar.span_of(slice(window.start, stop))
     if not is_inside:
         ahead = f", which is up to {stop - window.stop} {calendar.period_name}s ahead" if future else ""
         raise InputError(f"dates: {shown} reaches outside the model's range. Stay within {allowed}{ahead}.")
@@ -55,11 +55,6 @@ def rows_for(dates: Dates, structure: Structure, *, future: bool = True) -> slic
 def horizon(structure: Structure) -> Calendar:
     """The data's calendar, carried on as far as the model can predict."""
     return structure.dataset.calendar.resized(structure.baseline.last_row)
-
-
-def span_of_rows(calendar: Calendar, rows: slice) -> str:
-    dates = calendar.resized(rows.stop).dates[rows]
-    return f"{dates[0]} to {dates[-1]}" if len(dates) > 1 else str(dates[0])
 
 
 def blacked_out(calendar: Calendar, blackout: Blackout) -> Mask:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,13 +19,29 @@ from mmm.inputs.assembly.controls import read_control
 from mmm.inputs.assembly.grid import Grid
 from mmm.inputs.files.own_files import reading_of
 from mmm.inputs.wording import spans
-from mmm.planning.dates import horizon, span_of_rows
+from mmm.planning.dates import horizon
 from mmm.planning.placing import place_rows
 from mmm.planning.schedule import Schedule, is_blank
 from mmm.results import Run
 
 _MOST_COLUMNS_NAMED = 5
 _OUR_HEADER = rb"(scenario,)?date,"
+
+
+class PricePart(NamedTuple):
+    """A column that a plan may have for each paid channel."""
+
+    name: str
+    usual: float
+    least: float
+    most: float
+
+    def heading(self, channel: str) -> str:
+        return f"{channel} ({self.name})"
+
+
+PRICE_PARTS = PricePart("price", 1.0, 0.1, 10.0), PricePart("price rise", 0.0, 0.0, 0.9)
+"""A scenario's `season` and `rise`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +53,8 @@ class StatedPlan:
     amounts: dict[str, Floats]
     """Spend, or an organic channel's volume, for the channels that the table has."""
     controls: dict[str, Floats | Texts]
+    prices: dict[str, Floats]
+    """By heading, those of the `PRICE_PARTS` that the table has."""
     findings: tuple[Finding, ...]
 
     def over(self, usual: Schedule, channels: tuple[str, ...]) -> Schedule:
@@ -74,6 +93,7 @@ def read_plan(source: TableSource, run: Run, usual: Schedule) -> StatedPlan:
     columns = _channel_columns(table, run)
     amounts = {name: _summed(table, headers) for name, headers in columns.items()}
     controls = {name: _control(table, name, run) for name in dataset.controls if table.find(name)}
+    prices = dict(_prices(table, dataset.paid))
     if not amounts and not controls:
         table.problems.append(
             f"{table.name} has no column for any channel. Give it a column of spend for each of "
@@ -81,7 +101,7 @@ def read_plan(source: TableSource, run: Run, usual: Schedule) -> StatedPlan:
         )
     refuse(table.problems)
     expected = [*known, config.data.population or "", "date", "market", "scenario"]
-    used = {*chain(*columns.values()), *map(table.find, expected)}
+    used = {*chain(*columns.values()), *map(table.find, expected), *(_header(table, name) for name in prices)}
     return StatedPlan(
         rows,
         grid.given,
@@ -90,6 +110,7 @@ def read_plan(source: TableSource, run: Run, usual: Schedule) -> StatedPlan:
             name: grid.lay(values, np.nan if values.dtype.kind == "f" else "")
             for name, values in controls.items()
         },
+        {heading: grid.lay(values) for heading, values in prices.items()},
         (
             *table.findings,
             *_findings(table, amounts, [name for name in table.headers if name not in used], run),
@@ -121,7 +142,7 @@ def read_pattern(path: Path, run: Run, usual: Schedule, rows: slice) -> Floats:
 def _rows(table: InputTable, grid: Grid, run: Run, usual: Schedule) -> slice:
     calendar, window = grid.calendar, run.dataset.window
     column = table.find(run.config.data.date, "date") or ""
-    allowed = span_of_rows(calendar, slice(window.start, len(calendar)))
+    allowed = calendar.span_of(slice(window.start, len(calendar)))
     early = grid.rows_in(np.broadcast_to(np.arange(len(calendar)) < window.start, grid.given.shape))
     table.complain(column, ~grid.placed | early, f"is outside the model's range. Stay within {allowed}.")
     last_known = np.minimum(np.arange(len(calendar)), len(usual.calendar) - 1)
@@ -156,8 +177,7 @@ def _channel_columns(table: InputTable, run: Run) -> dict[str, list[str]]:
         found = list(filter(None, map(table.find, sources)))
         if len(found) == len(sources):
             columns[name] = found
-        # A name that looks like a formula is written with an apostrophe before it.
-        elif header := table.find(name, f"'{name}"):
+        elif header := _header(table, name):
             columns[name] = [header]
         elif found:
             table.problems.append(
@@ -165,6 +185,20 @@ def _channel_columns(table: InputTable, run: Run) -> dict[str, list[str]]:
                 f'Give all of {listed(sources)}, or their sum as "{name}".'
             )
     return columns
+
+
+def _header(table: InputTable, name: str) -> str | None:
+    """A name that looks like a formula is written with an apostrophe before it."""
+    return table.find(name, f"'{name}")
+
+
+def _prices(table: InputTable, paid: tuple[str, ...]) -> Iterator[tuple[str, Floats]]:
+    for name, part in product(paid, PRICE_PARTS):
+        if header := _header(table, part.heading(name)):
+            values = table.numbers(header)
+            remedy = f"Give {part.least:g} to {part.most:g}, where {part.usual:g} is what the model assumes."
+            table.complain(header, (values < part.least) | (values > part.most), f"is out of range. {remedy}")
+            yield part.heading(name), values
 
 
 def _summed(table: InputTable, headers: list[str]) -> Floats:

@@ -13,6 +13,7 @@ import pandas as pd
 from mmm.arrays import Floats
 from mmm.planning.allocation.discount import Discount
 from mmm.planning.allocation.effects import WITHIN, Effects, Outcome, shares_of
+from mmm.planning.allocation.findings import changed_mix
 from mmm.planning.dates import PERIODS_A_YEAR, horizon
 from mmm.planning.forecast.prediction import predict
 from mmm.planning.schedule import seen_range, with_carryover
@@ -26,7 +27,9 @@ STEPS = np.r_[np.geomspace(1e-3, 0.05, 9)[:-1], np.arange(2, 40 * MOST_MULTIPLE 
 _NODES = np.array([0.08, 0.25, 0.55, 1.0, 1.75, MOST_MULTIPLE])
 # One ridge model's curve can be steep, and has no other draws to even out the spline's error.
 _RIDGE_NODES = np.array([0.03, 0.08, 0.16, 0.25, 0.35, 0.45, 0.55, 0.7, 0.85, 1.0, 1.2, 1.45, 1.75, 2.3, 3.0])
-_PARTS_OF_A_YEAR = (4, 1)
+_PARTS_OF_A_YEAR, _FEWER_PARTS = (12, 4, 2, 1), (4, 1)
+_MOST_CELLS_FOR_ALL_PARTS = 50
+"""Markets times channels. Each period costs time and a part of the page for every one."""
 _MOST_VALUES_AT_ONCE = 2_000_000
 
 
@@ -62,8 +65,10 @@ class Outlook:
         return pd.DatetimeIndex(self.effects.schedule.calendar.dates[self.effects.rows])
 
     @property
-    def last_day(self) -> np.datetime64:
-        return self.effects.schedule.calendar.ends[self.effects.rows][-1]
+    def warning(self) -> str:
+        """About today's plan, from which every gain is measured."""
+        change = changed_mix(self.run.dataset, self.effects.rows, self.today)
+        return change and f"{change} If that change is meant to last, set its budget first."
 
     @property
     def response(self) -> Floats:
@@ -152,10 +157,11 @@ class Outlook:
 
 
 def outlooks(run: Run) -> list[Outlook]:
-    """For the next quarter and the next year, as far as the model can see."""
+    """For the next month, quarter, half-year and year, as far as the model can see."""
     dataset, start = run.dataset, run.dataset.window.stop
     year, reach = PERIODS_A_YEAR[dataset.calendar.frequency], len(horizon(run.structure)) - start
-    lengths = [year // parts for parts in _PARTS_OF_A_YEAR if year // parts <= reach]
+    offered = _PARTS_OF_A_YEAR if dataset.window_spend.size <= _MOST_CELLS_FOR_ALL_PARTS else _FEWER_PARTS
+    lengths = [year // parts for parts in offered if 0 < year // parts <= reach]
     if not lengths:
         return []
     longest = slice(start, start + lengths[-1])

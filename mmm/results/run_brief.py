@@ -30,10 +30,10 @@ def run_verdict(channels: pd.DataFrame, share: float, model: Model) -> str:
 
 def run_title(model: Model) -> str:
     dataset = model.dataset
-    dates = dataset.calendar.dates[dataset.window]
+    calendar, window = dataset.calendar, dataset.window
     markets = f", {len(dataset.markets)} markets" if dataset.is_panel else ""
-    length = f"{len(dates)} {dataset.calendar.period_name}s"
-    return f"{dates[0]} to {dates[-1]}, {length}{markets}: {model.id} model"
+    length = f"{window.stop - window.start} {calendar.period_name}s"
+    return f"{calendar.span_of(window)}, {length}{markets}: {model.id} model"
 
 
 def channel_columns(table: pd.DataFrame, terms: Terms, *names: str) -> list[Column]:

@@ -128,11 +128,11 @@ def test_a_blank_target_is_left_out_and_said_so():
 @pytest.mark.parametrize(
     ("dates", "against", "title"),
     [
-        ("2023", None, "2023-01-02 to 2023-12-25, against 2022-01-03 to 2022-12-26"),
-        ("2024", None, "2024-01-01 to 2024-06-24, against 2023-01-02 to 2023-06-26"),
-        ("2023-05", "previous", "2023-05-01 to 2023-05-29, against 2023-04-03 to 2023-04-24"),
-        ("2022Q3", None, "2022-07-04 to 2022-09-26, against 2022-04-04 to 2022-06-27"),
-        ("last 2", "previous 3", "2024-06-17 to 2024-06-24, against 2024-05-27 to 2024-06-10"),
+        ("2023", None, "2023-01-02 to 2023-12-31, against 2022-01-03 to 2023-01-01"),
+        ("2024", None, "2024-01-01 to 2024-06-30, against 2023-01-02 to 2023-07-02"),
+        ("2023-05", "previous", "2023-05-01 to 2023-06-04, against 2023-04-03 to 2023-04-30"),
+        ("2022Q3", None, "2022-07-04 to 2022-10-02, against 2022-04-04 to 2022-07-03"),
+        ("last 2", "previous 3", "2024-06-17 to 2024-06-30, against 2024-05-27 to 2024-06-16"),
     ],
 )
 def test_what_is_compared(dates, against, title):
@@ -151,6 +151,14 @@ def test_what_is_compared(dates, against, title):
 def test_what_cannot_be_compared_is_refused(dates, against, message):
     with pytest.raises(InputError, match=message):
         mmm.explain(exact_run(), dates, against)
+
+
+def test_a_part_that_repeats_has_no_change_and_hidden_demand_is_defined(small_run):
+    result = mmm.explain(small_run)
+    sizes = result.drivers["change"].abs()
+    assert ((sizes == 0) | (sizes > 1e-6)).all()
+    assert changes(result)["hidden_demand"] != 0
+    assert "Hidden demand: swings in demand" in " ".join(result.brief.notes)
 
 
 def test_the_command_writes_a_page_that_shows_the_table(small_run, small_run_folder, tmp_path, open_page):

@@ -1,9 +1,11 @@
 """The report's planner, worked by its controls and held against `allocate` and `forecast`."""
 
 from dataclasses import replace
+from io import BytesIO
 
 import numpy as np
 import pytest
+from openpyxl import load_workbook
 
 import mmm
 from mmm.formatting import amount
@@ -11,6 +13,8 @@ from mmm.planning.what_if import STEPS, outlooks
 from mmm.results.validated import ValidationRecord, fingerprint
 from tests.browser import look
 from tests.reporting.checks import assert_planner_agrees, lever, shown, type_in
+
+MONTH, QUARTER, HALF_YEAR, YEAR = range(4)
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +26,7 @@ def opened(visit, small_run_folder):
 @pytest.fixture
 def tab(opened):
     """With today's plan for the next quarter, and nothing locked."""
-    opened.select_option(".planner [name=period]", index=0)
+    opened.select_option(".planner [name=period]", index=QUARTER)
     type_in(opened.locator(".planner [name=margin]"), "")
     opened.evaluate("document.querySelectorAll('.planner [name=lock]').forEach(box => (box.checked = false))")
     opened.click(".planner [name=reset]")
@@ -33,8 +37,9 @@ def budgets(tab):
     return np.array(tab.evaluate("mmmPlanner.plan()"))
 
 
-def test_its_figures_and_its_saved_plan_are_the_commands(tab, small_run, tmp_path):
-    assert_planner_agrees(tab, small_run, tmp_path, period=1)
+@pytest.mark.parametrize("period", [MONTH, HALF_YEAR, YEAR])
+def test_its_figures_and_its_saved_plan_are_the_commands(tab, small_run, tmp_path, period):
+    assert_planner_agrees(tab, small_run, tmp_path, period)
 
 
 @pytest.mark.parametrize(("total", "locked"), [(100, []), (130, ["social"])])
@@ -69,6 +74,20 @@ def test_it_opens_on_the_summarys_period_and_finds_its_plan(visit, small_run):
         assert budgets(tab)[social] == today[social] and not np.allclose(budgets(tab), today)
         assert "Low trust" in lever(tab, run, "social").inner_text()
         assert "Medium trust" in lever(tab, run, "video").inner_text()
+
+
+def test_a_changed_mix_is_said_wherever_todays_plan_is_used(tab, visit, small_run):
+    assert not tab.is_visible(".planner .warning")
+    dataset, spend = small_run.dataset, small_run.dataset.spend.copy()
+    spend[0, dataset.paid.index("search"), -13:] *= 8
+    report = mmm.report(
+        small_run.restructured(replace(small_run.structure, dataset=replace(dataset, spend=spend)))
+    )
+    latest = spend[0, :, -13:].sum(axis=1)
+    said = f"it had {latest.max() / latest.sum():.0%} in the latest quarter"
+    with visit(report.html()) as changed:
+        assert said in changed.inner_text(".planner .warning") and changed.inner_text("body").count(said) == 2
+    assert said in load_workbook(BytesIO(report.workbook()), data_only=True)["Planner"]["A6"].value
 
 
 def test_the_best_split_is_not_trapped_by_an_s_shaped_curve(tab):
@@ -118,7 +137,7 @@ def test_amounts_are_read_as_typed_or_refused(tab, small_run):
 
 def test_scenarios_stand_side_by_side_and_open_again(tab, small_run):
     kept = []
-    for period, total in ((0, "80"), (1, "140")):
+    for period, total in ((QUARTER, "80"), (YEAR, "140")):
         tab.select_option(".planner [name=period]", index=period)
         tab.fill(".planner .total [name=slider]", total)
         tab.click(".planner [name=keep]")

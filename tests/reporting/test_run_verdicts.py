@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from datetime import timedelta
 
 import numpy as np
 import pytest
@@ -106,6 +107,23 @@ def test_the_report_and_the_allocator_agree(small_run, model):
     sides = report.funding["side"]
     assert (change[sides == "under-funded"] > 0).all() and (change[sides == "over-funded"] < 0).all()
     assert (sides != "unclear").any()
+
+
+@pytest.mark.parametrize(("margin", "outcome"), [(0.8, "profit"), (0.1, "loss")])
+def test_with_a_margin_the_lead_says_what_media_left_after_its_cost(small_run, margin, outcome):
+    run = planted(small_run, noisy([2] * 6, 0.001))
+    run = run.restructured(replace(run.structure, config=run.config.changed(margin=margin)))
+    size = amount(abs(2 * margin - 1) * run.dataset.window_spend.sum())
+    assert f"a {outcome} of about {size}. " in repr(mmm.report(run))
+
+
+def test_the_terminal_and_the_pages_end_on_the_same_day(small_run):
+    last_week = small_run.contributions["date"].max()
+    for result, weeks in ((small_run, 1), (mmm.allocate(small_run, dates="next 13"), 14)):
+        day = last_week + timedelta(weeks=weeks, days=-1)
+        assert (
+            f"to {day:%Y-%m-%d}" in result.brief.title and f"to {day.day} {day:%b %Y}" in result.page().html()
+        )
 
 
 def test_the_summary_has_no_commands_or_jargon(small_run):

@@ -24,12 +24,12 @@ from mmm.planning.allocation.findings import allocation_findings, efficiency_fin
 from mmm.planning.allocation.frontier import frontier_table
 from mmm.planning.allocation.limits import Limits, build_limits
 from mmm.planning.allocation.pacing import build_pacing
-from mmm.planning.allocation.prices import build_prices
+from mmm.planning.allocation.prices import build_prices, price_columns
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.allocation.tables import PlanSummary, cell_table, limit_table, summarise
 from mmm.planning.allocation.timing import retimed_channels, solve_with_timing
 from mmm.planning.allocation.verdict import verdict
-from mmm.planning.dates import rows_for
+from mmm.planning.dates import horizon, rows_for
 from mmm.planning.estimates import model_findings
 from mmm.planning.plan_file import read_pattern
 from mmm.planning.schedule import Schedule, with_carryover
@@ -55,7 +55,7 @@ class Allocation(Briefed):
     markets: pd.DataFrame
     """Each market and paid channel."""
     plan: pd.DataFrame
-    """Planned spend in each period, as `forecast` reads it."""
+    """Planned spend in each period, and any prices, as `forecast` reads it."""
     today: pd.DataFrame
     """Today's spend, likewise."""
     limits: pd.DataFrame
@@ -66,6 +66,11 @@ class Allocation(Briefed):
     retimed: tuple[str, ...]
     """With `pattern: best`, the channels whose timing the plan changes."""
     _trace_frontier: Callable[[], pd.DataFrame]
+
+    @property
+    def rows(self) -> slice:
+        """The plan's periods, in the data's calendar."""
+        return horizon(self.run.structure).rows_between(self.summary.start, self.summary.end)
 
     @cached_property
     def frontier(self) -> pd.DataFrame:
@@ -120,7 +125,8 @@ class Allocation(Briefed):
             f"Limits that bind: {', '.join(binding)}." * bool(len(binding)),
             self.timing_note,
         ]
-        title = f"{goal_of(self.scenario)}, {summary.start} to {summary.end}: {self.run.model.id} model"
+        dates = self.run.dataset.calendar.span_of(self.rows)
+        title = f"{goal_of(self.scenario)}, {dates}: {self.run.model.id} model"
         columns = plan_columns(self.channels, terms, in_full=False)
         return Brief(self.verdict, columns, self.findings, title, list(filter(None, notes)))
 
@@ -174,8 +180,11 @@ def allocate(
     retimed = retimed_channels(effects, solution) if scenario.pattern == "best" else ()
     findings = allocation_findings(scenario, solution, summary, channels)
 
+    stated_prices = price_columns(prices, dataset)
+
     def by_period(spend: Floats) -> pd.DataFrame:
-        return schedule.table(dataset, rows, dict(zip(dataset.paid, spend.swapaxes(0, 1), strict=True)))
+        columns = dict(zip(dataset.paid, spend.swapaxes(0, 1), strict=True))
+        return schedule.table(dataset, rows, columns | stated_prices)
 
     return Allocation(
         run,

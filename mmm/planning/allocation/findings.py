@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from mmm.dataset import Finding
+from mmm.arrays import Floats
+from mmm.dataset import Dataset, Finding
 from mmm.formatting import amount, counted, listed, percent
 from mmm.planning.allocation.allocator import Solution
 from mmm.planning.allocation.effects import Effects, shares_of
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.allocation.tables import PlanSummary
-from mmm.planning.dates import PERIODS_A_YEAR, span_of_rows
+from mmm.planning.dates import PERIODS_A_YEAR
 from mmm.planning.display import signed
 from mmm.planning.schedule import known_rows, stopped, stopped_note
 
@@ -33,10 +34,7 @@ def allocation_findings(
     yield from _discount(summary)
     yield from _today(scenario, effects)
     if scenario.prices:
-        message = (
-            f"Both this plan and today's pay the prices that you gave for {listed(scenario.prices)}. "
-            "A forecast doesn't know them, so its figures will differ."
-        )
+        message = f"Both this plan and today's pay the prices that you gave for {listed(scenario.prices)}."
         yield Finding("note", "Prices", message)
     ran = dataset.window_spend.sum(axis=0) > 0
     is_idle = (channels["spend"] == 0) & (channels["max_spend"] == 0) & ran & ~stopped(dataset)
@@ -63,37 +61,39 @@ def allocation_findings(
 def _today(scenario: Scenario, effects: Effects) -> Iterator[Finding]:
     dataset, calendar, rows = effects.model.dataset, effects.schedule.calendar, effects.rows
     if rows.stop > (known := known_rows(dataset)):
-        assumed = span_of_rows(calendar, slice(max(known, rows.start), rows.stop))
+        assumed = calendar.span_of(slice(max(known, rows.start), rows.stop))
         message = f"For {assumed} it is taken to be the same as a year before.{stopped_note(dataset)}"
         yield Finding("note", "Today's plan", message)
-        yield from _changed_mix(effects)
+        if change := changed_mix(dataset, rows, effects.today):
+            remedy = "If that change is meant to last, give the channel a min and a max."
+            yield Finding("review", "Changed mix", f"{change} {remedy}")
     elif scenario.dates is None:
         year = PERIODS_A_YEAR[calendar.frequency]
         message = f'This looks back at what was spent. To plan the coming year, give the dates "next {year}".'
         yield Finding("note", "Past dates", message)
 
 
-def _changed_mix(effects: Effects) -> Iterator[Finding]:
-    """Keeping a year-old mix is a large move for a business that has since changed it."""
-    dataset = effects.model.dataset
+def changed_mix(dataset: Dataset, rows: slice, spend: Floats) -> str:
+    """Keeping a year-old mix is a large move for a business that has since changed it.
+
+    `spend` is today's on `rows`, by cell or by channel.
+    """
     known, year = known_rows(dataset), PERIODS_A_YEAR[dataset.calendar.frequency]
-    if known < year + year // 4:
-        return
+    if known < year + year // 4 or rows.stop <= known:
+        return ""
     latest, before = (
         shares_of(dataset.spend[..., end - year // 4 : end].sum(axis=(0, 2))[None])[0]
         for end in (known, known - year)
     )
-    today = shares_of(effects.today.reshape(-1, len(dataset.paid)).sum(axis=0)[None])[0]
+    today = shares_of(spend.reshape(-1, len(dataset.paid)).sum(axis=0)[None])[0]
     # A gap that was there a year ago too is the season's.
     gaps = np.minimum(np.abs(latest - today), np.abs(latest - before))
     if latest.any() and before.any() and today.any() and gaps[channel := int(gaps.argmax())] > _NOTABLE_SHIFT:
-        yield Finding(
-            "review",
-            "Changed mix",
+        return (
             f"Today's plan, from a year before, gives {dataset.paid[channel]} {percent(today[channel])} of "
-            f"the budget, but it had {percent(latest[channel])} in the latest quarter. If that change is "
-            "meant to last, give the channel a min and a max.",
+            f"the budget, but it had {percent(latest[channel])} in the latest quarter."
         )
+    return ""
 
 
 def _low_trust(scenario: Scenario, channels: pd.DataFrame) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from mmm.dataset import Calendar, Dataset
 from mmm.errors import InputError, refuse, suggest
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.dates import two_dates
+from mmm.planning.plan_file import PRICE_PARTS
 from mmm.planning.schedule import Schedule, usual_on_air
 
 _MONTHS = {name.lower()[:length]: month for month, name in enumerate(month_name) if name for length in (3, 9)}
@@ -22,9 +23,16 @@ class Prices:
     season: Floats
     """(cells, rows)."""
     rise: Floats
-    """(cells,): how much higher the price is at twice the usual spend."""
+    """(cells, rows): how much higher the price is at twice the usual spend."""
     usual: Floats
     """(cells,): that spend, for one period."""
+
+    @classmethod
+    def of(cls, dataset: Dataset, season: Floats, rise: Floats) -> "Prices":
+        """From (markets, paid channels, rows) each. A cell that never ran has no usual spend to rise from."""
+        usual = usual_on_air(dataset).ravel()
+        season, rise = (each.reshape(len(usual), -1) for each in (season, rise))
+        return cls(season, rise * (usual > 0)[:, None], np.where(usual > 0, usual, 1.0))
 
     def worth(self, cell: int, spend: Floats) -> Floats:
         """The spend (rows,) that would buy as much at the model's prices."""
@@ -34,8 +42,8 @@ class Prices:
 def build_prices(scenario: Scenario, dataset: Dataset, schedule: Schedule, rows: slice) -> Prices | None:
     if not scenario.prices:
         return None
-    usual, problems = usual_on_air(dataset), []
-    season, rise = np.ones((*usual.shape, rows.stop - rows.start)), np.zeros(usual.shape)
+    shape, problems = (*dataset.window_spend.shape, rows.stop - rows.start), []
+    season, rise = np.ones(shape), np.zeros(shape)
     for name, price in scenario.prices.items():
         if name not in dataset.paid:
             problems.append(
@@ -43,13 +51,24 @@ def build_prices(scenario: Scenario, dataset: Dataset, schedule: Schedule, rows:
             )
             continue
         channel = dataset.paid.index(name)
-        rise[:, channel] = price.rise * (usual[:, channel] > 0)
+        rise[:, channel] = price.rise
         try:
             season[:, channel] = _index(price.season, schedule.calendar, f"prices.{name}.season")[rows]
         except InputError as error:
             problems.extend(error.problems)
     refuse(problems)
-    return Prices(season.reshape(usual.size, -1), rise.ravel(), np.where(usual > 0, usual, 1.0).ravel())
+    return Prices.of(dataset, season, rise)
+
+
+def price_columns(prices: Prices | None, dataset: Dataset) -> dict[str, Floats]:
+    """(markets, rows) by heading, for a plan's table, so that its forecast pays them too."""
+    columns = {}
+    for part, values in zip(PRICE_PARTS, (prices.season, prices.rise), strict=True) if prices else ():
+        by_channel = values.reshape(*dataset.window_spend.shape, -1).swapaxes(0, 1)
+        for name, own in zip(dataset.paid, by_channel, strict=True):
+            if (own != part.usual).any():
+                columns[part.heading(name)] = own
+    return columns
 
 
 def _index(season: dict[str, float], calendar: Calendar, place: str) -> Floats:

@@ -1,25 +1,26 @@
 """The target under a spend plan, for future periods or as a what-if on past ones."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from mmm.arrays import Floats
-from mmm.dataset import Finding
+from mmm.dataset import Dataset, Finding
 from mmm.errors import InputError
 from mmm.formatting import amount, counted, listed
 from mmm.inputs import TableSource
 from mmm.planning.allocation.allocating import PLAN_TABLE, Allocation
 from mmm.planning.allocation.effects import Effects
-from mmm.planning.dates import PERIODS_A_YEAR, Dates, rows_for, span_of_rows
+from mmm.planning.allocation.prices import Prices
+from mmm.planning.dates import PERIODS_A_YEAR, Dates, rows_for
 from mmm.planning.display import with_range
 from mmm.planning.estimates import model_findings
 from mmm.planning.forecast.plausibility import check_inputs, check_result
 from mmm.planning.forecast.prediction import Prediction, predict
-from mmm.planning.plan_file import StatedPlan, read_plan
+from mmm.planning.plan_file import PRICE_PARTS, StatedPlan, read_plan
 from mmm.planning.schedule import (
     Schedule,
     known_rows,
@@ -116,6 +117,8 @@ def forecast(
     next_quarter = f"next {PERIODS_A_YEAR[dataset.calendar.frequency] // 4}"
     rows = stated.rows if stated and dates is None else rows_for(dates or next_quarter, run.structure)
     schedule = stated.over(usual, dataset.channels) if stated else usual
+    if stated and stated.prices:  # today's plan pays them too, as in `allocate`
+        schedule, usual = (_at_prices(each, usual, stated, dataset) for each in (schedule, usual))
     # A plan's earlier rows carry over into the dates.
     felt = slice(min(rows.start, stated.rows.start) if stated else rows.start, rows.stop)
     untried = check_inputs(run, schedule, felt, list(stated.amounts) if stated else [])
@@ -165,6 +168,20 @@ def _table_of(plan: TableSource | Allocation) -> TableSource:
     return table
 
 
+def _at_prices(schedule: Schedule, usual: Schedule, plan: StatedPlan, dataset: Dataset) -> Schedule:
+    """The same spend, and the media that it buys at the plan's prices."""
+    spend, paid = schedule.spend[..., plan.rows], len(dataset.paid)
+    parts = np.empty((len(PRICE_PARTS), *spend.shape))
+    for values, part in zip(parts, PRICE_PARTS, strict=True):
+        for channel, name in enumerate(dataset.paid):
+            stated = plan.prices.get(part.heading(name), np.full(plan.given.shape, np.nan))
+            values[:, channel] = np.nan_to_num(stated[:, plan.rows], nan=part.usual)
+    prices = Prices.of(dataset, *parts)
+    worth = np.reshape([prices.worth(*each) for each in enumerate(np.vstack(list(spend)))], spend.shape)
+    bought = usual.with_spend(plan.rows, worth).media[:, :paid]
+    return replace(schedule, media=np.hstack([bought, schedule.media[:, paid:]]))
+
+
 def _change(run: Run, prediction: Prediction, schedule: Schedule, usual: Schedule, rows: slice) -> Estimate:
     """Only media differs between the two, so a control that the plan states isn't counted as its doing."""
     reference = predict(
@@ -204,13 +221,16 @@ def _assumed_media(run: Run, plan: StatedPlan | None, usual: Schedule, rows: sli
 
     def note(what: str, start: int, stop: int) -> Iterator[Finding]:
         if max(start, known) < stop:
-            dates = span_of_rows(usual.calendar, slice(max(start, known), stop))
+            dates = usual.calendar.span_of(slice(max(start, known), stop))
             message = f"For {dates}, {what} taken to be the same as a year before.{stopped_note(dataset)}"
             yield Finding("note", "Assumed media", message)
 
     if plan is None:
         yield from note("every channel is", known, rows.stop)
         return
+    if plan.prices:
+        message = f"Both the plan and what it is set against pay the prices in {listed(plan.prices)}."
+        yield Finding("note", "Prices", message)
     yield from note("before the plan starts, every channel is", known, min(plan.rows.start, rows.stop))
     if absent := [name for name in dataset.channels if name not in plan.amounts]:
         are = "is" if len(absent) == 1 else "are"

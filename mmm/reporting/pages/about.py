@@ -35,5 +35,9 @@ def day_text(day: object) -> str:
     return f"{pd.Timestamp(str(day)):%d %b %Y}".lstrip("0")
 
 
+def days_text(run: Run, rows: slice) -> str:
+    return " to ".join(map(day_text, run.dataset.calendar.days_of(rows)))
+
+
 def _code(parts: Iterable[str]) -> str:
     return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:6].upper()

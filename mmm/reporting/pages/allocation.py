@@ -35,7 +35,7 @@ from mmm.reporting.pages import (
     lines,
     multiples,
 )
-from mmm.reporting.pages.about import about, day_text
+from mmm.reporting.pages.about import about, days_text
 from mmm.reporting.palette import BLUE, GREY, INK, ORANGE
 from mmm.results.estimate import Estimate, per
 from mmm.results.terms import Terms
@@ -112,7 +112,7 @@ def comparison_page(comparison: Comparison) -> Page:
 
 
 def _dates(allocation: Allocation) -> str:
-    return f"{day_text(allocation.summary.start)} to {day_text(allocation.summary.end)}"
+    return days_text(allocation.run, allocation.rows)
 
 
 def _answer(allocation: Allocation) -> list[Block]:
@@ -214,10 +214,14 @@ def _frontier(allocation: Allocation) -> Row:
     return Row([chart("gain", target, summary.gain, "Where it flattens, more money adds little."), profit])
 
 
+def _by_date(allocation: Allocation) -> list[pd.DataFrame]:
+    """The plan's spend and today's, over all markets."""
+    paid = list(allocation.run.dataset.paid)
+    return [table.groupby("date")[paid].sum() for table in (allocation.plan, allocation.today)]
+
+
 def _over_time(allocation: Allocation) -> Chart:
-    planned, today = (
-        table.groupby("date").sum(numeric_only=True) for table in (allocation.plan, allocation.today)
-    )
+    planned, today = _by_date(allocation)
     names = allocation.channels.nlargest(_MOST_PANELS, "planned_spend").sort_index()["channel"]
     charts = [
         lines(
@@ -235,9 +239,7 @@ def _over_time(allocation: Allocation) -> Chart:
 
 def _by_period(allocation: Allocation) -> Block:
     """Over all markets. Many days are summed by the week."""
-    planned, today = (
-        table.groupby("date").sum(numeric_only=True) for table in (allocation.plan, allocation.today)
-    )
+    planned, today = _by_date(allocation)
     period = allocation.run.dataset.calendar.period_name
     if period == "day" and len(planned) > _MOST_DAYS_LISTED:
         weeks = planned.index[np.arange(len(planned)) // 7 * 7]

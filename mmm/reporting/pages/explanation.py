@@ -7,7 +7,7 @@ from mmm.errors import InputError
 from mmm.explanation.bridge import BASELINE, CONTROL, COVERAGE, ORGANIC, PAID, UNEXPLAINED
 from mmm.explanation.columns import efficiency_columns
 from mmm.explanation.explaining import Explanation, explain
-from mmm.explanation.wording import from_to, labels
+from mmm.explanation.wording import from_to, labels, meanings
 from mmm.formatting import amount
 from mmm.planning.display import change, signed
 from mmm.reporting.charts.bridge import bridge
@@ -76,7 +76,7 @@ def explanation_page(result: Explanation) -> Page:
         Section(
             "More spend, or better efficiency?",
             [
-                " ".join(brief.notes),
+                " ".join(result.notes),
                 _efficiency_chart(result),
                 _efficiency_table(result),
                 _causes_table(result),
@@ -119,7 +119,8 @@ def _bridge_chart(result: Explanation, most: int, market: int | None = None) -> 
         total="Actual change",
         format=signed,
         note=f"Change in {result.terms.target}: {result.title}."
-        + " Lines are 90% intervals." * (len(draws) > 1),
+        + " Lines are 90% intervals." * (len(draws) > 1)
+        + f" {meanings(steps['label'])}".rstrip(),
     )
     return chart.keyed(*dict.fromkeys(_KINDS[kind] for kind in steps["kind"]))
 
@@ -208,7 +209,7 @@ def _drivers_table(result: Explanation) -> Table:
         *[Column("Its average went from", [*moves, ""])] * any(moves),
     ]
     note = "Growth is the change over the earlier total. The drivers add up; their intervals don't."
-    return Table(columns, note=note, total=True)
+    return Table(columns, note=f"{note} {meanings(labels(table))}".rstrip(), total=True)
 
 
 def _markets_section(result: Explanation) -> Section | None:

@@ -17,7 +17,7 @@ from mmm.reporting.pages import (
     Table,
     intervals,
 )
-from mmm.reporting.pages.about import about
+from mmm.reporting.pages.about import about, days_text
 from mmm.reporting.pages.forecast import prediction_columns, predictions
 from mmm.reporting.pages.run.returns import break_even_rule
 from mmm.reporting.palette import BLUE, GREY
@@ -28,7 +28,6 @@ _MOST_CHANGES, _MOST_GENERATIONS = 100, 8
 
 def refresh_page(refresh: Refresh) -> Page:
     run, score, terms = refresh.run, refresh.score, Terms.of(refresh.run.structure)
-    dates = run.dataset.calendar.dates[run.dataset.window]
     figures = [
         KeyFigure("Past restated", percent(refresh.restatement), "of paid media's contribution"),
         KeyFigure("Past values changed", f"{len(refresh.changes):,}", "in the new data"),
@@ -49,7 +48,7 @@ def refresh_page(refresh: Refresh) -> Page:
         )
     return Page(
         "Refresh",
-        f"{terms.target}, now {dates[0]} to {dates[-1]}, {run.model.id} model. "
+        f"{terms.target}, now {days_text(run, run.dataset.window)}, {run.model.id} model. "
         "Its full account is in report.html.",
         [
             Lead(refresh.verdict),

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from mmm.dataset import Calendar
 from mmm.diagnostics import Validation
 from mmm.diagnostics.validation.backtest import backtest_scores
 from mmm.formatting import percent, ratio
@@ -35,7 +36,7 @@ def validation_page(validation: Validation) -> Page:
         recovery = _recovery(validation.recovery, validation.channels, terms)
         blocks.append(Section("Which channels can this data measure?", [recovery], "Recovery"))
     if validation.backtest is not None and validation.folds is not None:
-        backtest = _backtest(validation.backtest, validation.folds, terms)
+        backtest = _backtest(validation.backtest, validation.folds, terms, validation.run.dataset.calendar)
         blocks.append(Section("Does it predict what it hasn't seen?", backtest, "Backtest"))
     if validation.refits is not None:
         blocks.append(
@@ -110,7 +111,7 @@ def _recovery(recovery: pd.DataFrame, channels: pd.DataFrame, terms: Terms) -> C
     return multiples("Planted against found", panels, note=note)
 
 
-def _backtest(periods: pd.DataFrame, folds: pd.DataFrame, terms: Terms) -> list[Block]:
+def _backtest(periods: pd.DataFrame, folds: pd.DataFrame, terms: Terms, calendar: Calendar) -> list[Block]:
     chart = lines(
         "Held-out predictions",
         periods["date"],
@@ -133,7 +134,7 @@ def _backtest(periods: pd.DataFrame, folds: pd.DataFrame, terms: Terms) -> list[
         "recent_mean_error": "Error of last quarter's mean",
         "year_before_error": "Error of the year before",
     }
-    spans = folds["first"].dt.strftime("%Y-%m-%d") + " to " + folds["last"].dt.strftime("%Y-%m-%d")
+    spans = list(map(calendar.span_of, map(calendar.rows_between, folds["first"], folds["last"])))
     columns = [Column(heading, folds[name], percent) for name, heading in headings.items() if name in folds]
     note = f"An error is the sum of each {terms.period}'s miss, over the actual total."
     return [chart, Table([Column("Held out", spans), *columns], "Each fold", note)]

@@ -13,8 +13,10 @@ from mmm.reporting.workbook.tables import write_table
 from mmm.results.terms import Terms
 
 
-def workbook(tables: Mapping[str, pd.DataFrame], terms: Terms, outlooks: Sequence[Outlook]) -> bytes:
-    """A sheet for each table. The planner and the charts follow the first."""
+def workbook(
+    tables: Mapping[str, pd.DataFrame], terms: Terms, outlooks: Sequence[Outlook], opening: int
+) -> bytes:
+    """A sheet for each table. The planner, at its `opening` outlook, and the charts follow the first."""
     file = BytesIO()
     with Workbook(file, {"in_memory": True}) as book:
         first, *others = tables
@@ -24,5 +26,5 @@ def workbook(tables: Mapping[str, pd.DataFrame], terms: Terms, outlooks: Sequenc
             write_table(book, sheets[name], table)
         write_charts(book, sheets["Charts"], tables, terms)
         if outlooks:
-            write_planner(book, sheets["Planner"], outlooks, terms)
+            write_planner(book, sheets["Planner"], outlooks, opening, terms)
     return file.getvalue()

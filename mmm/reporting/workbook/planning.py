@@ -16,7 +16,7 @@ from mmm.reporting.workbook.tables import HEADING, number_format, write_cell, wr
 from mmm.results.terms import Terms
 
 _GRID = "Grid"
-_KEYS = ["period", "channel", "base", "today", "today_response", "least_tried", "most_tried"]
+_KEYS = ["period", "channel", "base", "today", "today_response", "least_tried", "most_tried", "warning"]
 _MULTIPLES = np.r_[0, STEPS]
 _AT_TODAY = _MULTIPLES.tolist().index(1)
 _PERIOD, _MARGIN, _TOTAL_ROW = "$B$4", "$B$5", 8
@@ -31,16 +31,24 @@ class _Cell:
     """At today's budgets, for viewers that don't calculate."""
 
 
-def write_planner(book: Any, sheet: Any, outlooks: Sequence[Outlook], terms: Terms) -> None:
+def write_planner(book: Any, sheet: Any, outlooks: Sequence[Outlook], opening: int, terms: Terms) -> None:
     grid = _grid(outlooks, terms)
     lookup = book.add_worksheet(_GRID)
     write_table(book, lookup, grid)
     for block, name in enumerate(("brings", "gain")):
         titled = book.add_format(HEADING | {"num_format": f'"{name} "0.000"x"'})
         lookup.write_row(0, len(_KEYS) + block * len(_MULTIPLES), _MULTIPLES.tolist(), titled)
-    today = grid[grid["period"] == grid["period"].iloc[0]]
+    periods = list(dict.fromkeys(grid["period"]))
+    today = grid[grid["period"] == periods[opening]]
     first, last = _TOTAL_ROW + 1, _TOTAL_ROW + len(today)
-    _write_settings(book, sheet, list(dict.fromkeys(grid["period"])), terms)
+    _write_settings(book, sheet, periods, opening, terms)
+    column = xl_col_to_name(_KEYS.index("warning"))
+    sheet.write_formula(
+        "A6",
+        f'=INDEX({_GRID}!${column}:${column},K{first})&""',
+        book.add_format({"bold": True}),
+        outlooks[opening].warning,
+    )
 
     money, effect = (number_format(today[name].max()) for name in ("today", "today_response"))
     columns = {
@@ -62,7 +70,8 @@ def write_planner(book: Any, sheet: Any, outlooks: Sequence[Outlook], terms: Ter
         sheet.write_string(_TOTAL_ROW - 2, place, heading, book.add_format(HEADING | {"align": align}))
     rows = [_total_cells(first, last, today, terms)]
     rows += [
-        _channel_cells(first + place, place, own, terms) for place, (_, own) in enumerate(today.iterrows())
+        _channel_cells(first + place, place, opening * len(today), own, terms)
+        for place, (_, own) in enumerate(today.iterrows())
     ]
     for index, (name, cells) in enumerate(zip(["Total", *today["channel"]], rows, strict=True)):
         row, weight = _TOTAL_ROW - 1 + index, {"bold": True, "bottom": 1} if index == 0 else {}
@@ -110,12 +119,13 @@ def _grid(outlooks: Sequence[Outlook], terms: Terms) -> pd.DataFrame:
         )
         period = f"{counted(len(outlook.dates), terms.period)} from {outlook.dates[0]:%Y-%m-%d}"
         keys = [period, outlook.run.dataset.paid, outlook.base, outlook.today, at_today, *outlook.tried().T]
+        keys.append(outlook.warning)
         figures = pd.DataFrame(np.hstack([modelled, likely - gain_from[:, None]]))
         tables.append(pd.DataFrame(dict(zip(_KEYS, keys, strict=True))).join(figures))
     return pd.concat(tables, ignore_index=True)
 
 
-def _write_settings(book: Any, sheet: Any, periods: list[str], terms: Terms) -> None:
+def _write_settings(book: Any, sheet: Any, periods: list[str], opening: int, terms: Terms) -> None:
     bold, muted = book.add_format({"bold": True}), book.add_format({"font_color": MUTED})
     sheet.write_string("A1", "Try another budget", book.add_format({"bold": True, "font_size": 16}))
     advice = (
@@ -124,14 +134,15 @@ def _write_settings(book: Any, sheet: Any, periods: list[str], terms: Terms) -> 
     )
     sheet.write_string("A2", advice, muted)
     sheet.write_string("A4", "Period", bold)
-    sheet.merge_range("B4:C4", periods[0], book.add_format(_TYPED))
+    sheet.merge_range("B4:C4", periods[opening], book.add_format(_TYPED))
     sheet.data_validation("B4", {"validate": "list", "source": periods})
     sheet.write_string("A5", "One conversion earns" if terms.is_cost else "Margin", bold)
     style = book.add_format(_TYPED | {"num_format": "#,##0.00" if terms.is_cost else "0.0%"})
     sheet.write("B5", terms.margin.value if terms.margin else None, style)
 
 
-def _channel_cells(row: int, place: int, own: "pd.Series[Any]", terms: Terms) -> list[_Cell]:
+def _channel_cells(row: int, place: int, skipped: int, own: "pd.Series[Any]", terms: Terms) -> list[_Cell]:
+    """`skipped` rows of the grid come before the opening period's."""
     start, end = xl_col_to_name(len(_KEYS)), xl_col_to_name(len(_KEYS) + len(_MULTIPLES) - 1)
     steps, figures = f"{_GRID}!${start}$1:${end}$1", f"{_GRID}!${start}:${xl_col_to_name(len(own) - 1)}"
 
@@ -163,7 +174,7 @@ def _channel_cells(row: int, place: int, own: "pd.Series[Any]", terms: Terms) ->
             f'=IF({beyond},"Beyond what the model can say",IF({untried},"Untried spend",""))',
             "" if is_tried else "Untried spend",
         ),
-        _Cell(f"=MATCH({_PERIOD},{_GRID}!$A:$A,0)+{place}", place + 2),
+        _Cell(f"=MATCH({_PERIOD},{_GRID}!$A:$A,0)+{place}", skipped + place + 2),
         _Cell(f"=IF(C{row}=0,0,IF({key('base')}>0,C{row}/{key('base')},{MOST_MULTIPLE + 1}))", multiple),
         _Cell(f"=MIN(MATCH(L{row},{steps},1),{len(_MULTIPLES) - 1})", int((multiple >= _MULTIPLES).sum())),
     ]

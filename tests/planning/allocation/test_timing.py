@@ -126,6 +126,20 @@ def test_a_price_that_rises_with_spend_is_paid_by_each_period():
     assert expected < 0.95 * bought(run, 1, spend).item()
 
 
+@pytest.mark.parametrize("dates", ["last 13", "next 26"])
+def test_a_forecast_of_the_plans_file_pays_its_prices(small_run, tmp_path, dates):
+    prices = {"tv": {"season": {"2000-01-01 to 2099-01-01": 1.5}}, "social": {"rise": 0.4}}
+    plan = mmm.allocate(small_run, dates=dates, budget="+20%", prices=prices, bold=True)
+    plan.plan.to_csv(tmp_path / "plan.csv", index=False)
+    forecast, summary = mmm.forecast(small_run, tmp_path / "plan.csv"), plan.summary
+    np.testing.assert_allclose(forecast.channels["own_response"], plan.channels["planned_own_response"], 1e-6)
+    assert forecast.change.value == pytest.approx(summary.planned_response - summary.response)
+    assert "Unused column" not in [each.topic for each in forecast.findings]
+    assert "tv (price)" not in allocation_page(plan).html()
+    with pytest.raises(mmm.InputError, match=r"tv \(price\).*0.1 to 10"):
+        mmm.forecast(small_run, plan.plan.assign(**{"tv (price)": 150}))
+
+
 def test_timing_changes_only_where_its_gain_is_likely():
     """Flights pay under half of the draws of the first model, and lose under all of the second's."""
     flighted = int((fitted()[1].dataset.spend[0] == 0).sum(axis=1).argmax())

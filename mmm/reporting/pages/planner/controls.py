@@ -9,7 +9,7 @@ from mmm.formatting import counted
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.what_if import MOST_MULTIPLE, Outlook
 from mmm.reporting.markup import data_script, joined, tag
-from mmm.reporting.pages.about import day_text
+from mmm.reporting.pages.about import days_text
 from mmm.reporting.pages.blocks import Findings, Note
 from mmm.reporting.pages.planner.data import planner_data
 from mmm.results import Run
@@ -21,8 +21,8 @@ from mmm.results.trust import ChannelTrust
 class Planner:
     run: Run
     outlooks: list[Outlook]
-    first: Outlook
-    """The one that it opens with."""
+    opening: int
+    """The place of the one that it opens with."""
 
     def __html__(self) -> str:
         run, terms = self.run, Terms.of(self.run.structure)
@@ -34,6 +34,7 @@ class Planner:
             "div",
             data_script(planner_data(run, self.outlooks)),
             self._settings(terms),
+            tag("p", class_="warning", data_show="warning"),
             _actions(),
             tag("div", _figures(terms), tag("p", data_show="message", role="status"), class_="answer"),
             tag(
@@ -64,10 +65,10 @@ class Planner:
             tag(
                 "option",
                 f"Next {counted(len(one.dates), terms.period)}: ",
-                f"{day_text(one.dates[0])} to {day_text(one.last_day)}",
-                selected="" if one is self.first else None,
+                days_text(self.run, one.effects.rows),
+                selected="" if place == self.opening else None,
             )
-            for one in self.outlooks
+            for place, one in enumerate(self.outlooks)
         )
         margin = "" if terms.margin is None else f"{terms.margin.value * (1 if terms.is_cost else 100):.10g}"
         return tag(

@@ -47,6 +47,7 @@ def _period(outlook: Outlook, stride: int) -> dict[str, Any]:
     paths = paths[(np.arange(len(paths)) % count % stride == 0) & (count > 1)]
     return {
         "dates": outlook.dates.strftime("%Y-%m-%d").tolist(),
+        "warning": outlook.warning,
         "present": effects.schedule.present[:, effects.rows].astype(int).tolist(),
         "base": outlook.base.tolist(),
         "today": outlook.today.tolist(),

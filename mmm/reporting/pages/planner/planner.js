@@ -86,6 +86,7 @@ window.mmmPlanner = (() => {
     const last = outlook;
     named("period").selectedIndex = index;
     outlook = outlooks[index] ??= new Outlook(data, data.periods[index]);
+    shown("warning", root).textContent = outlook.warning;
     // A change carries over as a share of today's budget.
     const isChanged = channel => last?.base[channel] && plan[channel] !== last.today[channel];
     plan = outlook.today.map((today, channel) =>

@@ -13,7 +13,7 @@ from mmm.formatting import counted
 from mmm.planning.what_if import Outlook, outlooks
 from mmm.reporting.charts.figure import Figure
 from mmm.reporting.pages import Block, Bullets, Findings, Page, Row, Section, Table
-from mmm.reporting.pages.about import about
+from mmm.reporting.pages.about import about, days_text
 from mmm.reporting.pages.binder import bound
 from mmm.reporting.pages.blocks import Picture
 from mmm.reporting.pages.explanation import change_section
@@ -148,7 +148,7 @@ class Report:
             "Assumptions": pd.DataFrame(assumptions(run).items(), columns=["topic", "statement"]),
         }
         tables = {name: table for name, table in sheets.items() if not table.empty}
-        return workbook(tables, summary.view.terms, self._outlooks)
+        return workbook(tables, summary.view.terms, self._outlooks, self._opening)
 
     def _repr_html_(self) -> str:
         return self.page().fragment()
@@ -175,11 +175,9 @@ class Report:
     @property
     def _subtitle(self) -> str:
         dataset = self.run.dataset
-        calendar = dataset.calendar
-        first, last = calendar.starts[dataset.window][0].item(), calendar.ends[dataset.window][-1].item()
         facts = [
-            f"{first.day} {first:%b %Y} to {last.day} {last:%b %Y}",
-            counted(len(self.run.contributions), calendar.period_name),
+            days_text(self.run, dataset.window),
+            counted(len(self.run.contributions), dataset.calendar.period_name),
             *[counted(len(dataset.markets), "market")] * dataset.is_panel,
             counted(len(dataset.paid), "paid channel"),
         ]
@@ -199,13 +197,16 @@ class Report:
         ]
 
     def _planner(self) -> Section | None:
-        """It opens with the period of the summary's plan."""
         if not self._outlooks:
             return None
+        return Section("Try another budget", [Planner(self.run, self._outlooks, self._opening)], "Planner")
+
+    @property
+    def _opening(self) -> int:
+        """The place among the outlooks of the summary's period, with which the planners open."""
         plan = self._summary.plan
-        same = (one for one in self._outlooks if plan and one.dates[-1].date() == plan.summary.end)
-        planner = Planner(self.run, self._outlooks, next(same, self._outlooks[0]))
-        return Section("Try another budget", [planner], "Planner")
+        same = (place for place, one in enumerate(self._outlooks) if plan and one.effects.rows == plan.rows)
+        return next(same, 0)
 
     def _table(self) -> Table:
         view = self._summary.view

@@ -13,10 +13,11 @@ from mmm.dataset import Finding
 from mmm.formatting import amount, counted, length, listed, percent, ratio
 from mmm.model import CONSENSUS
 from mmm.planning.allocation.allocating import Allocation
+from mmm.planning.allocation.findings import changed_mix
 from mmm.planning.display import LIKELY, chance, hedge, signed
 from mmm.reporting.markup import tag
 from mmm.reporting.pages import Findings, KeyFigure, KeyFigures, Lead, strong
-from mmm.reporting.pages.about import day_text
+from mmm.reporting.pages.about import days_text
 from mmm.reporting.pages.run.funding import OVER, UNCLEAR, UNDER, funding_table
 from mmm.reporting.pages.run.view import View
 from mmm.results import Run
@@ -53,7 +54,7 @@ class Summary:
         run, terms = self.run, self.view.terms
         share = f"{percent(media_share(run.model).value)} of {terms.target}"
         before, stressed, after = run.brief.verdict.partition(share)
-        past = [before, strong(stressed), f"{after} "]
+        past = [before, strong(stressed), f"{after} ", *self._payback()]
         guess = [before[0].lower() + before[1:], *past[1:]]
         if run.trust.failed:
             warning = strong("Don't rely on this model yet: it failed its checks.")
@@ -89,8 +90,7 @@ class Summary:
         )
         figures = [] if math.isnan(share.value) else [KeyFigure.of("Paid media's share", share, percent)]
         figures.append(KeyFigure.of(label[0].upper() + label[1:], terms.measured(effect.per(spend)), ratio))
-        if margin := terms.margin:
-            profit = effect.map(lambda each: margin.profit(each, spend))
+        if profit := self._profit:
             figures.append(KeyFigure.of("Profit after media's cost", profit, signed))
         if move := self._move:
             figures.append(
@@ -104,6 +104,7 @@ class Summary:
         """By topic."""
         statements = {
             "What to move": self._what_to_move(),
+            "Changed mix": self._changed_mix(),
             "Total budget": self._total_budget(),
             "How sure": self._how_sure(),
         }
@@ -120,6 +121,24 @@ class Summary:
         if plan is None or self.run.trust.failed:
             return None
         return plan if plan.summary.gain.value > _LEAST_GAIN * plan.summary.response else None
+
+    @cached_property
+    def _profit(self) -> Estimate | None:
+        run, margin = self.run, self.view.terms.margin
+        if margin is None:
+            return None
+        spend = run.channels["spend"].sum()
+        return paid_total(run.model, run.interval_model).map(lambda each: margin.profit(each, spend))
+
+    def _payback(self) -> list[str]:
+        if (profit := self._profit) is None:
+            return []
+        outcome, other = ("profit", "loss") if profit.value >= 0 else ("loss", "profit")
+        return [
+            f"At {self.view.terms.margin}, that is ",
+            strong(f"a {outcome} of about {amount(abs(profit.value))}"),
+            f", though it could be a {other}. " if profit.low < 0 < profit.high else ". ",
+        ]
 
     @property
     def _length(self) -> str:
@@ -262,7 +281,7 @@ class Summary:
             steps.insert(0, "No move is clearly better than today's split, so test first. The best guess:")
             steps[1:2] = [step[0].lower() + step[1:] for step in steps[1:2]]
         steps.append(
-            f"This is for the {self._length} from {day_text(summary.start)}, with the budget and timing of a "
+            f"This is for {days_text(self.run, move.rows)}, with the budget and timing of a "
             f"year before and each channel at {limits.removesuffix(' of a year before')} then."
         )
         if abs(summary.gain_after) > _LEAST_CHANGE * summary.gain.value:
@@ -273,6 +292,11 @@ class Summary:
         if move.channels[["periods_above_seen", "periods_below_seen"]].any(axis=None):
             steps.append("It goes to levels of spend never tried, so move in steps.")
         return " ".join(steps)
+
+    def _changed_mix(self) -> str:
+        plan = self.plan
+        change = changed_mix(self.run.dataset, plan.rows, plan.channels["spend"].to_numpy()) if plan else ""
+        return change and f"{change} The advice starts from the older mix."
 
     def _how_sure(self) -> str:
         run, trust = self.run, self.run.trust
