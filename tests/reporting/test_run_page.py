@@ -135,7 +135,7 @@ def test_conversions_and_hostile_names_on_a_phone(visit, awkward_run, tmp_path):
     script = 'return document.querySelectorAll("main script:not([type]), r, b:not(.figures b)").length'
     with visit(mmm.report(awkward_run).html(), width=360) as tab:
         seen = look(tab, script, [*CHECKED, "Response curves"])
-        assert_planner_agrees(tab, awkward_run, tmp_path)
+        assert_planner_agrees(tab, awkward_run, tmp_path, period=1)
     assert_charts_show_the_tables(seen, awkward_run)
     assert seen.result == 0 and seen.overflow == 0
     assert_shows(seen.tables["Returns by channel"], awkward_run.channels, {"CPA": "cpa"})

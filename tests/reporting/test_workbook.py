@@ -46,11 +46,11 @@ def test_typed_budgets_give_the_plans_figures(content, small_run, tmp_path):
     paid = small_run.dataset.paid
     multiples = dict(zip(paid, [1.37, 0.0, 0.62, 2.9, 0.013, 1.0], strict=True))
     limits = {name: [f"{each}x", f"{each}x"] for name, each in multiples.items()}
-    plan = mmm.allocate(small_run, dates="next 4", channels=limits, margin=0.4)
+    plan = mmm.allocate(small_run, dates="next 26", channels=limits, margin=0.4)
     book = load_workbook(BytesIO(content))
     sheet = book["Planner"]
     book.save(tmp_path / "untouched.xlsx")
-    sheet["B4"], sheet["B5"] = book["Grid"].cell(2, 1).value, 0.4
+    sheet["B4"], sheet["B5"] = book["Grid"].cell(2 + 2 * len(paid), 1).value, 0.4
     for row, budget in enumerate(plan.channels["planned_spend"], start=9):
         sheet.cell(row, 3, budget)
     book.save(tmp_path / "typed.xlsx")
