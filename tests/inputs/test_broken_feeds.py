@@ -177,6 +177,14 @@ def test_a_change_of_units_in_a_noisy_channel_never_passes_in_silence(factor, se
         assert "change of units" in str(error)
 
 
+@pytest.mark.parametrize("row", [40, 110])
+def test_a_change_of_units_that_growth_hides_is_pointed_out(row):
+    tv = 1e3 * 1.04**ROW * np.random.default_rng(row).lognormal(0, 0.2, 156)
+    assert "Jump" not in findings(BASE.assign(tv=tv))
+    message = findings(BASE.assign(tv=tv * np.where(row <= ROW, 0.01, 1)))["Jump"]
+    assert f"on {BASE['date'][row].date()}" in message
+
+
 @pytest.mark.parametrize(("kind", "seed"), [("shut_down", 18), ("shut_down", 36), ("eventful", 10)])
 def test_a_budget_cut_to_a_trickle_during_a_closure_is_no_change_of_units(kind, seed):
     market = simulate(kind, seed)

@@ -25,6 +25,10 @@ class Step:
     def factor(self) -> float:
         return max(self.after / self.before, self.before / self.after)
 
+    @property
+    def rises(self) -> bool:
+        return self.after > self.before
+
     def described(self, calendar: Calendar) -> str:
         return (
             f"goes from about {amount(self.before)} to about {amount(self.after)} on "

@@ -156,6 +156,24 @@ def _jump(values: Floats, is_target: bool, calendar: Calendar) -> Jump:
 
 
 def _jump_in_media(values: Floats, calendar: Calendar) -> Jump:
+    return _apart_throughout(values, calendar) or _lone_step(values, calendar)
+
+
+def _lone_step(values: Floats, calendar: Calendar) -> Jump:
+    """Growth can hide a change of units from the whole history, but not from the rows on either side."""
+    steps = steps_in(values, _SUDDEN, calendar)
+    for step in steps:
+        is_undone = any(other.rises != step.rises and other.factor**2 > 4 * step.factor for other in steps)
+        last = np.flatnonzero(values[: step.row] > 0)[-1]
+        # After a pause, a flight may start at any level.
+        least = _NOTABLE_MEDIA_FACTOR if last == step.row - 1 else OTHER_FACTOR
+        is_sudden = Step(step.row, values[last], values[step.row]).factor >= _SUDDEN
+        if step.factor >= least and is_sudden and not is_undone and min(step.before, step.after) >= _TRICKLE:
+            return step, False
+    return None
+
+
+def _apart_throughout(values: Floats, calendar: Calendar) -> Jump:
     """Flights differ by as much as units do, but their levels come and go."""
     found, month = odd_stretch(values, _NOTABLE_MEDIA_FACTOR, calendar), max(calendar.periods_in(28), 3)
     # A campaign starts with a few days' trial, and a paused one keeps a trickle of a few cents.
