@@ -1,6 +1,7 @@
 """Config: how to read a file."""
 
 import codecs
+import datetime
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
@@ -50,6 +51,8 @@ class ReadingConfig(ConfigSection):
     """A column of years, when the date column holds only the week, month or quarter."""
     month: str | None = None
     """With `year`: a column of months, when the date column holds only the day."""
+    first_date: datetime.date | None = None
+    """The date of period 1, when a column headed day, week, month or quarter only counts 1, 2, 3..."""
     variables: str | None = None
     """In a table with a row for each date and variable: the column that names the variable."""
     values: str | None = None
@@ -65,6 +68,10 @@ class ReadingConfig(ConfigSection):
     def _columns_have_their_partners(self) -> Self:
         if self.month and not self.year:
             raise ValueError("month only applies with `year`: name the column of years too")
+        if self.first_date and (self.year or self.date_format):
+            raise ValueError(
+                "first_date is for periods that are only numbered: remove it, or year and date_format"
+            )
         if bool(self.variables) != bool(self.values):
             raise ValueError("variables and values go together: name both columns")
         return self

@@ -16,7 +16,7 @@ from mmm.inputs.roles.history import History
 from mmm.inputs.roles.rivals import rivals_spend
 from mmm.onboarding.capacity import affordable, grouped, most_channels
 from mmm.onboarding.funnel_columns import find_funnel
-from mmm.onboarding.media_columns import find_exposure, find_reach, find_spend, is_organic
+from mmm.onboarding.media_columns import find_exposure, find_reach, find_spend, is_organic, outweighs
 from mmm.onboarding.rows import RowsGuess, channel_column, is_shared, market_numbers
 from mmm.onboarding.spend_files import SpendFileGuess
 from mmm.onboarding.survey import FileSurvey
@@ -148,7 +148,15 @@ class Guesser:
                 if own[name].kind is Kind.SPEND:
                     del self._free[name]
             return
-        spending = find_spend(history, own, has_other_spend=bool(self._from_files or stated))
+        possible = {name: own[name] for name in own if not outweighs(history, name, self._target)}
+        spending = find_spend(history, possible, has_other_spend=bool(self._from_files or stated))
+        if not (spending.sure or self._from_files or stated):
+            # With no money beside them, channels in unknown units can still get contributions.
+            spending.doubtful = {
+                name: reason
+                for name, reason in spending.doubtful.items()
+                if own[name].kind is not Kind.CHANNEL
+            }
         paid = {name: own[name] for name in own if name in spending.sure or name in stated}
         doubts = doubts_about_spend(history, {name: Header(name) for name in self._from_files} | paid)
         doubts |= costs_of_sales(history, self._target, paid)

@@ -36,6 +36,7 @@ _CLAIMED = (
 )
 _REMARKS = {
     **dict.fromkeys(("date", "year", "month", "target", "market", "population", "spend_file"), "guessed"),
+    "first_date": "guessed: a stand-in; give the true date before you add holidays or tests",
     "target_type": "guessed: revenue or conversions",
     "multiply": "guessed: from the headers, to put all money in one unit",
     "variables": "guessed: each row holds one variable",
@@ -111,6 +112,8 @@ def init(
     paid = {name: main.headers[name] for name in roles.spend if name in main.headers and name not in stated}
     if strange := [name for name, words in foreign_names(main.headers[chosen], paid).items() if words]:
         notes.append(f"Taken as your own spend; if one is a rival's, move it to controls: {listed(strange)}")
+    if bare := [name for name, header in paid.items() if header.kind is not Kind.SPEND]:
+        notes.append(f"Taken for money, though no header says so; move any count to organic: {listed(bare)}")
     if rows.is_long and "repeated_over" not in settings["data"]:
         notes.insert(0, _CLAIMED)
     config = load_settings(settings, Config)
@@ -136,7 +139,10 @@ def _refuse_two_roles(main: FileSurvey, rows: RowsGuess, target: str, spend: lis
 
 
 def _refuse_no_media(main: FileSurvey, roles: Roles) -> None:
-    if not (roles.groups or set(roles.organic) & set(main.of_kind(Kind.EXPOSURE))):
+    measures = main.of_kind(Kind.EXPOSURE) + [
+        name for name in main.of_kind(Kind.CHANNEL) if not main.headers[name].has(vocabulary.MESSAGES)
+    ]
+    if not (roles.groups or set(roles.organic) & set(measures)):
         raise InputError(
             f"{main.table.name}: no column is clearly money spent on media. Name each one that is with "
             f"--spend, or add the files that hold the spend. Its numbers are in {listed(main.numeric, 12)}."
@@ -248,7 +254,8 @@ def _notes(main: FileSurvey, roles: Roles, rivals: list[str]) -> Iterator[str]:
     if not roles.groups:
         yield (
             "No column is clearly money, so the channels get contributions, and no ROI or plans. For those, "
-            f'add the files of spend, or a rough price: --unit-cost "{roles.organic[0]}=PRICE"'
+            "name the columns that are with --spend, add the files of spend, or give a rough price: "
+            f'--unit-cost "{roles.organic[0]}=PRICE"'
         )
     if rivals:
         yield f"Could be the target instead (--target): {listed(rivals)}"

@@ -1,5 +1,6 @@
 """A first look at a table: its dates, and which columns hold numbers and which labels."""
 
+import datetime
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,13 +11,16 @@ from mmm.arrays import Days, Floats, Ints, Mask, Texts
 from mmm.config.reading import ReadingConfig
 from mmm.errors import InputError, suggest
 from mmm.inputs import InputTable, TableSource, read_table
-from mmm.inputs.parsing.date_parts import joined_dates, with_named_weeks
+from mmm.inputs.parsing.date_parts import counted_dates, joined_dates, with_named_weeks
 from mmm.inputs.parsing.dates import frequency_of, parse_dates
 from mmm.inputs.roles import vocabulary
 from mmm.inputs.roles.headers import Header, Kind
 
 _MOST_UNDATED = 0.2
 _SAMPLE = 100
+# A Monday that starts a year, and that nobody would take for the true date.
+_STAND_IN = datetime.date(2001, 1, 1)
+_DAYS_OF_A_CYCLE = 371
 
 
 @dataclass
@@ -26,7 +30,7 @@ class FileSurvey:
     source: TableSource
     table: InputTable
     dating: dict[str, str]
-    """The settings that find the dates: `date`, and `year` or `month` where they stand apart."""
+    """The settings that find the dates: `date`, with any `year`, `month` or `first_date`."""
     days: Days
     stacking: dict[str, str] = field(default_factory=dict)
     """The settings that give each variable a column, if the file has a row for each."""
@@ -91,7 +95,8 @@ def survey(
     table = read_table(source, name="the data", expect=filter(None, [date, *expect]), options=options)
     columns = [_found(table, date)] if date else _date_columns(table)
     readings = [(dating, _days(table, dating)) for name in columns for dating in _datings(table, name)]
-    if readable := [(dating, days) for dating, days in readings if np.isnat(days).mean() < _MOST_UNDATED]:
+    readable = [(dating, days) for dating, days in readings if np.isnat(days).mean() < _MOST_UNDATED]
+    if readable := readable or list(_counters(table, columns)):
         stacking = options.model_dump(include={"variables", "values"}, exclude_none=True)
         return FileSurvey(source, table, *max(readable, key=lambda reading: _regularity(*reading)), stacking)
     named = [name for name in columns if date or Header(name).has(vocabulary.DATE)]
@@ -101,7 +106,8 @@ def survey(
         )
     raise InputError(
         f'{table.name}, column "{named[0]}": "{table.text(named[0])[0]}" is not a date. Write dates as '
-        "2024-01-31, add a column of years beside weeks or months, or name another column with --date."
+        "2024-01-31, add a column of years beside weeks or months, head a count of periods week, day or "
+        "month, or name another column with --date."
     )
 
 
@@ -134,6 +140,16 @@ def _datings(table: InputTable, name: str) -> Iterator[dict[str, str]]:
             yield {"date": name, "year": year, "month": month}
     elif year and Header(name).kind is Kind.CALENDAR:
         yield {"date": name, "year": year}
+
+
+def _counters(table: InputTable, columns: list[str]) -> Iterator[tuple[dict[str, str], Days]]:
+    """Columns that count periods. Numbers that recur within a year's span may be those of several years."""
+    for name in columns:
+        days = parse_dates(counted_dates(table.text(name), name, _STAND_IN)).days
+        if not np.isnat(days).any() and frequency_of(days):
+            is_one_run = len(np.unique(days)) == len(days) or np.ptp(days).astype(int) >= _DAYS_OF_A_CYCLE
+            if is_one_run:
+                yield {"date": name, "first_date": _STAND_IN.isoformat()}, days
 
 
 def _days(table: InputTable, dating: dict[str, str]) -> Days:

@@ -86,8 +86,9 @@ def test_money_for_something_else_does_not_push_out_the_channels():
 def test_rescaled_media_is_not_money():
     frame = business().rename(columns=lambda name: name.removesuffix("_spend"))
     frame[["tv", "search", "social"]] /= frame[["tv", "search", "social"]].max()
-    with pytest.raises(mmm.InputError, match="--spend"):
-        mmm.init(frame)
+    proposal = mmm.init(frame)
+    assert (list(proposal.config.media), list(proposal.config.organic)) == ([], ["tv", "search", "social"])
+    assert "--spend" in proposal.text
 
 
 @pytest.mark.parametrize(

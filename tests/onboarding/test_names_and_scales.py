@@ -122,3 +122,38 @@ def test_a_row_for_each_variable_reads_as_a_column_for_each(tmp_path):
     assert (ours.dataset.target == theirs.dataset.target).all()
     with pytest.raises(mmm.InputError, match="more than one row"):
         mmm.check(config, pd.concat([long, long.head(1)]))
+
+
+@pytest.mark.parametrize(
+    ("header", "label", "last"),
+    [("week", "{}", "2002-12-23"), ("Día", "{}", "2001-04-14"), ("Month", "Month {}", "2009-08-01")],
+)
+def test_numbered_periods_are_dated_from_a_stand_in(header, label, last):
+    frame = business().drop(columns="date").assign(**{header: [label.format(row) for row in range(1, 105)]})
+    proposal = mmm.init(frame)
+    dataset = mmm.check(proposal.config, frame).dataset
+    assert "stand-in" in proposal.text
+    assert (str(dataset.calendar.dates[0]), str(dataset.calendar.dates[-1])) == ("2001-01-01", last)
+    assert dataset.target[0].tolist() == frame.revenue.tolist()
+
+
+@pytest.mark.parametrize("column", [{"week": [*range(1, 53)] * 2}, {"period": range(1, 105)}])
+def test_numbers_that_start_again_or_name_no_period_are_no_dates(column):
+    with pytest.raises(mmm.InputError, match="is not a date"):
+        mmm.init(business().drop(columns="date").assign(**column))
+
+
+def test_channels_too_large_to_be_money_get_no_roi():
+    frame = business()
+    frame = frame.assign(tv=frame.tv_spend // 0.002, social=frame.social_spend // 0.002).drop(columns=SPEND)
+    config = mmm.init(frame).config
+    assert (list(config.media), list(config.organic)) == ([], ["tv", "social"])
+    assert list(mmm.init(frame, spend=["tv", "social"]).config.media) == ["tv", "social"]
+
+
+def test_a_channels_name_with_an_unknown_word_is_no_second_budget():
+    frame = business()
+    frame["tv_lift"] = frame.tv_spend.ewm(alpha=0.2).mean() * jitter(frame, 0.1)
+    proposal = mmm.init(frame)
+    assert "tv_lift" in proposal.left_out
+    assert spend_of(proposal, frame) == pytest.approx(frame[SPEND].sum().sum())

@@ -17,7 +17,7 @@ from mmm.inputs.files.sources import TableSource, open_sheet
 from mmm.inputs.files.unstacking import unstacked
 from mmm.inputs.files.workbook import UNCALCULATED
 from mmm.inputs.parsing.cells import Cells, as_text, distinct, unified
-from mmm.inputs.parsing.date_parts import joined_dates, with_named_weeks
+from mmm.inputs.parsing.date_parts import counted_dates, joined_dates, with_named_weeks
 from mmm.inputs.parsing.dates import parse_dates
 from mmm.inputs.parsing.numbers import ParsedNumbers, parse_numbers
 from mmm.inputs.wording import loose
@@ -124,8 +124,8 @@ class InputTable:
             "is not a date in the form of the others. Write it as 2024-01-31, or delete a row that "
             "isn't data."
             if not np.isnat(days).all()
-            else "is not a date. Write dates as 2024-01-31, describe them in data.date_format, or name a "
-            "separate column of years in data.year.",
+            else "is not a date. Write dates as 2024-01-31, describe them in data.date_format, name a "
+            "separate column of years in data.year, or date numbered periods with data.first_date.",
         )
         self.complain(
             column,
@@ -299,6 +299,8 @@ class InputTable:
         options, cells = self._options, self._cells(column)
         if cells is None or options.date_format:
             return cells
+        if options.first_date:
+            return counted_dates(cells, column, options.first_date)
         if not options.year:
             return with_named_weeks(cells, column, likely)
         parts = [self._cells(name) for name in (options.year, options.month) if name]

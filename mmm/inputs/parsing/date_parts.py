@@ -1,18 +1,28 @@
-"""Periods given by number: 202405 for a week, or years beside a column of weeks, months or quarters."""
+"""Periods given by number: 202405 for a week, years beside weeks or months, or a plain 1, 2, 3."""
 
 import re
+from datetime import date
 
 import numpy as np
+import pandas as pd
 
 from mmm.dataset import Frequency
 from mmm.inputs.parsing.cells import Cells, as_text, distinct
 from mmm.inputs.wording import words_of
 
 _YEAR_AND_NUMBER = re.compile(r"((?:19|20)\d\d)(?:[-/_ ](\d\d?)|(\d\d)(?:[.,]0+)?)")
+_COUNTER = re.compile(r"(?:[^\W\d_]+[-_ ]?)?(\d{1,4})")
 _PERIOD_WORDS: dict[Frequency, set[str]] = {
     "weekly": {"week", "wk", "yearweek", "kw", "cw", "woche", "semaine", "semana", "settimana", "vecka"},
     "monthly": {"month", "yearmonth", "monat", "mois", "mes", "mese", "maand"},
     "quarterly": {"quarter", "qtr", "q", "quartal", "trimestre", "kwartaal"},
+}
+_DAY_WORDS = {"day", "tag", "jour", "dia", "día", "giorno", "dag"}
+_STEPS: dict[Frequency, pd.DateOffset] = {
+    "daily": pd.DateOffset(days=1),
+    "weekly": pd.DateOffset(weeks=1),
+    "monthly": pd.DateOffset(months=1),
+    "quarterly": pd.DateOffset(months=3),
 }
 _LETTERS = {"weekly": "W", "quarterly": "Q"}
 _SAMPLE = 200
@@ -43,9 +53,27 @@ def joined_dates(columns: list[Cells], header: str, likely: Frequency | None) ->
     return np.array(["-".join(row) if all(row) else "" for row in zip(*parts, strict=True)], object)
 
 
-def _counted_period(numbers: list[int], header: str, likely: Frequency | None) -> Frequency:
+def counted_dates(cells: Cells, header: str, first: date) -> Cells:
+    """1 or "Week 1" as the first date, and so on, if the header names the period."""
+    period = _named_period(header) or ("daily" if _DAY_WORDS & set(words_of(header)) else None)
+    if period is None:
+        return cells
+    codes, written = distinct(cells)
+    counters = [_COUNTER.fullmatch(as_text(cell)) for cell in written]
+    dates = [
+        f"{first + _STEPS[period] * (int(counter[1]) - 1):%Y-%m-%d}" if counter else cell
+        for counter, cell in zip(counters, written, strict=True)
+    ]
+    return np.array(dates, object)[codes]
+
+
+def _named_period(header: str) -> Frequency | None:
     words = set(words_of(header))
-    if named := likely or next((period for period, known in _PERIOD_WORDS.items() if words & known), None):
+    return next((period for period, known in _PERIOD_WORDS.items() if words & known), None)
+
+
+def _counted_period(numbers: list[int], header: str, likely: Frequency | None) -> Frequency:
+    if named := likely or _named_period(header):
         return named
     # One number above 12 is a slip of the hand, not a sign of weeks.
     if len({number for number in numbers if number > 12}) > 1:

@@ -166,6 +166,7 @@ class Header:
             (Kind.FUNNEL, is_funnel and not has(vocabulary.CIRCUMSTANCE - {"index"})),
             (Kind.CONTROL, is_control and not (is_media and not has(vocabulary.CIRCUMSTANCE))),
             (Kind.ATTRIBUTED, is_outcome and has(vocabulary.CHANNEL | vocabulary.MESSAGES | {"paid"})),
+            (Kind.VOLUME, has(vocabulary.SALES) and has({"call", "rep"})),
             (Kind.OUTCOME, is_outcome),
             (Kind.SPEND, is_media and has(vocabulary.MONEY)),
             (Kind.VOLUME, has(vocabulary.ORGANIC)),

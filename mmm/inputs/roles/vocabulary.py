@@ -61,7 +61,7 @@ COUNTS = (
     *("objednavky", "заказы", "quote", "enquiries", "inquiries", "appointment", "demo", "member", "anfragen"),
     *("devis", "cotizaciones"),
 )
-ANY_TARGET = ("kpi", "target", "y", "response", "outcome", "dependent")
+ANY_TARGET = ("kpi", "target", "y", "response", "outcome", "dependent", "demand")
 DEDUCTIONS = _words("refund refunded returns returned tax taxes cancelled id")
 OUTCOME = (
     frozenset(REVENUE + SALES + COUNTS)
@@ -97,7 +97,7 @@ IMPRESSIONS = _words("""
 CLICKS = _words("click view reach klick clic clique klikken klikniecia reichweite alcance клики")
 EXPOSURE = IMPRESSIONS | CLICKS
 VOLUME = _words("""
-    count number num volume audience coverage article mention posts sends sent opens opened spots airing
+    count number num volume audience coverage article mention posts send sent opens opened spots airing
     insertion likes shares follower engagement circulation listener viewer delivered calls streams cnt
     fan subs interaction comment anzahl nombre cantidad numero
 """)
@@ -133,6 +133,7 @@ CHANNEL = _words("""
     microsoft meta facebook fb instagram ig insta tiktok snapchat snap pinterest linkedin twitter reddit
     amazon spotify criteo taboola outbrain yandex vk affiliate influencer programmatic pmax shopping
     retargeting remarketing prospecting native digital banner sponsorship partnership leaflet flyer catalog
+    catalogue twitch hulu roku naver kakao baidu wechat douyin webinar detailing
     mail dm fernsehen funk horfunk plakat kino zeitung zeitschriften suche aussenwerbung presse affichage
     tele prensa exterior cine buscadores redes revista jornal stampa affissioni televisione televisie krant
     prasa telewizja тв радио пресса
@@ -147,7 +148,7 @@ TACTICS = _words("""
     linear connected cable broadcast streaming terrestrial satellite addressable online offline direct pay
     open mobile app desktop web upper lower mid top bottom funnel retention reengagement dynamic stories reels
     shorts feed content creator other misc agency fee creative spot network retail instore sponsored actual
-    daily weekly monthly new old test core always primary secondary main general product
+    daily weekly monthly new old test core always primary secondary main general product internet
 """)
 ORGANIC = _words("organic owned earned unpaid seo organisch organique organico")
 MESSAGES = _words("newsletter email sms push crm whatsapp")
