@@ -87,7 +87,8 @@ def test_rescaled_media_is_not_money():
     frame = business().rename(columns=lambda name: name.removesuffix("_spend"))
     frame[["tv", "search", "social"]] /= frame[["tv", "search", "social"]].max()
     proposal = mmm.init(frame)
-    assert (list(proposal.config.media), list(proposal.config.organic)) == ([], ["tv", "search", "social"])
+    dataset = mmm.check(proposal.config, frame).dataset
+    assert (dataset.channels, dataset.has_spend) == (("tv", "search", "social"), False)
     assert "--spend" in proposal.text
 
 

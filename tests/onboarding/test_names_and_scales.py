@@ -146,9 +146,9 @@ def test_numbers_that_start_again_or_name_no_period_are_no_dates(column):
 def test_channels_too_large_to_be_money_get_no_roi():
     frame = business()
     frame = frame.assign(tv=frame.tv_spend // 0.002, social=frame.social_spend // 0.002).drop(columns=SPEND)
-    config = mmm.init(frame).config
-    assert (list(config.media), list(config.organic)) == ([], ["tv", "social"])
-    assert list(mmm.init(frame, spend=["tv", "social"]).config.media) == ["tv", "social"]
+    dataset = mmm.check(mmm.init(frame).config, frame).dataset
+    assert (dataset.channels, dataset.has_spend) == (("tv", "social"), False)
+    assert spend_of(mmm.init(frame, spend=["tv", "social"]), frame) == frame.tv.sum() + frame.social.sum()
 
 
 def test_a_channels_name_with_an_unknown_word_is_no_second_budget():
