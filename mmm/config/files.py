@@ -32,7 +32,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise InputError(f"{str(path)!r} is not a possible file name. Type the path again.") from None
     if len(content) > limit:
         raise InputError(f"{path.name} is over the limit of {limit / MEGABYTE:g} MB. Remove what isn't used.")
-    if not content.strip():
+    if not content or content.isspace():
         raise InputError(f"{path.name} is empty. Save or export it again.")
     return content
 

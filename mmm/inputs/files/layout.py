@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from mmm.arrays import Ints, Mask
+from mmm.config.reading import DecimalMark
 from mmm.errors import InputError
 from mmm.formatting import counted, listed
 from mmm.inputs.parsing.cells import Cells, as_text, distinct
 from mmm.inputs.parsing.date_text import is_date
+from mmm.inputs.parsing.numbers import ParsedNumbers, parse_numbers
 from mmm.inputs.wording import loose
 
 MOST_ROWS = 2_000_000
@@ -48,6 +50,23 @@ class Sheet:
     """The line and column of each cell that is part of a merged one."""
     serial_offset: int = 0
     """The days to add to a date's serial number, in a workbook that counts from 1904."""
+    _distinct: dict[int, tuple[Ints, Cells]] = field(default_factory=dict, init=False)
+    _numbers: dict[tuple[int, DecimalMark | None], ParsedNumbers] = field(default_factory=dict, init=False)
+
+    def distinct(self, column: int) -> tuple[Ints, Cells]:
+        if column not in self._distinct:
+            self._distinct[column] = distinct(self.columns[column])
+        return self._distinct[column]
+
+    def distinct_among(self, column: int, rows: Ints) -> tuple[Ints, Cells]:
+        """For some rows only, which is quicker unless the whole column is known."""
+        known = self._distinct.get(column)
+        return (known[0][rows], known[1]) if known else distinct(self.columns[column][rows])
+
+    def numbers(self, column: int, mark: DecimalMark | None) -> ParsedNumbers:
+        if (column, mark) not in self._numbers:
+            self._numbers[column, mark] = parse_numbers(self.columns[column], mark)
+        return self._numbers[column, mark]
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
@@ -31,9 +32,17 @@ _SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|"}
 _ANY_SEPARATOR = re.compile(r"[\t;,|]")
 _LONGEST_HEADER = 100_000
 _ROWS_SHARING_TEXT = 4_000
-_split_files: ContextVar[dict[tuple[Path, str | None, str | None], tuple[Rows, str]]] = ContextVar(
-    "split_files"
-)
+
+
+@dataclass
+class _SplitFile:
+    rows: Rows
+    separator: str
+    sheets: dict[tuple[str, ...], Sheet] = field(default_factory=dict)
+    """By their headers. A sheet remembers the columns that were read from it."""
+
+
+_split_files: ContextVar[dict[tuple[Path, str | None, str | None], _SplitFile]] = ContextVar("split_files")
 
 
 @contextmanager
@@ -66,12 +75,12 @@ def _from_text(path: Path, expect: frozenset[str], options: ReadingConfig) -> Sh
     known, key = _split_files.get({}), (path.absolute(), options.encoding, options.separator)
     if key not in known:
         known[key] = _split(path, expect, options)
-    rows, separator = known[key]
-    return lay_out(path.name, rows, expect, "line", is_comma_separated=separator == ",")
+    file = known[key]
+    sheet = lay_out(path.name, file.rows, expect, "line", is_comma_separated=file.separator == ",")
+    return file.sheets.setdefault(sheet.headers, sheet)
 
 
-def _split(path: Path, expect: frozenset[str], options: ReadingConfig) -> tuple[Rows, str]:
-    """The file's cells, and what separates them."""
+def _split(path: Path, expect: frozenset[str], options: ReadingConfig) -> _SplitFile:
     # A StringIO would take four bytes for each character.
     text = io.TextIOWrapper(io.BytesIO(read_text(path, MOST_BYTES, options.encoding).encode()), "utf-8")
     separator = _SEPARATORS[options.separator] if options.separator else _sniff(text, path.name, expect)
@@ -97,7 +106,7 @@ def _split(path: Path, expect: frozenset[str], options: ReadingConfig) -> tuple[
             "export it again."
         ) from None
     text.close()
-    return Rows.of(path.name, cells, lengths, lines[:-1]), separator
+    return _SplitFile(Rows.of(path.name, cells, lengths, lines[:-1]), separator)
 
 
 def _sniff(text: TextIO, name: str, expect: frozenset[str]) -> str:

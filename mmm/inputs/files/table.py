@@ -65,7 +65,6 @@ class InputTable:
         self._assumption = ""
         self._notes: list[Finding] = []
         self._read_numbers: dict[int, ParsedNumbers] = {}
-        self._read_distinct: dict[int, tuple[Ints, Cells]] = {}
         self._ignored = np.zeros(len(sheet.lines), bool)
 
     def __len__(self) -> int:
@@ -193,7 +192,7 @@ class InputTable:
         """`text` for a long table: each row's position among the distinct labels, and those, sorted."""
         if self._cells(column) is None:
             return np.zeros(len(self), np.int64), np.array([""])
-        codes, written = self._distinct_in(self._matches(column)[0])
+        codes, written = self._sheet.distinct(self._matches(column)[0])
         renumbered, names = unified(codes, written)
         labels = names[renumbered].tolist()
         is_broken = np.array([label in _ERROR_CELLS or label.endswith(UNCALCULATED) for label in labels])
@@ -212,7 +211,7 @@ class InputTable:
             sample = column[:: max(len(self) // _SAMPLE, 1)]
             if index and np.isfinite(parse_numbers(sample, "point").values).mean() > 0.9:
                 continue
-            codes, cells = self._distinct_in(index)
+            codes, cells = self._sheet.distinct(index)
             matches = np.array([isinstance(cell, str) and bool(pattern.fullmatch(cell)) for cell in cells])
             if matches.any() and not matches.all():
                 rows |= matches[codes]
@@ -230,9 +229,8 @@ class InputTable:
     def repeated_rows(self) -> Mask:
         """The rows that equal an earlier one in every cell."""
         rows, key = np.arange(len(self)), np.zeros(len(self), np.int64)
-        for index, column in enumerate(self._sheet.columns):
-            known = self._read_distinct.get(index)
-            codes, cells = (known[0][rows], known[1]) if known else distinct(column[rows])
+        for index in range(len(self._sheet.columns)):
+            codes, cells = self._sheet.distinct_among(index, rows)
             key = distinct(key * len(cells) + codes)[0]
             has_twin = np.bincount(key)[key] > 1
             rows, key = rows[has_twin], key[has_twin]
@@ -317,18 +315,13 @@ class InputTable:
         self.complain(column, formulas, _FORMULA_REMEDY)
         return errors | formulas
 
-    def _distinct_in(self, index: int) -> tuple[Ints, Cells]:
-        if index not in self._read_distinct:
-            self._read_distinct[index] = distinct(self._sheet.columns[index])
-        return self._read_distinct[index]
-
     def _numbers_in(self, index: int) -> ParsedNumbers:
         if index not in self._read_numbers:
-            self._read_numbers[index] = self._parsed(self._sheet.columns[index])
+            self._read_numbers[index] = self._parsed(index)
         return self._read_numbers[index]
 
-    def _parsed(self, cells: Cells) -> ParsedNumbers:
-        parsed = parse_numbers(cells, self._options.decimal)
+    def _parsed(self, index: int) -> ParsedNumbers:
+        cells, parsed = self._sheet.columns[index], self._sheet.numbers(index, self._options.decimal)
         if not parsed.doubtful.any():
             return parsed
         if marks := {column.mark for column in self._numeric_columns if column.mark}:
