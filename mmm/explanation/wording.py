@@ -32,11 +32,14 @@ _WORTH_NAMING = 0.2  # of the largest driver
 def labels(table: pd.DataFrame) -> list[str]:
     """For rows of explanation.csv. The user's own names stay as they are."""
     return [
-        _LABELS.get(name, name.replace("_", " ").capitalize())
-        if kind in (BASELINE, COVERAGE, UNEXPLAINED)
-        else name
+        part_label(name) if kind in (BASELINE, COVERAGE, UNEXPLAINED) else name
         for name, kind in zip(table["driver"], table["kind"], strict=True)
     ]
+
+
+def part_label(name: str) -> str:
+    """For a driver that the model named."""
+    return _LABELS.get(name, name.replace("_", " ").capitalize())
 
 
 def meanings(shown: Iterable[str]) -> str:
@@ -96,5 +99,5 @@ def _named(row: dict[Any, Any]) -> str:
     if row["kind"] == UNEXPLAINED:
         return f"causes outside the model ({signed(row['change'])})"
     label, is_ours = row["label"], row["kind"] in (BASELINE, COVERAGE)
-    perhaps = "perhaps " * (row["change_low"] < 0 < row["change_high"])
+    perhaps = "perhaps " * (row["change_low"] <= 0 <= row["change_high"])
     return f"{perhaps}{label.lower() if is_ours else label} ({signed(row['change'])})"

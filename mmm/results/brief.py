@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from html import escape
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from mmm.dataset import Finding
@@ -13,6 +14,7 @@ from mmm.formatting import MISSING, amount, span
 from mmm.results.estimate import Estimate
 
 _MOST_ROWS = 40
+_TRACE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,10 @@ class Column:
         """None if no value has one."""
         if self.low is None or self.high is None:
             return None
-        spans = list(map(span, *(replace(self, values=end).texts() for end in (self.low, self.high))))
+        ends = np.array([list(self.low), list(self.high)], float)
+        # Beside the other end, a trace such as 1.7e-08 reads better as 0.
+        ends[(np.abs(ends) < _TRACE * np.abs(ends[::-1])) & np.isfinite(ends[::-1])] = 0.0
+        spans = list(map(span, *(replace(self, values=end).texts() for end in ends.tolist())))
         return spans if set(spans) - {MISSING} else None
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 
 from mmm.formatting import MISSING, amount, ratio, whole_percent
@@ -33,8 +34,11 @@ def overall(parameters: pd.DataFrame) -> pd.DataFrame:
 
 
 def estimate_of(rows: pd.DataFrame, name: str, channels: "pd.Series[str]") -> Estimate:
-    own = rows[rows["parameter"] == name].set_index("channel").reindex(channels)
-    return Estimate.from_columns(own, "value")
+    """NaN for a channel without that parameter."""
+    keys = zip(rows["parameter"].tolist(), rows["channel"].tolist(), strict=True)
+    places = {key: place for place, key in enumerate(keys)}
+    own = [places.get((name, channel), -1) for channel in channels.tolist()]
+    return Estimate.from_columns(rows, "value").map(lambda figures: np.append(figures, np.nan)[own])
 
 
 def _columns(rows: pd.DataFrame, shown: dict[str, tuple[str, Callable[[float], str]]]) -> list[Column]:

@@ -6,6 +6,7 @@ from io import BytesIO
 import numpy as np
 import pytest
 from openpyxl import load_workbook
+from planning_cases import with_noise
 
 import mmm
 from mmm.formatting import amount
@@ -88,6 +89,14 @@ def test_a_changed_mix_is_said_wherever_todays_plan_is_used(tab, visit, small_ru
     with visit(report.html()) as changed:
         assert said in changed.inner_text(".planner .warning") and changed.inner_text("body").count(said) == 2
     assert said in load_workbook(BytesIO(report.workbook()), data_only=True)["Planner"]["A6"].value
+
+
+def test_the_totals_interval_stops_at_zero_as_a_forecasts_does(visit, small_run):
+    model = with_noise(small_run.model, 20 * small_run.contributions["actual"].mean(), 0.0)
+    run = replace(small_run, consensus=replace(small_run.consensus, model=model))
+    with visit(mmm.report(run).html()) as tab:
+        tab.select_option(".planner [name=period]", index=MONTH)
+        assert shown(tab, "target")[1] == mmm.forecast(run, dates="next 4").total.low == 0
 
 
 def test_the_best_split_is_not_trapped_by_an_s_shaped_curve(tab):

@@ -117,6 +117,13 @@ def test_with_a_margin_the_lead_says_what_media_left_after_its_cost(small_run, m
     assert f"a {outcome} of about {size}. " in repr(mmm.report(run))
 
 
+def test_spend_that_clearly_loses_is_not_called_right_for_want_of_evidence(small_run):
+    run = planted(small_run, noisy([2] * 6, 0.001))
+    run = run.restructured(replace(run.structure, config=run.config.changed(margin=0.1)))
+    summary = mmm.report(believed(run, low=run.dataset.paid))._summary
+    assert summary.statements()["Total budget"].endswith("test a cut first.")
+
+
 def test_the_terminal_and_the_pages_end_on_the_same_day(small_run):
     last_week = small_run.contributions["date"].max()
     for result, weeks in ((small_run, 1), (mmm.allocate(small_run, dates="next 13"), 14)):

@@ -19,7 +19,7 @@ from mmm.planning.dates import PERIODS_A_YEAR, Dates, rows_for
 from mmm.planning.display import with_range
 from mmm.planning.estimates import model_findings
 from mmm.planning.forecast.plausibility import check_inputs, check_result
-from mmm.planning.forecast.prediction import Prediction, predict
+from mmm.planning.forecast.prediction import Prediction, predict, was_negative
 from mmm.planning.plan_file import PRICE_PARTS, StatedPlan, read_plan
 from mmm.planning.schedule import (
     Schedule,
@@ -153,7 +153,7 @@ def period_tables(
 
 def _possible(target: Estimate, run: Run) -> Estimate:
     """Noise is symmetric, but the interval of a target that was never negative stops at 0."""
-    if (run.dataset.target[run.dataset.fitted] < 0).any():
+    if was_negative(run.dataset):
         return target
     return target._replace(low=np.maximum(target.low, np.minimum(target.value, 0)))
 

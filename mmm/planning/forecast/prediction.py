@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mmm.arrays import Floats
-from mmm.dataset import Finding
+from mmm.dataset import Dataset, Finding
 from mmm.model import Drivers
 from mmm.planning.forecast.controls import Assumption, assume_controls, control_findings
 from mmm.planning.forecast.errors import ComingErrors, Shocks, correlation_between, own_and_shared_errors
@@ -84,6 +84,10 @@ def predict(run: Run, schedule: Schedule, rows: slice) -> Prediction:
         channel_draws,
         control_findings(assumptions, dataset, rows),
     )
+
+
+def was_negative(dataset: Dataset) -> bool:
+    return bool((dataset.target[dataset.fitted] < 0).any())
 
 
 def _quarters(assumption: Assumption) -> int:

@@ -162,12 +162,8 @@ def _changes(table: pd.DataFrame, labels: "pd.Series[str] | pd.Index", terms: Te
     spend = [Series("Today", table["spend"], color=GREY), Series("Plan", table["planned_spend"], color=BLUE)]
     colors = [BLUE if gain >= 0 else ORANGE for gain in table["gain"]]
     gain = Series("", table["gain"], table.get("gain_low"), table.get("gain_high"), colors)
-    return Row(
-        [
-            bars("Spend", labels, spend),
-            intervals(f"Change in {terms.target}", labels, [gain], format=signed, rule=Rule(0)),
-        ]
-    )
+    change = intervals(f"Change in {terms.target}", labels, [gain], format=signed, rule=Rule(0))
+    return Row([bars("Spend", labels, spend), change if table["gain"].any() else None])
 
 
 def _markets(allocation: Allocation) -> list[Block]:
@@ -222,7 +218,8 @@ def _by_date(allocation: Allocation) -> list[pd.DataFrame]:
 
 def _over_time(allocation: Allocation) -> Chart:
     planned, today = _by_date(allocation)
-    names = allocation.channels.nlargest(_MOST_PANELS, "planned_spend").sort_index()["channel"]
+    running = allocation.channels[allocation.channels[["spend", "planned_spend"]].any(axis=1)]
+    names = running.nlargest(_MOST_PANELS, "planned_spend").sort_index()["channel"]
     charts = [
         lines(
             name,
@@ -232,7 +229,7 @@ def _over_time(allocation: Allocation) -> Chart:
         )
         for name in names
     ]
-    which = f"The {_MOST_PANELS} largest channels. " if len(names) < len(allocation.channels) else ""
+    which = f"The {_MOST_PANELS} largest channels. " if len(names) < len(running) else ""
     period = allocation.run.dataset.calendar.period_name
     return multiples(f"Spend in each {period}", charts, note=f"{which}{allocation.timing_note}")
 

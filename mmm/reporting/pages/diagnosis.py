@@ -186,7 +186,7 @@ def _lambda(diagnosis: Diagnosis) -> list[Block]:
 def _collinearity(diagnosis: Diagnosis) -> list[Block]:
     found = diagnosis.collinearity
     channels = found.channels.dropna(subset="vif")
-    correlation = "{:.2f}".format
+    correlation = "{:z.2f}".format
     columns = [
         Column("Channel", channels["channel"]),
         Column("VIF", channels["vif"], bounded, shade=-1.0 * (channels["vif"] >= HIGH_VIF)),

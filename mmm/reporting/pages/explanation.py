@@ -100,6 +100,7 @@ def change_section(run: Run) -> Section | None:
         _bridge_chart(result, _MOST_IN_REPORT),
         " ".join(result.notes),
         Details("Each channel: more spend, or better efficiency?", [_efficiency_table(result)]),
+        Details("Every driver", [_drivers_table(result)]),
         Note(*(f"{finding.message} " for finding in result.findings)) if result.findings else None,
     ]
     return Section(f"Why {result.terms.target} changed", blocks, "Change")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mmm.formatting import amount
-from mmm.planning.dates import PERIODS_A_YEAR
+from mmm.planning.dates import PERIODS_A_YEAR, horizon
 from mmm.planning.display import signed
 from mmm.planning.forecast.forecasting import Forecast
 from mmm.reporting.pages import (
@@ -23,7 +23,7 @@ from mmm.reporting.pages import (
     lines,
     waterfall,
 )
-from mmm.reporting.pages.about import about
+from mmm.reporting.pages.about import about, days_text
 from mmm.reporting.palette import BLUE, GREY, INK
 from mmm.results import Run
 from mmm.results.brief import date_column
@@ -47,16 +47,17 @@ def forecast_page(forecast: Forecast) -> Page:
             "within these dates and after",
         ),
     ]
-    if forecast.change and not run.trust.failed:
+    if forecast.change and any(forecast.change) and not run.trust.failed:
         figures.append(KeyFigure.of(f"Change in {terms.target} from the plan", forecast.change, signed))
     figures.append(KeyFigure("Trust in the model", LEVEL_NAMES[run.trust.level]))
     by_market = {
         str(name): [predictions(str(name), run, table, run.dataset.market_index(str(name)))]
         for name, table in (forecast.markets.groupby("market", sort=False) if run.dataset.is_panel else ())
     }
+    rows = horizon(run.structure).rows_between(periods["date"].min(), periods["date"].max())
     return Page(
         "Forecast",
-        f"{terms.target}, {len(periods)} {terms.period}s, {run.model.id} model",
+        f"{terms.target}, {days_text(run, rows)}, {run.model.id} model",
         [
             Lead(forecast.verdict),
             Findings(run.warnings) if run.warnings else None,

@@ -19,7 +19,8 @@ _HEAD = Markup(
 )
 _WITHOUT_SCRIPTS = Markup(
     "<noscript><style>.mmm :is(.chart, .planner, .picker > label) { display: none !important }"
-    ".mmm .view, .mmm .view > .view-name { display: block !important }</style></noscript>"
+    ".mmm .view, .mmm .view > .view-name { display: block !important }"
+    ".mmm .view + .view { margin-top: 26px }</style></noscript>"
 )
 _FOLDER = Path(__file__).parent
 

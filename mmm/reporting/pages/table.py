@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup, escape
 
-from mmm.formatting import MISSING
+from mmm.formatting import MISSING, span
 from mmm.reporting.markup import caption, tag
 from mmm.reporting.palette import BLUE, ORANGE, themed
 from mmm.results.brief import Column
@@ -50,7 +50,7 @@ def _cells(column: Column, element: str) -> list[str]:
     is_short = max(map(len, texts), default=0) <= _LONGEST_UNBROKEN
     if intervals := column.intervals():
         texts = [
-            text if ends == MISSING else f"{text}<small>{escape(ends)}</small>"
+            text if ends in (MISSING, span(text, text)) else f"{text}<small>{escape(ends)}</small>"
             for text, ends in zip(texts, intervals, strict=True)
         ]
     if column.dots is not None:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from xlsxwriter.utility import xl_col_to_name
 
-from mmm.formatting import counted
+from mmm.formatting import length
 from mmm.planning.what_if import MOST_MULTIPLE, STEPS, Outlook
 from mmm.reporting.palette import BLUE, MUTED
 from mmm.reporting.workbook.charts import bar_chart, bar_height
@@ -117,7 +117,7 @@ def _grid(outlooks: Sequence[Outlook], terms: Terms) -> pd.DataFrame:
         at_today, gain_from = (
             np.where(outlook.today > 0, one[:, _AT_TODAY], 0.0) for one in (modelled, likely)
         )
-        period = f"{counted(len(outlook.dates), terms.period)} from {outlook.dates[0]:%Y-%m-%d}"
+        period = f"{length(len(outlook.dates), terms.period)} from {outlook.dates[0]:%Y-%m-%d}"
         keys = [period, outlook.run.dataset.paid, outlook.base, outlook.today, at_today, *outlook.tried().T]
         keys.append(outlook.warning)
         figures = pd.DataFrame(np.hstack([modelled, likely - gain_from[:, None]]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from markupsafe import Markup
 
-from mmm.formatting import counted
+from mmm.formatting import length
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.what_if import MOST_MULTIPLE, Outlook
 from mmm.reporting.markup import data_script, joined, tag
@@ -64,7 +64,7 @@ class Planner:
         options = (
             tag(
                 "option",
-                f"Next {counted(len(one.dates), terms.period)}: ",
+                f"Next {length(len(one.dates), terms.period)}: ",
                 days_text(self.run, one.effects.rows),
                 selected="" if place == self.opening else None,
             )

@@ -10,6 +10,7 @@ from mmm.arrays import Floats
 from mmm.output import as_text
 from mmm.planning.allocation.allocator import LEAST_CHANCE
 from mmm.planning.allocation.scenario import Scenario
+from mmm.planning.forecast.prediction import was_negative
 from mmm.planning.what_if import LOG_RANGE, MOST_MULTIPLE, STEPS, Outlook, relative_logs
 from mmm.reporting.charts.spec import numbers
 from mmm.results import Run
@@ -26,6 +27,7 @@ def planner_data(run: Run, outlooks: list[Outlook]) -> dict[str, Any]:
     keys = ["date", "market"] if dataset.is_panel else ["date"]
     return {
         "isCost": terms.is_cost,
+        "wasNegative": was_negative(dataset),
         "bounds": Scenario().bounds,
         "mostMultiple": MOST_MULTIPLE,
         "logRange": LOG_RANGE,

@@ -18,7 +18,7 @@ window.mmmPlanner = (() => {
     return (Number(value.toExponential(2)) / 1000 ** thousands).toFixed(digits) + ["", "k", "M", "B", "T"][thousands];
   }
   const signed = value => (value > 0 ? "+" : "") + amount(value);
-  const ratio = value => (value >= 0.0995 && value < 9.995 ? value.toFixed(2) : amount(value));
+  const ratio = value => (!(value >= 1e-4 && value < 9.995) ? amount(value) : value < 0.0995 ? value.toPrecision(2) : value.toFixed(2));
   const measure = roi => ratio(data.isCost ? 1 / Math.max(roi, 0) : roi);
   const inFull = value => value.toLocaleString("en-US", value < 1000 ? {maximumSignificantDigits: 4} : {maximumFractionDigits: 0});
   const span = ([, low, high], show) => (Number.isNaN(low) ? "" : `${show(low)} to ${show(high)}`);

@@ -78,12 +78,14 @@ class Outlook {
     const gain = Outlook.estimate(now.likely - before.likely, gains);
     const shift = now.within - before.within;
     const paths = this.paths.map((path, index) => path + shift + now.soon[index % this.count] - before.soon[index % this.count]);
+    const target = Outlook.estimate(this.target + shift, paths);
+    if (!this.data.wasNegative) target[1] = Math.max(target[1], Math.min(target[0], 0));  // as in a forecast
     const rounding = 1e-9 * before.response;
     const wins = gains.filter(value => (margin ? margin * value - extra : value) > rounding).length;
     const isToday = plan.every((budget, channel) => Math.abs(budget - this.today[channel]) <= 1e-9 * this.base[channel]);
     return {
       spend: now.spend,
-      target: Outlook.estimate(this.target + shift, paths),
+      target,
       gain,
       profit: gain.map(value => (margin ? margin * value - extra : NaN)),
       roi: now.response / now.spend,

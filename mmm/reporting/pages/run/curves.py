@@ -39,17 +39,17 @@ def curves_section(view: View, parameters: pd.DataFrame) -> Section:
 
 
 def response_chart(view: View, most: int | None = None, height: int = 170) -> Chart:
-    """The curves of the `most` largest channels. Up to today's spend they are solid; past it, dashed."""
+    """The curves of the `most` largest channels. Up to the average spend they are solid; past it, dashed."""
     table, periods = view.funded.iloc[:most], len(view.contributions)
     responses = _curves(view)
-    so_far, today = _MULTIPLIERS <= 1, _MULTIPLIERS == 1
+    so_far, spent = _MULTIPLIERS <= 1, _MULTIPLIERS == 1
     panels = []
     for place, name, spend in zip(table.index, table["channel"], table["spend"], strict=True):
         x, (y, low, high) = _MULTIPLIERS * spend / periods, responses[:, place] / periods
         series = [
             Series("", np.where(so_far, y, np.nan), low, high, BLUE),
-            Series("More than today", np.where(so_far & ~today, np.nan, y), color=BLUE, style="dashed"),
-            Series("Today's spend", y[today], color=INK, style="dots", x=x[today]),
+            Series("More than that", np.where(so_far & ~spent, np.nan, y), color=BLUE, style="dashed"),
+            Series("Average spend so far", y[spent], color=INK, style="dots", x=x[spent]),
         ]
         if view.terms.margin:
             line = x * view.terms.margin.break_even
@@ -85,7 +85,7 @@ def _carryover_chart(view: View, parameters: pd.DataFrame) -> Chart:
 def _curves(view: View) -> Floats:
     """(value, low, high; paid channels; multipliers).
 
-    A sample of the draws gives the shapes, and the table pins them at today's spend. `response_curves`, with
+    A sample of the draws gives the shapes, and the table pins them at what was spent. `response_curves`, with
     all the draws and its data frames, would take as long as the rest of the page.
     """
     model, table = view.sample, view.channels.sort_index()

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mmm.arrays import Floats
+from mmm.explanation.wording import meanings, part_label
 from mmm.formatting import amount, ratio
 from mmm.planning.display import signed
 from mmm.reporting.charts.chart import Key
@@ -179,12 +180,18 @@ def _baseline_chart(view: View) -> Chart | None:
     if not shown:
         return None
     limits = min(swings[name].min() for name in shown), max(swings[name].max() for name in shown)
+    users = {*view.model.dataset.controls, *view.model.dataset.gauges}
+    titles = {name: name if name in users else part_label(name) for name in shown}
     panels = [
-        lines(name, view.dates, [Series("", swings[name], color=MUTED)], y_range=limits, height=130)
-        for name in shown
+        lines(title, view.dates, [Series("", swings[name], color=MUTED)], y_range=limits, height=130)
+        for name, title in titles.items()
     ]
     note = f"The effect of each on {view.terms.target}, against its usual level or its reference."
-    return multiples("What moved the baseline", panels, note=f"{note} {view.per_period}")
+    return multiples(
+        "What moved the baseline",
+        panels,
+        note=f"{note} {view.per_period} {meanings(titles.values())}".rstrip(),
+    )
 
 
 def _events_table(view: View) -> Table | None:

@@ -34,7 +34,7 @@ def return_chart(table: pd.DataFrame, terms: Terms) -> Chart:
         else "what the spend so far returned"
     )
     chart = _by_channel(f"{terms.measure}: {what}", table, [series], terms, note)
-    keys = Key("Informed by the data", BLUE, "dots"), Key("Leans on the prior", BLUE, "hollow")
+    keys = Key("Informed by the data", BLUE, "dots"), Key("Rests mostly on assumptions", BLUE, "hollow")
     return chart.keyed(*keys) if leans.any() else chart
 
 

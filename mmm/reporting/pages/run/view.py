@@ -59,7 +59,8 @@ class View:
     @cached_property
     def sample(self) -> Model:
         """Enough of the draws for a chart's band."""
-        return self.model.take(slice(None, None, math.ceil(self.model.draws / _MOST_DRAWS)))
+        stride = math.ceil(self.model.draws / _MOST_DRAWS)
+        return self.model if stride == 1 else self.model.take(slice(None, None, stride))
 
     @property
     def stride(self) -> int:
