@@ -10,13 +10,18 @@ from mmm.arrays import Days, Floats, Ints
 from mmm.errors import InputError
 from mmm.inputs.checks.collinearity import LIKE_THE_TARGET
 from mmm.inputs.roles import vocabulary
-from mmm.inputs.roles.doubts import costs_of_sales, doubts_about_drivers, doubts_about_spend
+from mmm.inputs.roles.doubts import (
+    costs_of_sales,
+    doubts_about_drivers,
+    doubts_about_spend,
+    too_large_for_money,
+)
 from mmm.inputs.roles.headers import Header, Kind
 from mmm.inputs.roles.history import History
 from mmm.inputs.roles.rivals import rivals_spend
 from mmm.onboarding.capacity import affordable, grouped, most_channels
 from mmm.onboarding.funnel_columns import find_funnel
-from mmm.onboarding.media_columns import find_exposure, find_reach, find_spend, is_organic, outweighs
+from mmm.onboarding.media_columns import find_exposure, find_reach, find_spend, is_organic
 from mmm.onboarding.rows import RowsGuess, channel_column, is_shared, market_numbers
 from mmm.onboarding.spend_files import SpendFileGuess
 from mmm.onboarding.survey import FileSurvey
@@ -148,7 +153,8 @@ class Guesser:
                 if own[name].kind is Kind.SPEND:
                     del self._free[name]
             return
-        possible = {name: own[name] for name in own if not outweighs(history, name, self._target)}
+        counts = too_large_for_money(history, self._target, own)
+        possible = {name: own[name] for name in own if name not in counts}
         spending = find_spend(history, possible, has_other_spend=bool(self._from_files or stated))
         if not (spending.sure or self._from_files or stated):
             # With no money beside them, channels in unknown units can still get contributions.

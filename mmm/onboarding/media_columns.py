@@ -18,8 +18,6 @@ _MAY_BE_CLAIMED = (
 _MAY_BE_OTHER_MONEY = "is money, but names no channel as the others do; if it is yours, add it to media"
 _IN_STEP = 0.9
 _FAR_LARGER = 20
-_MOST_PER_REVENUE, _MOST_PER_COUNT = 2, 300
-_ROUND = 100
 _IDLE_SHARE = 0.1
 _MOST_FREQUENCY = 100
 
@@ -71,17 +69,6 @@ def find_spend(history: History, headers: dict[str, Header], has_other_spend: bo
     sure = {*found.sure, *(part for name in marked for part in parts_of(history, name, candidates))}
     doubtful = {name: reason for name, reason in found.doubtful.items() if name not in sure}
     return Spending([name for name in headers if name in sure], doubtful)
-
-
-def outweighs(history: History, name: str, target: str) -> bool:
-    """Whether a channel's whole, unrounded figures are too large to be money, as impressions are."""
-    values, header = history.columns[name], Header(target)
-    is_revenue = (header.has(vocabulary.REVENUE) or header.has(vocabulary.VALUE)) and header.scale == 1
-    most = (
-        (_MOST_PER_REVENUE if is_revenue else _MOST_PER_COUNT) * header.scale * history.columns[target].sum()
-    )
-    is_counted = _is_whole(values) and not _is_whole(values / _ROUND)
-    return Header(name).kind is Kind.CHANNEL and is_counted and bool(values.sum() > most)
 
 
 def find_exposure(history: History, spend: str, headers: dict[str, Header]) -> str | None:

@@ -122,7 +122,7 @@ def _date_columns(table: InputTable) -> list[str]:
     return [
         header.text
         for header in headers
-        if (header.has(vocabulary.DATE) and header.kind in (Kind.CALENDAR, Kind.UNKNOWN))
+        if (header.has(vocabulary.DATE | vocabulary.STARTS) and header.kind in (Kind.CALENDAR, Kind.UNKNOWN))
         or table.number_share(header.text) < 0.5
     ]
 

@@ -148,7 +148,9 @@ def test_channels_too_large_to_be_money_get_no_roi():
     frame = frame.assign(tv=frame.tv_spend // 0.002, social=frame.social_spend // 0.002).drop(columns=SPEND)
     dataset = mmm.check(mmm.init(frame).config, frame).dataset
     assert (dataset.channels, dataset.has_spend) == (("tv", "social"), False)
-    assert spend_of(mmm.init(frame, spend=["tv", "social"]), frame) == frame.tv.sum() + frame.social.sum()
+    stated = mmm.check(mmm.init(frame, spend=["tv", "social"]).config, frame)
+    assert stated.channels["spend"].sum() == frame.tv.sum() + frame.social.sum()
+    assert "Not money" in [finding.topic for finding in stated.findings]
 
 
 def test_a_channels_name_with_an_unknown_word_is_no_second_budget():
@@ -157,3 +159,23 @@ def test_a_channels_name_with_an_unknown_word_is_no_second_budget():
     proposal = mmm.init(frame)
     assert "tv_lift" in proposal.left_out
     assert spend_of(proposal, frame) == pytest.approx(frame[SPEND].sum().sum())
+
+
+@pytest.mark.parametrize("header", ["week", "year,month", "Reporting starts"])
+def test_dates_in_numbers_may_have_decimals_and_a_row_of_units(header, tmp_path):
+    cells = {
+        "week": [f"{row + 1}.0" for row in range(36)],
+        "year,month": [f"{2001 + row // 12}.0,{row % 12 + 1}.0" for row in range(36)],
+        "Reporting starts": [36892 + 7 * row for row in range(36)],
+    }[header]
+    frame = business(rows=36)
+    rows = [
+        f"{cell},{row.revenue},{row.tv_spend}" for cell, row in zip(cells, frame.itertuples(), strict=True)
+    ]
+    units = "-," * len(header.split(",")) + "$,$"
+    (tmp_path / "data.csv").write_text("\n".join([f"{header},revenue,tv_spend", units, *rows]))
+    dataset = mmm.check(mmm.init(tmp_path / "data.csv").config).dataset
+    assert (str(dataset.calendar.dates[0]), dataset.target[0].tolist()) == (
+        "2001-01-01",
+        frame.revenue.tolist(),
+    )

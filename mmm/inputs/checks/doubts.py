@@ -8,7 +8,14 @@ from mmm.arrays import Floats
 from mmm.config import Config
 from mmm.config.fields import as_tuple
 from mmm.dataset import Dataset, Finding
-from mmm.inputs.roles.doubts import Doubt, Topic, costs_of_sales, doubts_about_drivers, doubts_about_spend
+from mmm.inputs.roles.doubts import (
+    Doubt,
+    Topic,
+    costs_of_sales,
+    doubts_about_drivers,
+    doubts_about_spend,
+    too_large_for_money,
+)
 from mmm.inputs.roles.headers import Header, Kind
 from mmm.inputs.roles.history import History
 from mmm.inputs.roles.rivals import rivals_spend
@@ -37,6 +44,11 @@ def doubtful_roles(dataset: Dataset, config: Config) -> Iterator[Finding]:
     doubts = (
         dict(_counts_as_spend(config))
         | ({} if config.data.spend_files else rivals_spend(Header(target), paid))
+        | (
+            too_large_for_money(history, target, paid)
+            if dataset.has_spend and not config.data.spend_files
+            else {}
+        )
         | costs_of_sales(history, target, paid)
         | doubts_about_spend(history, paid)
         | doubts_about_drivers(history, target, paid, drivers)

@@ -166,7 +166,8 @@ def _asides(rows: Rows, below: Ints, header: Row) -> list[int]:
     if dated is None:
         dated = next((column for column, cell in firsts if _DATE_IN_DIGITS.fullmatch(as_text(cell))), None)
     if dated is None:
-        return [index for index in (*below[:1], *below[-1:]) if _is_total(rows[index][:1])]
+        ends = (*below[:1], *below[-1:])
+        return [index for index in ends if _is_total(rows[index][:1]) or not _has_digits(rows[index])]
 
     def lacks_date(cell: Any) -> bool:
         return not _is_filled(cell) or (
@@ -174,7 +175,7 @@ def _asides(rows: Rows, below: Ints, header: Row) -> list[int]:
         )
 
     def is_aside(row: Row) -> bool:
-        is_wordy = row == header or _is_total(row) or not _DIGIT.search("".join(map(as_text, row)))
+        is_wordy = row == header or _is_total(row) or not _has_digits(row)
         return is_wordy and not any(map(is_date, row))
 
     undated = below[rows.where(lacks_date, dated, below)].tolist()
@@ -183,6 +184,10 @@ def _asides(rows: Rows, below: Ints, header: Row) -> list[int]:
         *takewhile(notes.__contains__, below[::-1]),
         *(index for index in undated if is_aside(rows[index])),
     ]
+
+
+def _has_digits(row: Row) -> bool:
+    return any(_DIGIT.search(as_text(cell)) for cell in row)
 
 
 def _is_total(row: Row) -> bool:

@@ -46,7 +46,7 @@ def with_named_weeks(cells: Cells, header: str, likely: Frequency | None) -> Cel
 
 def joined_dates(columns: list[Cells], header: str, likely: Frequency | None) -> Cells:
     """One date from a year and a week, month or quarter, or from a year, a month and a day."""
-    parts = [[as_text(cell) for cell in cells] for cells in columns]
+    parts = [[_whole(cell) for cell in cells] for cells in columns]
     if len(parts) == 2:
         period = _counted_period([int(text) for text in set(parts[1]) if text.isdecimal()], header, likely)
         parts[1] = [_LETTERS.get(period, "") + text if text.isdecimal() else text for text in parts[1]]
@@ -59,12 +59,17 @@ def counted_dates(cells: Cells, header: str, first: date) -> Cells:
     if period is None:
         return cells
     codes, written = distinct(cells)
-    counters = [_COUNTER.fullmatch(as_text(cell)) for cell in written]
+    counters = [_COUNTER.fullmatch(_whole(cell)) for cell in written]
     dates = [
         f"{first + _STEPS[period] * (int(counter[1]) - 1):%Y-%m-%d}" if counter else cell
         for counter, cell in zip(counters, written, strict=True)
     ]
     return np.array(dates, object)[codes]
+
+
+def _whole(cell: object) -> str:
+    """A column with a blank in it is often exported as 1.0, 2.0."""
+    return re.sub(r"[.,]00?$", "", as_text(cell))
 
 
 def _named_period(header: str) -> Frequency | None:

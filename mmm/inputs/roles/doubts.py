@@ -28,6 +28,8 @@ _MOSTLY = 0.5
 _IN_STEP = 0.9
 _STRONG_TIE = 0.35
 _WEAK_TIE = 0.2
+_MOST_PER_REVENUE, _MOST_PER_COUNT = 2, 300
+_ROUND = 100
 _SURE = 3.0
 _LIKELY = 2.5
 _BY_HEADER: dict[Kind, tuple[Topic, str]] = {
@@ -78,6 +80,21 @@ def costs_of_sales(history: History, target: str, paid: dict[str, Header]) -> di
         name: Doubt("Outcome as driver", reason)
         for name in strays
         if len(strays) < len(paid) and history.correlation(name, target) > _IN_STEP
+    }
+
+
+def too_large_for_money(history: History, target: str, columns: dict[str, Header]) -> dict[str, Doubt]:
+    """Whole, unrounded figures under a channel's bare name that dwarf the target, as impressions do."""
+    header = Header(target)
+    is_revenue = header.has(vocabulary.REVENUE) or header.has(vocabulary.VALUE)
+    most = (
+        (_MOST_PER_REVENUE if is_revenue else _MOST_PER_COUNT) * header.scale * history.columns[target].sum()
+    )
+    bare = {name: history.columns[name] for name in columns if columns[name].kind is Kind.CHANNEL}
+    return {
+        name: Doubt("Not money", f"is too large beside {target} to be money")
+        for name, values in bare.items()
+        if values.sum() > most and not (values % 1).any() and (values % _ROUND).any()
     }
 
 
