@@ -14,7 +14,8 @@ _PENALTIES = {
 _PENALTY_ON_CHANGES = 3.0
 _CHANGE = 0.8  # the share of the last row that is taken off each row
 _NEAREST = 24
-METHODS = (*_PENALTIES, "Ridge on changes", "Synthetic control")
+_SMOOTHED_ROWS = 7
+METHODS = (*_PENALTIES, "Ridge on changes", "Synthetic control", "Synthetic control on moving averages")
 _TINY_VARIANCE = 1e-14
 _JITTER = 1e-10
 
@@ -34,6 +35,7 @@ def control_weights(departures: Floats, shares: Floats) -> Floats:
             *_ridge(levels, tested, list(_PENALTIES.values())),
             *_ridge(changes, tested, [_PENALTY_ON_CHANGES]),
             _synthetic_control(levels, tested),
+            _synthetic_control(_smoothed(levels), tested),
         ]
     )
     return np.concatenate([(shares @ weights[:, :tested])[:, None], weights[:, tested:]], axis=1)
@@ -81,6 +83,13 @@ def _synthetic_control(series: Floats, tested: int) -> Floats:
         weights[unit] *= found[-1]
         weights[unit, donors] += found[:-1]
     return weights
+
+
+def _smoothed(series: Floats) -> Floats:
+    """A test's total feels only the slow swings, and a twin in those may be hidden by the rows' noise."""
+    from scipy.ndimage import uniform_filter1d
+
+    return _centred(uniform_filter1d(series, min(_SMOOTHED_ROWS, max(series.shape[1] // 3, 1)), axis=1))
 
 
 def _centred(series: Floats) -> Floats:
