@@ -42,6 +42,30 @@ def test_each_controls_ridge_weights_are_its_own_penalised_regression():
         np.testing.assert_allclose(found[unit, np.array(donors) - 1], solved(cost, len(donors)), atol=1e-5)
 
 
+def test_a_twin_in_slow_swings_is_found_behind_noisy_rows():
+    rng, time = np.random.default_rng(1003), np.arange(140)
+    series = np.sin(time / rng.uniform(4, 12, (12, 1)) + rng.uniform(0, 6, (12, 1)))
+    series[0] = series[1]
+    series[1] += 2 * (-1.0) ** time
+    plain, smoothed = control_weights(series, np.ones(1))[METHODS.index("Synthetic control") :, 0, 0]
+    assert plain < 0.3 and smoothed > 0.6
+
+
+def test_a_group_picked_for_its_lucky_past_gets_no_narrower_interval_for_it():
+    errors = []
+    for seed in range(12):
+        sales, rng = noisy(seed, markets=24), np.random.default_rng(seed)
+        relative = sales / sales[:, :45].mean(axis=1, keepdims=True)
+        sales = relative * 100
+        orders = np.array([rng.permutation(24) for _ in range(3000)])
+        gaps = (relative - relative.mean(axis=0))[orders[:, :8], :45].sum(axis=1)
+        picked = orders[gaps.std(axis=1).argmin()]
+        errors.append([compared(sales[order], tested=8).standard_error for order in (picked, orders[0])])
+    # The markets are alike and independent, so every group's true error is the same.
+    picked, random = np.mean(errors, axis=0)
+    assert picked > 0.9 * random
+
+
 def test_synthetic_control_is_the_closest_average_without_negative_weights():
     series = np.random.default_rng(1001).normal(size=(31, 60))
     series[0] = 0.7 * series[3] + 0.3 * series[8]

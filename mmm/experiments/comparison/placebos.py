@@ -26,6 +26,7 @@ _USUAL_CHANGE = 0.05
 # The blend was fitted to these same placebos, which flatters it by this over the number of controls.
 _FLATTERY = 1.2
 _TELLING_ROWS = 14
+_SELECTION = 0.7  # set so that designed groups' intervals hold as often as random ones'
 _MOMENT = 1.5
 _NO_NOISE = 1e-24
 
@@ -58,9 +59,11 @@ def noise_of(
     `stretch` (windows,) turns a rehearsal's error into that of a test of `length` rows after the whole past.
     """
     groups = _like_groups(series)
-    sds, totals = spreads(np.tensordot(groups, rehearsed, 1), stretch)
+    gaps = np.tensordot(groups, rehearsed, 1)
+    sds, totals = spreads(gaps, stretch)
     if len(groups) > 1:
         sds[0] *= np.sqrt(1 + _FLATTERY / (len(rehearsed) - 1))
+        sds[0] *= _selection(gaps) if series.tested > 1 else 1.0
     latest = _latest_share(rehearsed.shape[2])
     rows = 1 / (latest**2 / rehearsed.shape[2] + (1 - latest**2) / min(rehearsed[0].size, series.past))
     windows = min(rehearsed.shape[1], 0.75 * series.past / rehearsal_length(series.past, length))
@@ -92,6 +95,16 @@ def spreads(gaps: Floats, stretch: Floats) -> tuple[Floats, Floats]:
     by_total = (totals**2).mean(axis=1)
     variances = (1 - _OWN_TOTALS) * by_row * (by_total / by_row).mean() + _OWN_TOTALS * by_total
     return np.sqrt(np.maximum(variances, _NO_NOISE)), totals
+
+
+def _selection(gaps: Floats) -> float:
+    """By how much a search among groups has understated the first one's SD. For gaps (groups, windows, rows).
+
+    Such a group is quieter than like groups, but less so on the last rows, which the search didn't see.
+    """
+    squares = np.maximum((gaps**2).mean(axis=2), _NO_NOISE)
+    overall, latest = (each[0] / each[1:].mean() for each in (squares.mean(axis=1), squares[:, LATEST]))
+    return float(max(min(latest, 1.0) / overall, 1.0) ** (_SELECTION * _latest_share(gaps.shape[2])))
 
 
 def _latest_share(rows: int) -> float:
