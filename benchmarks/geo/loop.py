@@ -12,6 +12,7 @@ from benchmarks.geo.cases import options, report, rms, seeds_of
 from mmm.simulation.market import SimulatedMarket
 
 _MARKETS, _WEEKS, _CHANNELS = 20, 104, 4
+_EXACT = 0.03  # of the true lift: the standard error stated for a test without noise
 _QUICK = {"search": {"iterations": 100, "trials": 1, "polish": False}}
 _SHORT_CHAINS = {"consensus": {"chains": 2, "sweeps": 1000, "draws": 200}}
 _GEO_DATA = {"date": "date", "target": "revenue", "market": "region"}
@@ -38,23 +39,26 @@ def trial(seed: int, arguments: argparse.Namespace) -> dict[str, float]:
     modelled = (lambda table: table) if is_panel else _national
     run = mmm.run(config, modelled(market.data))
     geo = {"data": _GEO_DATA, "test": {"adjust_for": [*market.channels, "price", "promo"]}}
-    geo |= {"design": {"share": 0.5}} if arguments.large else {}
-    limits: dict[str, Any] = {"lengths": [26], "withheld": [1.0]} if arguments.large else {}
-    if arguments.large or not is_panel:
-        limits |= {"regions": geo, "regional_data": market.data}
-    suggested = mmm.suggest_test(run, **limits)
+    regional: dict[str, Any] = {} if is_panel else {"regions": geo, "regional_data": market.data}
+    suggested = mmm.suggest_test(run, **regional)
     assert suggested.geo_test
     design = mmm.design_test(suggested.geo_test, market.data, run=run)
     channel = suggested.tests["channel"][0]
-    table, true_lift = _carried_out(market, design, channel)
+    table, true_lift, true_spend = _carried_out(market, design, channel)
     reading = mmm.read_test(design.config, table)
     row = reading.lift_test(panel=is_panel)
+    assert row is not None
+    exact = row.assign(lift=true_lift, standard_error=_EXACT * true_lift, spend=true_spend)
     after = mmm.refresh(run, modelled(table), lift_tests=row).run
+    floor = mmm.refresh(run, modelled(table), lift_tests=exact).run if true_spend else run
     figures = {
         "lift_score": (reading.lift[0] - true_lift) / reading.standard_error,
         "lift_precision": reading.standard_error / max(true_lift, 1.0),
+        "power": design.chosen.power,
+        "weeks": design.chosen.span.periods,
+        "share": design.options["share"][0],
     }
-    for name, each in (("before", run), ("after", after)):
+    for name, each in (("before", run), ("after", after), ("exact", floor)):
         figures |= _scored(name, each, market, channel)
     # The tested rows must reach the model once: through the lift test.
     fitted, span = after.dataset.fitted[np.isin(after.dataset.markets, design.tested)], reading.span
@@ -99,19 +103,20 @@ def _national(table: pd.DataFrame) -> pd.DataFrame:
     return table.groupby("date", as_index=False).agg(rules)
 
 
-def _carried_out(market: SimulatedMarket, design: Any, channel: str) -> tuple[pd.DataFrame, float]:
-    """The books to the end of the cooldown, and the true lift."""
+def _carried_out(market: SimulatedMarket, design: Any, channel: str) -> tuple[pd.DataFrame, float, float]:
+    """The books to the end of the cooldown, the true lift, and the money truly withheld."""
     span, column = design.chosen.span, market.channels.index(channel)
-    rows, lost, regions = span.measured, 0.0, []
+    rows, lost, withheld, regions = span.measured, 0.0, 0.0, []
     for region in market.regions:
         spend = region.spend.copy()
         if region.name in design.tested:
             spend[span.changed, column] *= 1 + design.chosen.change
         lost += (region.response(region.spend) - region.response(spend))[rows].sum()
+        withheld += (region.spend - spend).sum()
         regions.append(replace(region, spend=spend))
     tested = replace(market, regions=tuple(regions))
     table = pd.concat([tested.data, tested.future])
-    return table[table["date"] <= market.periods.dates[rows.stop - 1]], float(lost)
+    return table[table["date"] <= market.periods.dates[rows.stop - 1]], float(lost), float(withheld)
 
 
 def _scored(name: str, run: mmm.Run, market: SimulatedMarket, channel: str) -> dict[str, float]:
@@ -131,7 +136,6 @@ def _scored(name: str, run: mmm.Run, market: SimulatedMarket, channel: str) -> d
 def main() -> None:
     parser = options(__doc__, 24)
     parser.add_argument("model", choices=["national", "panel"])
-    parser.add_argument("--large", action="store_true", help="test half the market for 26 weeks")
     parser.add_argument("--short-chains", action="store_true", help="sample less, to save time")
     arguments, rows = parser.parse_args(), []
     with mmm.compute(workers=1):
@@ -145,7 +149,7 @@ def main() -> None:
         "lift_held": (trials["lift_score"].abs() < 1.645).mean(),
         "lift_precision": trials["lift_precision"].median(),
     }
-    report(f"loop_{arguments.model}" + "_large" * arguments.large, {arguments.model: figures}, arguments)
+    report(f"loop_{arguments.model}", {arguments.model: figures}, arguments)
 
 
 if __name__ == "__main__":

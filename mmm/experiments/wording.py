@@ -18,5 +18,10 @@ def change_in_words(change: float, channel: str | None) -> str:
     return f"{'cutting' if change < 0 else 'raising'} {name} by {whole_percent(abs(change))}"
 
 
+def chance_in_words(power: float) -> str:
+    shown = "over 99%" if power > 0.99 else whole_percent(power)
+    return f"{'an' if shown.startswith(('o', '8', '11', '18')) else 'a'} {shown} chance"
+
+
 def markets_in_words(names: Sequence[str]) -> str:
     return listed(names) if len(names) <= _MOST_NAMED else counted(len(names), "market")

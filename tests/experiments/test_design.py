@@ -69,6 +69,16 @@ def test_every_limit_holds():
     assert (options["start"] == "2024-05-21").all()
 
 
+def test_a_weak_test_grows_but_only_past_limits_that_nobody_set():
+    table = regions(markets=30, rows=200, noise=0.1)
+    limited = design(table, {"effect": 0.012}, share=0.3, lengths=[14, 28, 42, 56])
+    grown = design(table, {"effect": 0.012})
+    assert limited.options["share"].max() <= 0.3 and limited.options["periods"].max() == 56
+    assert grown.chosen.power > limited.chosen.power + 0.1
+    assert 0.3 < grown.options["share"][0] <= 0.5 and "Size" in {each.topic for each in grown.findings}
+    assert design(table, {"effect": 0.1}).options["share"].max() <= 0.3
+
+
 def test_a_market_may_be_spared_from_those_on_offer():
     assert design(test={"markets": ["r01", "r02"]}, spare="r01", lengths=14).tested == ["r02"]
 

@@ -99,6 +99,28 @@ def test_a_national_models_suggestion_takes_its_share_and_error_from_regions(who
         mmm.design_test({"data": DATA, "test": {"channel": "serch"}}, past, run=whole)
 
 
+def test_a_suggestion_grows_until_it_can_see_its_effect(whole, past):
+    noisy = past.assign(sales=past["sales"] * np.random.default_rng(2).normal(1, 0.15, len(past)))
+    limits = {"regions": {"data": DATA, "design": {"share": 0.3}}, "lengths": [4, 8, 12]}
+    usual = mmm.suggest_test(whole, regional_data=noisy, **limits).tests.iloc[0]
+    grown = mmm.suggest_test(whole, regions={"data": DATA}, regional_data=noisy)
+    assert usual["power"] < 0.8 and usual["share"] <= 0.3 and usual["periods"] <= 12
+    assert grown.tests["power"][0] > usual["power"] and grown.tests["pays"][0]
+    assert mmm.design_test(grown.geo_test, noisy, run=whole).chosen.span.periods == grown.tests["periods"][0]
+
+
+def test_a_national_row_doubts_that_few_markets_are_typical():
+    def doubt(markets):
+        table, _ = carried_out(regions(noise=0.001), markets, "2024-04-01", "2024-04-21")
+        test = {"markets": markets, "start": "2024-04-01", "end": "2024-04-21", "channel": "search"}
+        reading = mmm.read_test({"data": DATA, "test": test}, table)
+        assert reading.lift_test(panel=True)["standard_error"][0] == reading.standard_error
+        return reading.lift_test().eval("standard_error / lift")[0]
+
+    assert doubt(["r01"]) == pytest.approx(0.3, rel=0.1)
+    assert doubt([f"r0{index}" for index in range(8)]) < 0.1
+
+
 def command(*arguments):
     done = CliRunner().invoke(build_app(), list(map(str, arguments)), catch_exceptions=False)
     assert done.exit_code == 0, done.output

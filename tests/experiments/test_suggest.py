@@ -16,6 +16,8 @@ from mmm.errors import InputError
 from mmm.experiments.suggest.decision import Decision
 from mmm.experiments.suggest.information import possible_results
 from mmm.pipeline import fit as fit_dataset
+from mmm.results import Run
+from mmm.results.trust import ChannelTrust, Trust
 from tests.small_markets import fit, market
 
 _CHANNELS = ["tv", "search", "radio", "steady"]
@@ -55,7 +57,7 @@ def test_the_value_of_a_normal_experiment_has_a_closed_form(error):
     # Grouping the results loses about 3%, and the draws are a sample.
     assert 0.93 * expected < decision.value_of(results) < 1.02 * expected
     assert results.narrowing(gain) == pytest.approx(1 - error * spread, abs=0.04)
-    assert decision.value_of_certainty() == pytest.approx(gain.clip(0).mean() - gain.mean())
+    assert decision.gain_if_certain == pytest.approx(gain.clip(0).mean())
 
 
 def test_the_best_split_equals_brute_force_on_bumpy_curves():
@@ -66,24 +68,49 @@ def test_the_best_split_equals_brute_force_on_bumpy_curves():
     assert Decision(curves, steps_freed=6).gain_today == pytest.approx(best)
 
 
-def test_the_decision_is_the_allocators(small_run):
-    # The allocator plans on the mean draw rescaled to the median; one draw has no such gap.
-    one_draw = replace(small_run.consensus, model=small_run.model.take(np.zeros(50, int)))
-    certain = replace(small_run, consensus=one_draw)
-    found, plan = mmm.suggest_test(certain), mmm.allocate(certain, dates="next 52")
-    # The forecast runs on past the plan, to count its carryover.
-    gain = mmm.forecast(certain, plan, dates="next 78").change.value
-    assert found.gain_without_test == pytest.approx(gain, rel=0.02)
+@pytest.fixture
+def trusted(monkeypatch):
+    """Gives a run's channels a credence, and has its plans hold some."""
+
+    def trusting(run, credence=1.0, held=()):
+        channels = {
+            name: ChannelTrust("low" if name in held else "high", "", credence) for name in run.dataset.paid
+        }
+        monkeypatch.setattr(Run, "trust", Trust((), channels))
+        return replace(run)
+
+    return trusting
+
+
+@pytest.mark.parametrize("credence", [1.0, 0.6])
+def test_the_decision_is_the_default_plans(small_run, trusted, credence):
+    run, bounds = trusted(small_run, credence), (0.8, 1.2)
+    found, plan = mmm.suggest_test(run, bounds=bounds), mmm.allocate(run, dates="next 52", bounds=bounds)
+    # The plan maximises a little less than it states: it holds some back for untried spend.
+    assert 0.75 * plan.summary.gain.value < found.gain_without_test < 1.02 * plan.summary.gain.value
     assert found.budget == pytest.approx(plan.channels["spend"].sum())
+
+
+def test_a_model_without_doubt_needs_a_test_only_if_it_may_be_wrong(small_run, trusted):
+    one_draw = replace(small_run.consensus, model=small_run.model.take(np.zeros(200, int)))
+    certain = replace(small_run, consensus=one_draw)
+    found = mmm.suggest_test(trusted(certain))
     assert not found.tests["gain"].any()
     assert found.verdict.startswith("No test would change")
+    assert mmm.suggest_test(trusted(certain, 0.4)).tests["gain"][0] > 0
+
+
+def test_a_test_moves_no_money_to_channels_that_the_plan_holds(run, trusted):
+    found = mmm.suggest_test(trusted(run, held=_CHANNELS[1:]))
+    gains = found.by_channel.set_index("channel")["gain"]
+    assert found.gain_without_test == 0 and gains["tv"] == 0 < gains["steady"]
 
 
 def test_it_picks_the_channel_that_the_data_cannot_measure(suggestions):
     best = suggestions.by_channel
     assert best["channel"][0] == "steady"
     assert best["gain"][0] > 3 * best["gain"][1]
-    assert suggestions.tests["gain"].is_monotonic_decreasing
+    assert suggestions.tests.query("pays")["gain"].is_monotonic_decreasing
     assert best["gain"][0] < suggestions.value_of_certainty
     assert len(suggestions.tests) == 4 * 3 * 2
 

@@ -1,5 +1,6 @@
 """`design_test`."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
@@ -13,12 +14,14 @@ from mmm.experiments.design.layout import DesignLayout
 from mmm.experiments.design.options import Menu, Option
 from mmm.experiments.design.outlook import Outlook, recent_spend
 from mmm.experiments.design.result import GeoDesign
+from mmm.experiments.design.sizing import long_lengths, size_finding, widened
 from mmm.experiments.regions import LONGEST_TEST, Regions, read_regions
 from mmm.inputs import TableSource
 from mmm.planning.dates import PERIODS_A_YEAR
 from mmm.results import Run, RunSource, load
 
 _FURTHEST_DAYS = 730
+_WORTHWHILE_POWER = 0.1  # what a larger test must add
 
 
 def design_test(
@@ -42,7 +45,20 @@ def design_test(
     )
     menu = Menu(config, layout, calendar, first, planned, outlook)
     with threadpool_limits(1):
-        options = menu.options()
+        usual = _designed(menu)
+        if usual.chosen.power >= POWER or config.test.end or not menu.has_belief:
+            return usual
+        config, layout = widened(config, layout)
+        large = _designed(
+            replace(menu, config=config, layout=layout, further_lengths=long_lengths(calendar, layout))
+        )
+    if large.chosen.power < min(POWER, usual.chosen.power + _WORTHWHILE_POWER):
+        return usual
+    return replace(large, notes=(size_finding(usual.chosen.power, "design.lengths"),))
+
+
+def _designed(menu: Menu) -> GeoDesign:
+    options = menu.options()
     return GeoDesign(menu, _chosen(options), options)
 
 

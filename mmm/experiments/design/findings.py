@@ -7,8 +7,8 @@ import numpy as np
 from mmm.dataset import Finding
 from mmm.experiments.comparison.comparison import POWER
 from mmm.experiments.design.options import Menu, Option
-from mmm.experiments.wording import change_in_words, markets_in_words
-from mmm.formatting import amount, counted, percent, ratio, whole_percent
+from mmm.experiments.wording import chance_in_words, change_in_words, markets_in_words
+from mmm.formatting import amount, counted, percent, ratio
 
 _UNLIKE = 2.0
 
@@ -25,11 +25,6 @@ def design_verdict(menu: Menu, option: Option) -> str:
     )
 
 
-def chance_in_words(power: float) -> str:
-    shown = "over 99%" if power > 0.99 else whole_percent(power)
-    return f"{'an' if shown.startswith(('o', '8', '11', '18')) else 'a'} {shown} chance"
-
-
 def belief_in_words(menu: Menu, option: Option) -> str:
     if menu.outlook:
         return f"the effect that the model expects (about {percent(option.lift / option.target)})"
@@ -39,14 +34,14 @@ def belief_in_words(menu: Menu, option: Option) -> str:
 
 
 def design_findings(menu: Menu, option: Option) -> Iterator[Finding]:
-    layout, config, period = menu.layout, menu.config, menu.calendar.period_name
+    layout, period = menu.layout, menu.calendar.period_name
     if option.power < POWER:
         message = (
             f"No test within the limits has {chance_in_words(POWER)} of a clear result. Allow a larger "
             "design.share, longer design.lengths, or a design.budget for adding spend."
         )
         yield Finding("review", "Power", message)
-    if not (menu.outlook or config.design.roi or config.test.effect):
+    if not menu.has_belief:
         message = "Nothing says what effect to expect. Give a run, design.roi or test.effect."
         yield Finding("note", "Expected effect", message)
     if layout.past.sum() < 2 * option.span.measured_periods:

@@ -34,8 +34,10 @@ class DesignLayout:
     must: Mask
     may: Mask
     past: Mask
-    limits: Floats
-    """(2, markets): the part of the allowed share, and of the allowed number, that each market takes."""
+    shares: Floats
+    """(markets,): of the target."""
+    most_share: float
+    most_markets: int
     findings: tuple[Finding, ...]
     _candidates: dict[int, CandidateGroups] = field(default_factory=dict)
     _precisions: dict[tuple[bytes, int], "Precision"] = field(default_factory=dict)
@@ -89,7 +91,6 @@ class DesignLayout:
                 f"{percent(shares[must].sum())} of the target, which is over design.share or "
                 "design.most_markets. Raise it, or include fewer."
             )
-        limits = np.array([shares / share, np.full(len(shares), 1 / most)])
         return cls(
             regions,
             regions.adjusted(test.adjust_for, usable, past),
@@ -97,14 +98,11 @@ class DesignLayout:
             must,
             may,
             past,
-            limits,
+            shares,
+            float(share),
+            most,
             tuple(findings),
         )
-
-    @property
-    def shares(self) -> Floats:
-        """(markets,): of the target."""
-        return self.limits[0] / self.limits[0].sum()
 
     @property
     def unseen(self) -> int:
@@ -126,7 +124,8 @@ class DesignLayout:
             self._candidates[length] = CandidateGroups.build(
                 sales, rows, frequency, length, self.must[usable], self.may[usable]
             )
-        limits = self.limits if costs is None else np.vstack([self.limits, costs])
+        uses = [self.shares / self.most_share, np.full(len(usable), 1 / self.most_markets)]
+        limits = np.array(uses if costs is None else [*uses, costs])
         if (best := self._candidates[length].best(limits[:, usable])) is None:
             return None
         group = np.zeros_like(usable)

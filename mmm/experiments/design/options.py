@@ -1,6 +1,6 @@
 """The tests that fit the limits: for each length and change of spend, its markets, dates, power and cost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
@@ -72,6 +72,13 @@ class Menu:
     planned: Floats | None
     """(markets, rows): the channel's spend."""
     outlook: Outlook | None
+    further_lengths: Sequence[int] = ()
+    """To consider beside the usual ones."""
+
+    @property
+    def has_belief(self) -> bool:
+        """Whether anything says what effect to expect."""
+        return bool(self.outlook or self.config.design.roi or self.config.test.effect)
 
     @cached_property
     def spans(self) -> list[Span]:
@@ -162,7 +169,7 @@ class Menu:
                 )
             return stated
         shortest, *others = _LENGTHS[calendar.frequency]
-        return [shortest, *(length for length in others if 2 * length <= past)]
+        return sorted({shortest, *(each for each in others if 2 * each <= past), *self.further_lengths})
 
     @property
     def _usual_length(self) -> int:

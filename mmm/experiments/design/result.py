@@ -22,6 +22,7 @@ class GeoDesign(Briefed):
     menu: Menu
     chosen: Option
     considered: list[Option]
+    notes: tuple[Finding, ...] = ()
 
     @property
     def tested(self) -> list[str]:
@@ -61,7 +62,7 @@ class GeoDesign(Briefed):
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         layout, outlook = self.menu.layout, self.menu.outlook
-        own = design_findings(self.menu, self.chosen)
+        own = (*self.notes, *design_findings(self.menu, self.chosen))
         return (*own, *(outlook.findings if outlook else ()), *layout.findings, *layout.regions.findings)
 
     def tables(self) -> dict[str, pd.DataFrame]:

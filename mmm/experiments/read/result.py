@@ -19,6 +19,8 @@ from mmm.formatting import amount, percent, ratio, span
 from mmm.results.brief import Brief, Briefed, Column
 from mmm.results.estimate import Estimate
 
+_MARKET_SPREAD = 0.3  # the SD of the log of a channel's return between markets
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Reading(Measurement, Briefed):
@@ -102,12 +104,19 @@ class Reading(Measurement, Briefed):
             "start": span.start,
             "end": span.end,
             "lift": self.lift.value,
-            "standard_error": self.standard_error,
+            "standard_error": self.standard_error if panel else self._national_error,
             "cooldown": span.cooldown,
         }
         row |= {"spend": money.amount} if money.amount else {}
         row |= {"markets": "+".join(self.regions.names(self.tested))} if panel else {"share": money.share}
         return pd.DataFrame([row | {"added" if money.change > 0 else "withheld": abs(money.change)}])
+
+    @property
+    def _national_error(self) -> float:
+        """A national model takes the tested markets' return for everyone's, and a few may be untypical."""
+        shares = self.regions.shares(slice(self.span.measured.start))
+        unlike = np.linalg.norm(shares * self.tested / shares[self.tested].sum() - shares)
+        return float(np.hypot(self.standard_error, _MARKET_SPREAD * unlike * self.effect))
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table, by its file's stem."""

@@ -5,14 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from mmm.arrays import Floats
+from mmm.arrays import Floats, Mask
 from mmm.experiments.suggest.information import Results
-from mmm.model import Model
-from mmm.planning.allocation.effects import Effects
-from mmm.planning.allocation.interpolation import Curves
-from mmm.planning.schedule import Schedule
-
-_STEPS_IN_THE_BUDGET = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,28 +20,15 @@ class Decision:
     """For each paid channel (draws, levels): the response gained at each level of spend, from its lowest."""
     steps_freed: int
     """With every channel at its lowest level, the steps that are left to hand out."""
-    moves: tuple[Floats, ...] = ()
-    """For each paid channel (levels,): each level's spend, less today's."""
+    todays: tuple[int, ...] = ()
+    """For each paid channel: the level that is today's spend."""
 
-    @classmethod
-    def build(cls, model: Model, schedule: Schedule, rows: slice, bounds: tuple[float, float]) -> "Decision":
-        """A channel keeps its pattern over periods and markets."""
-        by_cell = schedule.spend[..., rows].reshape(-1, rows.stop - rows.start)
-        today, (least, most) = by_cell.sum(axis=1), bounds
-        effects = Effects(model, model, schedule, rows, by_cell / np.where(today > 0, today, 1.0)[:, None])
-        curves = Curves.build(effects, least * today, most * today)
-        unmoved, step = curves.draws(today[:, None]), today.sum() / _STEPS_IN_THE_BUDGET
-        channels = np.arange(len(today)) % len(model.dataset.paid)
-        gains, moves, freed = [], [], 0
-        for channel in range(len(model.dataset.paid)):
-            own = today * (channels == channel)
-            down, up = int((1 - least) * own.sum() / step), int((most - 1) * own.sum() / step)
-            up = min(up, _STEPS_IN_THE_BUDGET)
-            moves.append(step * np.arange(-down, up + 1))
-            plans = today[:, None] + np.outer(own / (own.sum() or 1.0), moves[-1])
-            gains.append((curves.draws(plans) - unmoved).T)
-            freed += down
-        return cls(gains, freed, tuple(moves))
+    def holding(self, held: Mask) -> "Decision":
+        """With some paid channels kept at today's spend."""
+        free = np.flatnonzero(~held)
+        todays = tuple(self.todays[channel] for channel in free)
+        unmoved = np.zeros((len(self.gains[0]), 1))
+        return Decision([unmoved, *(self.gains[channel] for channel in free)], sum(todays), (0, *todays))
 
     @cached_property
     def gain_today(self) -> float:
@@ -59,9 +40,10 @@ class Decision:
         after = self._best([results.beliefs @ gains for gains in self.gains])
         return float(results.chances @ after - self.gain_today)
 
-    def value_of_certainty(self) -> float:
-        """The same, for learning which draw is true."""
-        return float(self._best(self.gains).mean() - self.gain_today)
+    @property
+    def gain_if_certain(self) -> float:
+        """What the best plan should add, were it known which draw is true."""
+        return float(self._best(self.gains).mean())
 
     def _best(self, curves: list[Floats]) -> Floats:
         """(beliefs,): the best plan's gain, for each channel's curves (beliefs, levels).

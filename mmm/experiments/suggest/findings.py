@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from mmm.dataset import Finding
-from mmm.experiments.wording import markets_in_words
+from mmm.experiments.wording import chance_in_words, markets_in_words
 from mmm.formatting import amount, counted, listed, percent
 from mmm.results import Run
 
@@ -97,7 +97,8 @@ def _precision(best: pd.Series, error: float | None, is_regional: bool) -> Findi
         source = f"the stated {percent(error)} of the held-out target"
     message = (
         f"Expect a lift of {amount(best['expected_lift'])} with a standard error of "
-        f"{amount(best['standard_error'])}, which is {source}. That should cut the doubt about "
+        f"{amount(best['standard_error'])}, which is {source}. It has {chance_in_words(best['power'])} of a "
+        "clear result, and should cut the doubt about "
         f"{best['channel']}'s effect by {percent(best['narrowing'])}."
     )
     if best["narrowing"] < _TOO_NOISY:

@@ -9,6 +9,7 @@ from mmm.config.geo_test import MOST_DRIVERS, ExperimentConfig, GeoTestConfig, G
 from mmm.errors import InputError
 from mmm.experiments.comparison.drivers import most_drivers
 from mmm.experiments.design.layout import DesignLayout, Precision
+from mmm.experiments.design.sizing import widened
 from mmm.experiments.regions import Regions, read_regions
 from mmm.inputs import TableSource
 from mmm.results import Run
@@ -60,10 +61,16 @@ class Regional:
         """The standard error of a lift that is measured over so many days, as a share of the target."""
         return self.precision.error(self.layout.regions.calendar.periods_in(days))
 
+    def widened(self, days: float) -> "Regional":
+        return self._within(*widened(self.config, self.layout), days)
+
     @classmethod
     def _chosen(cls, config: GeoTestConfig, regions: Regions, days: float) -> "Regional":
-        layout = DesignLayout.of(regions, config, regions.known.stop)
-        if (group := layout.choose(length := regions.calendar.periods_in(days))) is None:
+        return cls._within(config, DesignLayout.of(regions, config, regions.known.stop), days)
+
+    @classmethod
+    def _within(cls, config: GeoTestConfig, layout: DesignLayout, days: float) -> "Regional":
+        if (group := layout.choose(length := layout.regions.calendar.periods_in(days))) is None:
             raise InputError(
                 "regions: no market can be tested within its limits. Raise design.share, or spare fewer."
             )

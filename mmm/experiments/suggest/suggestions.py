@@ -1,8 +1,9 @@
 """`suggest_test`, and its result."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,15 @@ from mmm.config import load_settings
 from mmm.config.geo_test import DesignConfig, GeoTestConfig, GeoTestSource
 from mmm.dataset import Dataset, Finding
 from mmm.errors import InputError, refuse, suggest
-from mmm.experiments.suggest.decision import Decision
+from mmm.experiments.comparison.comparison import POWER
+from mmm.experiments.design.options import power_of
+from mmm.experiments.design.sizing import long_lengths, size_finding
 from mmm.experiments.suggest.designs import COOLDOWN_DAYS, Holdout, Setting
 from mmm.experiments.suggest.findings import PAYBACK_YEARS, suggestion_findings, suggestion_verdict
 from mmm.experiments.suggest.information import possible_results
 from mmm.experiments.suggest.regional import Regional
-from mmm.formatting import amount, percent
+from mmm.experiments.suggest.stakes import Stakes
+from mmm.formatting import amount, percent, whole_percent
 from mmm.inputs import TableSource
 from mmm.model import CONSENSUS
 from mmm.planning.allocation.scenario import Scenario
@@ -33,6 +37,7 @@ _MOST_DESIGNS_A_CHANNEL = 50
 _WIDEST_BOUND = 10
 # A gain below this share of media's yearly effect is sampling noise. Such tests rank by what they teach.
 _NEGLIGIBLE = 1e-4
+_WORTHWHILE_GAIN = 1.1  # of the usual test's: what a larger one must bring
 
 
 def suggest_test(
@@ -55,7 +60,8 @@ def suggest_test(
     Args:
         run: A run, or its folder.
         model: Only `consensus` has the doubt that a test could reduce.
-        lengths: The lengths to consider, in the data's periods. By default about 4, 8 and 12 weeks.
+        lengths: The lengths to consider, in the data's periods. By default about 4, 8 and 12 weeks;
+            up to 26 for a regional test that needs it.
         withheld: The shares of a channel's spend to consider switching off. By default half, and all.
         share: The part of the market that is held out, as in a geo experiment.
         error: That experiment's standard error, as a share of the held-out part's target while it is
@@ -69,6 +75,7 @@ def suggest_test(
     """
     loaded = _with_consensus(load(run), model)
     dataset = loaded.dataset
+    may_lengthen = lengths is None
     lengths = _LENGTHS[dataset.calendar.frequency] if lengths is None else lengths
     withheld = _WITHHELD if withheld is None else withheld
     markets = [markets] if isinstance(markets, str) else markets
@@ -86,28 +93,46 @@ def suggest_test(
     if regions is not None and (markets or share != 1 or error):
         raise InputError("regions settles the markets, share and error. Leave those out, or set its limits.")
     blackout = load_settings({"blackout": tuple(blackout)}, DesignConfig).blackout
-    with threadpool_limits(1):
-        days = float(np.median(lengths)) * dataset.calendar.period_days + COOLDOWN_DAYS
-        regional = (
-            None if markets or share != 1 or error else Regional.of(loaded, regions, regional_data, days)
-        )
+
+    def days_of(lengths: Sequence[int]) -> float:
+        return float(np.median(lengths)) * dataset.calendar.period_days + COOLDOWN_DAYS
+
+    def suggested(regional: Regional | None, lengths: Sequence[int]) -> Suggestions:
+        named, part = markets, share
         if regional:
-            blackout += regional.config.design.blackout
             is_modelled = set(regional.markets) <= set(dataset.markets)
-            markets, share = (regional.markets, 1.0) if is_modelled else ((), regional.share)
-        tested = np.flatnonzero(
-            np.isin(dataset.markets, markets or dataset.markets) & schedule.present[:, first]
-        )
+            named, part = (regional.markets, 1.0) if is_modelled else ((), regional.share)
+        tested = np.isin(dataset.markets, named or dataset.markets) & schedule.present[:, first]
         precision = regional.error if regional else (lambda _: error) if error else None
-        barred = blacked_out(schedule.calendar, blackout)
-        setting = Setting(loaded.model, schedule, year, tested, share, precision, barred)
+        barred = blacked_out(
+            schedule.calendar, [*blackout, *(regional.config.design.blackout if regional else ())]
+        )
+        setting = Setting(loaded.model, schedule, year, np.flatnonzero(tested), part, precision, barred)
         designs = _affordable(list(setting.holdouts(sorted(set(lengths)), sorted(set(withheld)))), max_cost)
-        decision = Decision.build(loaded.model, schedule, year, bounds)
-        tests, certainty = _ranked(loaded, setting, designs, decision), decision.value_of_certainty()
-    budget = float(schedule.spend[..., year].sum())
-    return Suggestions(
-        loaded, tests, budget, decision.gain_today, certainty, bounds, share, error, tuple(markets), regional
-    )
+        tests = _ranked(loaded, setting, designs, stakes)
+        return Suggestions(loaded, tests, *worth, bounds, part, error, tuple(named), regional)
+
+    with threadpool_limits(1):
+        is_stated = markets or share != 1 or error
+        regional = None if is_stated else Regional.of(loaded, regions, regional_data, days_of(lengths))
+        stakes = Stakes.build(loaded, schedule, year, bounds)
+        worth = float(schedule.spend[..., year].sum()), stakes.gain_today, stakes.value_of_certainty
+        usual = suggested(regional, lengths)
+        if not regional or (best := usual.tests.iloc[0])["power"] >= POWER:
+            return usual
+        longer = [*lengths, *(long_lengths(dataset.calendar, regional.layout) if may_lengthen else ())]
+        larger = [suggested(regional, longer)] if may_lengthen else []
+        with suppress(InputError):  # over max_cost
+            larger.append(suggested(regional.widened(days_of(longer)), longer))
+    chosen = reduce(_better, larger, usual)
+    return chosen if chosen is usual else replace(chosen, notes=(size_finding(best["power"], "--length"),))
+
+
+def _better(smaller: "Suggestions", larger: "Suggestions") -> "Suggestions":
+    """The larger only if the smaller can't see its effect, and the larger is worth its cost."""
+    old, new = smaller.tests.iloc[0], larger.tests.iloc[0]
+    is_worth_it = new["pays"] and (not old["pays"] or new["gain"] > _WORTHWHILE_GAIN * old["gain"])
+    return larger if old["power"] < POWER and is_worth_it else smaller
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -120,7 +145,7 @@ class Suggestions(Briefed):
     budget: float
     """The coming year's, taken to repeat the last."""
     gain_without_test: float
-    """What the best split of it should add on what is known today."""
+    """What the default plan counts on adding, on what is known today."""
     value_of_certainty: float
     """What knowing every curve exactly would add to that: the most that any testing can be worth."""
     bounds: tuple[float, float]
@@ -129,6 +154,7 @@ class Suggestions(Briefed):
     markets: tuple[str, ...]
     regional: Regional | None
     """Where the markets and the error come from regional data."""
+    notes: tuple[Finding, ...] = ()
 
     @property
     def geo_test(self) -> GeoTestConfig | None:
@@ -151,7 +177,7 @@ class Suggestions(Briefed):
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         own = suggestion_findings(self.run, self.tests, self.error, self.regional is not None)
-        return (*model_findings(self.run), *own)
+        return (*model_findings(self.run), *self.notes, *own)
 
     @property
     def verdict(self) -> str:
@@ -172,6 +198,7 @@ class Suggestions(Briefed):
             Column(f"{period.title()}s", tests["periods"], "{:d}".format),
             Column("Withheld", tests["withheld"], percent),
             Column("Given up", tests["given_up"], amount),
+            Column("Power", tests["power"], whole_percent),
             Column("Doubt removed", tests["narrowing"], percent),
             Column("Gain a year", tests["gain"], amount),
         ]
@@ -238,7 +265,7 @@ def _affordable(designs: list[Holdout], max_cost: float | None) -> list[Holdout]
     )
 
 
-def _ranked(run: Run, setting: Setting, designs: list[Holdout], decision: Decision) -> pd.DataFrame:
+def _ranked(run: Run, setting: Setting, designs: list[Holdout], stakes: Stakes) -> pd.DataFrame:
     calendar, contributions = setting.schedule.calendar, run.model.window_totals.sum(axis=1)
     marginal = (run.channels["marginal_roi"] * run.channels["spend_share"]).sum()
     yearly_spend = setting.schedule.spend[..., setting.year].sum()
@@ -246,7 +273,7 @@ def _ranked(run: Run, setting: Setting, designs: list[Holdout], decision: Decisi
     rows = []
     for design in designs:
         results = possible_results(design.expected.lifts, design.error)
-        gain = decision.value_of(results)
+        gain = stakes.value_of(design)
         # Withheld money isn't lost. But spent on top of the usual plan, its return falls from the marginal,
         # and a test can't count on earning more than it gives up: a plan could do that without one.
         earned_elsewhere = marginal * yearly_spend * np.log1p(design.spend / yearly_spend)
@@ -262,6 +289,7 @@ def _ranked(run: Run, setting: Setting, designs: list[Holdout], decision: Decisi
                 "spend": design.spend,
                 "expected_lift": design.expected.lift,
                 "standard_error": design.error,
+                "power": power_of(design.expected.lifts, design.error).mean(),
                 "gain": gain if gain > negligible else 0.0,
                 "narrowing": results.narrowing(contributions[:, design.channel]),
                 "given_up": design.expected.whole,

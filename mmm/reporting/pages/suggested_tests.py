@@ -3,7 +3,7 @@
 import pandas as pd
 
 from mmm.experiments.suggest.suggestions import Suggestions
-from mmm.formatting import amount, listed, percent
+from mmm.formatting import amount, listed, percent, whole_percent
 from mmm.reporting.charts import Series, bars
 from mmm.reporting.pages.about import about
 from mmm.reporting.pages.blocks import Block, Bullets, Details, Findings, KeyFigure, KeyFigures, Lead, Row
@@ -65,6 +65,7 @@ def _tests(tests: pd.DataFrame, terms: Terms, title: str) -> Table:
         Column("Spend freed", tests["spend"], amount),
         Column("Expected lift", tests["expected_lift"], amount),
         Column("Standard error", tests["standard_error"], amount),
+        Column("Power", tests["power"], whole_percent),
         Column("Doubt removed", tests["narrowing"].round(3), percent),
         Column("Net cost", tests["net_cost"], amount),
         Column("Gain a year", tests["gain"], amount),
@@ -93,11 +94,12 @@ def _method(suggestions: Suggestions, terms: Terms) -> Bullets:
     return Bullets(
         {
             "The decision": f"Split a year's {amount(suggestions.budget)} between the channels, each within "
-            f"{least:g} to {most:g} times today's spend. On what is known now, the best split should add "
-            f"{amount(suggestions.gain_without_test)}.",
+            f"{least:g} to {most:g} times today's spend. On what is known now, the default plan counts "
+            f"on adding {amount(suggestions.gain_without_test)}.",
             "A test's gain": "For each result that it might give, "
             "the consensus is updated and the budget split "
-            "again. The gain is what those plans add, on average, to the plan made without it. A test that "
+            "again, as cautiously as `mmm allocate` does. The gain is what those plans add, on average, to "
+            "the plan made without it. A test that "
             "can't change the plan is worth nothing here, however much it teaches.",
             "Timing": "Spend is taken to repeat last year's. "
             "A test starts when the channel is next well on air, clear of sales peaks and blackout dates, "
