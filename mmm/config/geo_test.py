@@ -73,7 +73,7 @@ class DesignConfig(ConfigSection):
     spare: Labels = ()
     """Markets that must not be. They stay controls."""
     share: Annotated[float, Field(gt=0, lt=1)] = 0.3
-    """The largest share of the target that the tested markets may have."""
+    """The most of the target that the tested markets may have. Left out, a weak test may take half."""
     most_markets: Annotated[int, Field(ge=1)] | None = None
     """The most markets to test. By default, a third of them, or up to half if that leaves 20 controls."""
     lengths: Annotated[
@@ -81,7 +81,7 @@ class DesignConfig(ConfigSection):
         BeforeValidator(one_or_several),
         Field(max_length=MOST_LENGTHS),
     ] = ()
-    """The lengths to consider, in the data's periods. By default 2, 4, 6 and 8 weeks."""
+    """The lengths to consider, in the data's periods. By default 2 to 8 weeks; up to 26 for a weak test."""
     blackout: tuple[Date | DateSpan, ...] = ()
     """Dates, or pairs of dates, that neither the test nor its cooldown may touch."""
     budget: Positive | None = None
