@@ -20,8 +20,9 @@ from mmm.output import check_folder, csv_text, is_whole
 from mmm.parallel import parallel_map
 from mmm.pipeline import fit
 from mmm.progress import Progress, silent
+from mmm.reporting.pages.model_comparison import save_comparison
 from mmm.results import PARETO, Run
-from mmm.saving import run_files, save_comparison, save_run
+from mmm.saving import run_files, save_run
 from mmm.version import __version__
 
 _RECORD = "batch.json"

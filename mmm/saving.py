@@ -1,7 +1,6 @@
 """A run's folder."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from mmm.config import Config
 from mmm.dataset import Dataset
@@ -12,9 +11,6 @@ from mmm.results.input_paths import relative_paths
 from mmm.results.validated import VALIDATION_FILE, validation_text
 
 _REPORT = "report.html"
-
-if TYPE_CHECKING:
-    from mmm.model_comparison.comparing import ModelComparison
 
 
 def save_run(run: Run, folder: str | Path, extra: Files | None = None) -> Path | None:
@@ -30,13 +26,6 @@ def save_run(run: Run, folder: str | Path, extra: Files | None = None) -> Path |
 def restate_trust(run: Run, folder: Path) -> None:
     """Rewrite the files of a saved run that give its verdict on trust."""
     revise_files(folder, "run", {**csv_files({"channels": run.channels}), _REPORT: Report(run).html()})
-
-
-def save_comparison(comparison: "ModelComparison", folder: str | Path) -> Path | None:
-    from mmm.reporting.pages.model_comparison import models_page
-
-    files = csv_files(comparison.tables()) | {"models.html": models_page(comparison).html()}
-    return write_files(folder, "compare-models", files)
 
 
 def run_files(config: Config, dataset: Dataset) -> list[str]:

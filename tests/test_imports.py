@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from importlinter.cli import lint_imports
 
 PROJECT = Path(__file__).resolve().parents[1]
@@ -27,6 +28,12 @@ def test_the_list_of_commands_loads_nothing_heavy():
     loaded = _loaded_by("from mmm.cli.app import build_app; build_app()")
     assert "mmm.cli.run" in loaded
     assert not loaded & {"numpy", "pandas", "numba", "pydantic", "scipy", "joblib"}
+
+
+@pytest.mark.parametrize("page", ["explanation", "model_comparison"])
+def test_the_quick_answers_load_neither_the_readers_nor_the_report(page):
+    loaded = _loaded_by(f"import mmm.reporting.pages.{page}")
+    assert not loaded & {"mmm.inputs", "mmm.reporting.pages.run", "scipy"}
 
 
 def test_a_first_run_in_a_script_without_a_main_guard_leaves_the_process_as_it_was(tmp_path):

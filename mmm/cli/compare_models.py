@@ -34,8 +34,8 @@ def command(
     from mmm.cli.writing import folder_of
     from mmm.model_comparison.comparing import compare_models
     from mmm.parallel import compute
+    from mmm.reporting.pages.model_comparison import save_comparison
     from mmm.reporting.terminal import print_written
-    from mmm.saving import save_comparison
 
     with compute(workers, scheduler):
         comparison = compare_models(folders, model=model, backtest=backtest, margin=margin)

@@ -29,8 +29,6 @@ _COPY_OF_THE_SEASON = "swing"  # a block that was fitted to every row
 
 def linear_refit(model: Model, market: int, folds: list[slice]) -> Floats:
     """(the data's rows,): each fold's target, predicted from the rows before it. NaN elsewhere."""
-    from scipy.linalg import cho_solve
-
     dataset, first = model.dataset, model.dataset.window.start
     predicted = np.full(len(dataset.calendar), np.nan)
     rows = np.flatnonzero(dataset.fitted[market, : folds[-1].stop])[-_MOST_ROWS:]
@@ -55,8 +53,8 @@ def linear_refit(model: Model, market: int, folds: list[slice]) -> Floats:
         design(columns, slice(None)),
         _noise(model, market, rows, left - coefficients.mean(axis=0) @ columns),
     )
-    # A fold's past is a leading block, so one factor serves them all.
-    factor = np.linalg.cholesky(whole.T @ whole + noise)
+    # A fold's past is a leading block, so one factor serves them all. scipy's solver is slow to import.
+    whitening = np.linalg.inv(np.linalg.cholesky(whole.T @ whole + noise))
     names = np.array(
         [term.component.removeprefix("baseline_") * (not term.reading and not term.variant) for term in terms]
     )
@@ -70,7 +68,7 @@ def linear_refit(model: Model, market: int, folds: list[slice]) -> Floats:
                 in_window[blocks == COURSE.name], rows[start - 1] - first, rows[start:stop] - first, year
             )
             mean = left[:start].mean()
-            weights = cho_solve((factor[:start, :start], True), left[:start] - mean)
+            weights = whitening[:start, :start] @ (left[:start] - mean) @ whitening[:start, :start]
             between = design(coming, slice(start, stop)).T @ whole[:, :start] + noise[start:stop, :start]
             predicted[rows[start:stop]] = mean + between @ weights + media[:, start:stop].sum(axis=0)
     return predicted

@@ -1,10 +1,12 @@
 """models.html: fitted models side by side."""
 
 from itertools import cycle
+from pathlib import Path
 
 from mmm.formatting import percent, ratio
 from mmm.model_comparison.comparing import ModelComparison
 from mmm.model_comparison.decisions import LIKELY
+from mmm.output import csv_files, write_files
 from mmm.reporting.pages import (
     Block,
     Chart,
@@ -18,12 +20,18 @@ from mmm.reporting.pages import (
     intervals,
     lines,
 )
-from mmm.reporting.pages.run.returns import break_even_rule
+from mmm.reporting.pages.break_even import break_even_rule
 from mmm.reporting.palette import BLUE, CATEGORIES, INK
 from mmm.results.estimate import Estimate
 from mmm.results.lines import CHANNEL
 
 _MOST_DRAWN, _MOST_COLUMNS = 6, 12
+
+
+def save_comparison(comparison: ModelComparison, folder: str | Path) -> Path | None:
+    """Write its tables and page. Returns where earlier ones went, if anywhere."""
+    files = csv_files(comparison.tables()) | {"models.html": models_page(comparison).html()}
+    return write_files(folder, "compare-models", files)
 
 
 def models_page(comparison: ModelComparison) -> Page:

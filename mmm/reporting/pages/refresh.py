@@ -18,8 +18,8 @@ from mmm.reporting.pages import (
     intervals,
 )
 from mmm.reporting.pages.about import about, days_text
+from mmm.reporting.pages.break_even import break_even_rule
 from mmm.reporting.pages.forecast import prediction_columns, predictions
-from mmm.reporting.pages.run.returns import break_even_rule
 from mmm.reporting.palette import BLUE, GREY
 from mmm.results.terms import Terms
 

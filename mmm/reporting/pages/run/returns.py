@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from mmm.formatting import percent, ratio, whole_percent
+from mmm.formatting import percent, whole_percent
 from mmm.reporting.charts.chart import Key
-from mmm.reporting.pages import Block, Chart, Column, Rule, Series, Table, bars, intervals
+from mmm.reporting.pages import Block, Chart, Column, Series, Table, bars, intervals
+from mmm.reporting.pages.break_even import break_even_rule
 from mmm.reporting.pages.run.funding import OVER, UNCLEAR, UNDER
 from mmm.reporting.palette import BLUE, GREEN, GREY, MUTED, RED
 from mmm.results import Run
@@ -131,13 +132,6 @@ def chance(probability: float) -> str:
     if probability > 0.99:
         return ">99%"
     return "<1%" if probability < 0.01 else whole_percent(probability)
-
-
-def break_even_rule(terms: Terms) -> Rule | None:
-    """Without a margin, break-even is unknown. For revenue it is at least 1."""
-    if terms.break_even is not None:
-        return Rule(terms.break_even, f"break-even, {ratio(terms.break_even)}")
-    return None if terms.is_cost else Rule(1.0, "1 back for 1 spent")
 
 
 def _by_channel(title: str, table: pd.DataFrame, series: list[Series], terms: Terms, note: str) -> Chart:
