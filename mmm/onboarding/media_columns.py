@@ -43,7 +43,7 @@ def find_spend(history: History, headers: dict[str, Header], has_other_spend: bo
     found.sure += marked
     for name in named:
         header = amounts[name]
-        if any(_restates(header, amounts[other]) for other in marked):
+        if any(header.restates(amounts[other]) for other in marked):
             found.doubtful[name] = "is another measure of a paid channel"
         elif header.has(vocabulary.MESSAGES) and (
             marked or has_other_spend or _is_whole(history.columns[name])
@@ -110,13 +110,6 @@ def is_organic(history: History, name: str, header: Header) -> bool:
         and _is_amount(history, name, header)
         and (history.columns[name].min() >= 0)
     )
-
-
-def _restates(header: Header, spend: Header) -> bool:
-    """The same channel, perhaps with a word that names no part of one: `tv_lift` beside `tv_spend`."""
-    more = set(header.stem) - set(spend.stem)
-    is_wordier = bool(spend.stem) and set(spend.stem) < set(header.stem) and more <= set(header.unknown_words)
-    return header.is_same_channel(spend) or is_wordier
 
 
 def _is_amount(history: History, name: str, header: Header) -> bool:

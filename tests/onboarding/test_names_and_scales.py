@@ -179,3 +179,32 @@ def test_dates_in_numbers_may_have_decimals_and_a_row_of_units(header, tmp_path)
         "2001-01-01",
         frame.revenue.tolist(),
     )
+
+
+def test_a_budget_stays_out_even_where_its_spend_is_left_out():
+    frame = business()
+    frame = frame.assign(digital_spend=frame.search_spend + frame.social_spend, digital_budget=5e5)
+    assert spend_of(mmm.init(frame), frame) == pytest.approx(frame[SPEND].sum().sum())
+
+
+def test_the_volume_of_an_unknown_paid_channel_is_no_control():
+    frame = business().assign(zorp_spend=900.0)
+    frame["zorp_volume"] = (4e4 * jitter(frame, 0.1)).round()
+    assert mmm.init(frame).left_out["zorp_volume"] == "is another measure of zorp_spend"
+
+
+def test_a_total_that_counts_a_subtotal_twice_doesnt_bring_it_back():
+    frame = business().eval("digital_spend = search_spend + social_spend")
+    frame["spend"] = frame.filter(like="_spend").sum(axis=1)
+    assert spend_of(mmm.init(frame), frame) == pytest.approx(frame[SPEND].sum().sum())
+
+
+def test_the_total_shows_that_half_of_a_fixed_split_is_no_subtotal():
+    frame = business()
+    whole = frame[SPEND].sum(axis=1)
+    frame = frame.assign(
+        tv_spend=0.5 * whole, search_spend=0.3 * whole, social_spend=0.2 * whole, spend=whole
+    )
+    proposal = mmm.init(frame)
+    assert list(proposal.left_out) == ["spend"]
+    assert spend_of(proposal, frame) == pytest.approx(whole.sum())

@@ -51,7 +51,15 @@ def totals(history: History, names: list[str]) -> dict[str, Derivation]:
     """The columns that are the sum of two or more of the others."""
     found: dict[str, Derivation] = {}
     for name in sorted(names, key=lambda name: history.columns[name].sum()):
-        if parts := parts_of(history, name, [other for other in names if other not in found]):
+        rest = [other for other in names if other not in found]
+        if parts := parts_of(history, name, rest) or (found and parts_of(history, name, names)):
+            # With fixed shares of 50, 30 and 20, the first is no subtotal if the whole counts all three.
+            found = {
+                other: how
+                for other, how in found.items()
+                if not {other, *how.sources} <= set(parts)
+                or history.correlation(other, how.sources[0]) < _SAME
+            }
             found[name] = Derivation("is the sum of {}", parts)
     return found
 

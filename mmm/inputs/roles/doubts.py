@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations, filterfalse
+from itertools import combinations, filterfalse, permutations
 from typing import Literal
 
 import numpy as np
@@ -54,6 +54,11 @@ class Doubt:
 def doubts_about_spend(history: History, paid: dict[str, Header]) -> dict[str, Doubt]:
     """The paid columns whose money is in others too. Of two that are equal, the first is kept."""
     found = {name: str(how) for name, how in totals(history, list(paid)).items()}
+    found |= {
+        plan: f"is named like the plan for {actual}"
+        for plan, actual in permutations(paid, 2)
+        if _is_plan(paid[plan], paid[actual])
+    }
     rest = sorted((name for name in paid if name not in found), key=lambda name: paid[name].kind.value)
     for name, how in derivations(history, rest).items():
         # Channels that get fixed shares of one budget move as one, and yet each is money of its own.
@@ -98,14 +103,15 @@ def too_large_for_money(history: History, target: str, columns: dict[str, Header
     }
 
 
+def _is_plan(plan: Header, actual: Header) -> bool:
+    is_planned = plan.has(vocabulary.PLANNED) and not actual.has(vocabulary.PLANNED)
+    return is_planned and set(plan.stem) - vocabulary.PLANNED == set(actual.stem) - {"actual"}
+
+
 def _same_money(history: History, paid: dict[str, Header], first: str, second: str) -> dict[str, str]:
     values = history.columns[first]
     if np.array_equal(values, history.columns[second]) and len(np.unique(values)) > 2:
         return {second: f"repeats {first}"}
-    for plan, actual in ((first, second), (second, first)):
-        is_plan = paid[plan].has(vocabulary.PLANNED) and not paid[actual].has(vocabulary.PLANNED)
-        if is_plan and set(paid[plan].stem) - vocabulary.PLANNED == set(paid[actual].stem) - {"actual"}:
-            return {plan: f"is named like the plan for {actual}"}
     if paid[first].is_same_channel(paid[second]) and history.correlation(first, second) > _IN_STEP:
         is_first_gross = paid[first].has(vocabulary.GROSS) or paid[second].has(vocabulary.NET)
         kept, other = (second, first) if is_first_gross else (first, second)
@@ -211,11 +217,15 @@ def _is_set_from_outside(history: History, name: str, header: Header) -> bool:
 
 def _second_measures(paid: dict[str, Header], drivers: dict[str, Header]) -> Iterator[tuple[str, Doubt]]:
     for name, header in drivers.items():
-        if header.kind not in (Kind.EXPOSURE, Kind.VOLUME) or header.has(vocabulary.ORGANIC):
+        is_measure = header.kind in (Kind.EXPOSURE, Kind.VOLUME)
+        # Only a column of spend shows that an unknown name is a channel's.
+        if not (is_measure or (header.kind is Kind.UNKNOWN and header.has(vocabulary.VOLUME))) or header.has(
+            vocabulary.ORGANIC
+        ):
             continue
         channels = set(header.stem) & (vocabulary.CHANNEL | vocabulary.MESSAGES)
-        same = [other for other, spend in paid.items() if header.is_same_channel(spend)]
+        same = [other for other, spend in paid.items() if header.restates(spend)]
         if related := same or [other for other, spend in paid.items() if channels & set(spend.stem)]:
             yield name, Doubt("Second measure", f"is another measure of {listed(related, 2)}")
-        elif paid and set(header.stem) <= vocabulary.TOTAL:
+        elif paid and is_measure and set(header.stem) <= vocabulary.TOTAL:
             yield name, Doubt("Second measure", "is named like a measure of all the paid channels")

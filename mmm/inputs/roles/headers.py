@@ -111,6 +111,12 @@ class Header:
         slips = (longer[:at] + longer[at + 1 :] for at, letter in enumerate(longer) if letter.isalpha())
         return shorter == longer or (len(shorter) > _SHORT_WORD and shorter in slips)
 
+    def restates(self, spend: "Header") -> bool:
+        """The same channel, perhaps with a word that names no part of one: `tv_lift` beside `tv_spend`."""
+        more = set(self.stem) - set(spend.stem) - vocabulary.VOLUME
+        is_wordier = set() < set(spend.stem) < set(self.stem) and more <= set(self.unknown_words)
+        return is_wordier or self.is_same_channel(spend)
+
     @property
     def short(self) -> str:
         """A name for its channel, such as `paid_search` for "Paid Search Spend (EUR)"."""
