@@ -9,6 +9,7 @@ from mmm.experiments.comparison.comparison import POWER
 from mmm.experiments.design.options import Menu, Option
 from mmm.experiments.wording import chance_in_words, change_in_words, markets_in_words
 from mmm.formatting import amount, counted, percent, ratio
+from mmm.model import interval
 
 _UNLIKE = 2.0
 
@@ -27,7 +28,9 @@ def design_verdict(menu: Menu, option: Option) -> str:
 
 def belief_in_words(menu: Menu, option: Option) -> str:
     if menu.outlook:
-        return f"the effect that the model expects (about {percent(option.lift / option.target)})"
+        # The power is a mean over this range, and can be far from that at its middle.
+        low, high = map(percent, interval(option.lifts / option.target))
+        return f"the effect, which the model puts at {percent(option.lift / option.target)} ({low} to {high})"
     if roi := menu.config.design.roi:
         return f"a return of {ratio(roi)} for each unit of spend"
     return f"an effect of {percent(option.lift / option.target)}"

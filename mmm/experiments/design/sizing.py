@@ -1,5 +1,6 @@
 """How far a test may grow when one of the usual size couldn't see its effect."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from mmm.config.geo_test import GeoTestConfig
@@ -29,11 +30,13 @@ def widened(config: GeoTestConfig, layout: DesignLayout) -> tuple[GeoTestConfig,
 
 
 def long_lengths(calendar: Calendar, layout: DesignLayout) -> list[int]:
-    """In the calendar's periods: those that the layout's past can rehearse in full."""
+    return rehearsable(_LONG_LENGTHS[calendar.frequency], calendar, layout)
+
+
+def rehearsable(lengths: Sequence[int], calendar: Calendar, layout: DesignLayout) -> list[int]:
+    """Of some lengths in the calendar's periods, those that the layout's past can rehearse in full."""
     past_days = layout.past.sum() * layout.regions.calendar.period_days
-    return [
-        each for each in _LONG_LENGTHS[calendar.frequency] if 2 * each * calendar.period_days <= past_days
-    ]
+    return [each for each in lengths if 2 * each * calendar.period_days <= past_days]
 
 
 def size_finding(usual_power: float, lengths_setting: str) -> Finding:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from mmm.dataset import Finding
+from mmm.experiments.comparison.comparison import POWER
 from mmm.experiments.wording import chance_in_words, markets_in_words
 from mmm.formatting import amount, counted, listed, percent
 from mmm.results import Run
@@ -97,11 +98,11 @@ def _precision(best: pd.Series, error: float | None, is_regional: bool) -> Findi
         source = f"the stated {percent(error)} of the held-out target"
     message = (
         f"Expect a lift of {amount(best['expected_lift'])} with a standard error of "
-        f"{amount(best['standard_error'])}, which is {source}. It has {chance_in_words(best['power'])} of a "
-        "clear result, and should cut the doubt about "
+        f"{amount(best['standard_error'])}, which is {source}. Over the model's range of effects, it has "
+        f"{chance_in_words(best['power'])} of a clear result, and should cut the doubt about "
         f"{best['channel']}'s effect by {percent(best['narrowing'])}."
     )
     if best["narrowing"] < _TOO_NOISY:
         remedy = "That is little: consider a longer test, or a geo experiment with a smaller error."
         return Finding("review", "Precision", f"{message} {remedy}")
-    return Finding("note", "Precision", message)
+    return Finding("note" if best["power"] >= POWER else "review", "Precision", message)

@@ -15,7 +15,7 @@ from mmm.dataset import Dataset, Finding
 from mmm.errors import InputError, refuse, suggest
 from mmm.experiments.comparison.comparison import POWER
 from mmm.experiments.design.options import power_of
-from mmm.experiments.design.sizing import long_lengths, size_finding
+from mmm.experiments.design.sizing import long_lengths, rehearsable, size_finding
 from mmm.experiments.suggest.designs import COOLDOWN_DAYS, Holdout, Setting
 from mmm.experiments.suggest.findings import PAYBACK_YEARS, suggestion_findings, suggestion_verdict
 from mmm.experiments.suggest.information import possible_results
@@ -75,7 +75,7 @@ def suggest_test(
     """
     loaded = _with_consensus(load(run), model)
     dataset = loaded.dataset
-    may_lengthen = lengths is None
+    may_resize = lengths is None
     lengths = _LENGTHS[dataset.calendar.frequency] if lengths is None else lengths
     withheld = _WITHHELD if withheld is None else withheld
     markets = [markets] if isinstance(markets, str) else markets
@@ -117,11 +117,13 @@ def suggest_test(
         regional = None if is_stated else Regional.of(loaded, regions, regional_data, days_of(lengths))
         stakes = Stakes.build(loaded, schedule, year, bounds)
         worth = float(schedule.spend[..., year].sum()), stakes.gain_today, stakes.value_of_certainty
+        if regional and may_resize:
+            lengths = rehearsable(lengths, dataset.calendar, regional.layout) or lengths[:1]
         usual = suggested(regional, lengths)
         if not regional or (best := usual.tests.iloc[0])["power"] >= POWER:
             return usual
-        longer = [*lengths, *(long_lengths(dataset.calendar, regional.layout) if may_lengthen else ())]
-        larger = [suggested(regional, longer)] if may_lengthen else []
+        longer = [*lengths, *(long_lengths(dataset.calendar, regional.layout) if may_resize else ())]
+        larger = [suggested(regional, longer)] if may_resize else []
         with suppress(InputError):  # over max_cost
             larger.append(suggested(regional.widened(days_of(longer)), longer))
     chosen = reduce(_better, larger, usual)
