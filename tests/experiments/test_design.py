@@ -77,6 +77,7 @@ def test_a_weak_test_grows_but_only_past_limits_that_nobody_set():
     assert grown.chosen.power > limited.chosen.power + 0.1
     assert 0.3 < grown.options["share"][0] <= 0.5 and "Size" in {each.topic for each in grown.findings}
     assert design(table, {"effect": 0.1}).options["share"].max() <= 0.3
+    assert design(table, {"effect": 0.001}).verdict.startswith("No test within the limits is likely")
 
 
 def test_a_market_may_be_spared_from_those_on_offer():

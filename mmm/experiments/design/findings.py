@@ -12,13 +12,17 @@ from mmm.formatting import amount, counted, percent, ratio
 from mmm.model import interval
 
 _UNLIKE = 2.0
+_LIKELY = 0.5
 
 
 def design_verdict(menu: Menu, option: Option) -> str:
     config, layout, span = menu.config, menu.layout, option.span
     target, where = config.data.target, markets_in_words(layout.regions.names(option.group))
+    lead = "Try"
+    if menu.has_belief and option.power < _LIKELY:
+        lead = "No test within the limits is likely to see the effect. The best is"
     return (
-        f"Try {change_in_words(option.change, config.test.channel)} in {where} "
+        f"{lead} {change_in_words(option.change, config.test.channel)} in {where} "
         f"({percent(layout.shares[option.group].sum())} of {target}), from {span.start} to {span.end}. "
         f"That can detect a change of {percent(option.detectable / option.target)} there, or "
         f"{amount(option.detectable)}. It has {chance_in_words(option.power)} of showing "
@@ -41,7 +45,7 @@ def design_findings(menu: Menu, option: Option) -> Iterator[Finding]:
     if option.power < POWER:
         message = (
             f"No test within the limits has {chance_in_words(POWER)} of a clear result. Allow a larger "
-            "design.share, longer design.lengths, or a design.budget for adding spend."
+            "design.share, a longer test, or a design.budget for adding spend."
         )
         yield Finding("review", "Power", message)
     if not menu.has_belief:
