@@ -48,7 +48,8 @@ def trial(seed: int, arguments: argparse.Namespace) -> dict[str, float]:
     reading = mmm.read_test(design.config, table)
     row = reading.lift_test(panel=is_panel)
     assert row is not None
-    exact = row.assign(lift=true_lift, standard_error=_EXACT * true_lift, spend=true_spend)
+    error = _EXACT * (true_lift or reading.standard_error)
+    exact = row.assign(lift=true_lift, standard_error=error, spend=true_spend)
     after = mmm.refresh(run, modelled(table), lift_tests=row).run
     floor = mmm.refresh(run, modelled(table), lift_tests=exact).run if true_spend else run
     figures = {
