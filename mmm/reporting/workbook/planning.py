@@ -21,6 +21,8 @@ _MULTIPLES = np.r_[0, STEPS]
 _AT_TODAY = _MULTIPLES.tolist().index(1)
 _PERIOD, _MARGIN, _TOTAL_ROW = "$B$4", "$B$5", 8
 _TYPED = {"bg_color": "#fff6d6", "font_color": BLUE, "border": 1, "border_color": "#e6d9a8"}
+_RIGHT: dict[str, Any] = {"align": "right"}
+_ALIGNED: dict[str, dict[str, Any]] = {"Channel": {}, "Note": {"align": "left", "indent": 1}}
 _NO_FIGURE = "-"
 
 
@@ -66,8 +68,9 @@ def write_planner(book: Any, sheet: Any, outlooks: Sequence[Outlook], opening: i
         "Step": "0",
     }
     for place, heading in enumerate(["Channel", *columns]):
-        align = "left" if heading in ("Channel", "Note") else "right"
-        sheet.write_string(_TOTAL_ROW - 2, place, heading, book.add_format(HEADING | {"align": align}))
+        sheet.write_string(
+            _TOTAL_ROW - 2, place, heading, book.add_format(HEADING | _ALIGNED.get(heading, _RIGHT))
+        )
     rows = [_total_cells(first, last, today, terms)]
     rows += [
         _channel_cells(first + place, place, opening * len(today), own, terms)
@@ -79,7 +82,7 @@ def write_planner(book: Any, sheet: Any, outlooks: Sequence[Outlook], opening: i
         for place, ((heading, digits), cell) in enumerate(zip(columns.items(), cells, strict=False), start=1):
             style: dict[str, Any] = {
                 "num_format": digits,
-                "align": "left" if heading == "Note" else "right",
+                **_ALIGNED.get(heading, _RIGHT),
                 **weight,
             }
             style |= _TYPED if index and heading == "Your budget" else {}
