@@ -51,8 +51,8 @@ class ReadingConfig(ConfigSection):
     """A column of years, when the date column holds only the week, month or quarter."""
     month: str | None = None
     """With `year`: a column of months, when the date column holds only the day."""
-    first_date: datetime.date | None = None
-    """The date of period 1, when a column headed day, week, month or quarter only counts 1, 2, 3..."""
+    first_date: datetime.date | Literal["unknown"] | None = None
+    """The date of period 1, or `unknown`, when a column headed day, week, month or quarter only counts."""
     variables: str | None = None
     """In a table with a row for each date and variable: the column that names the variable."""
     values: str | None = None

@@ -50,7 +50,7 @@ def read_inputs(
     earlier: Earlier | None = None,
 ) -> Inputs:
     """As `read_dataset`. With `earlier` data, the table's rows are added to it or put in place of its own."""
-    problems = _holiday_problems(config)
+    problems = _stand_in_problems(config) or _holiday_problems(config)
     stated = read_lift_tests(config, lift_tests)
     try:
         events = read_events(config)
@@ -120,6 +120,20 @@ def _refuse_part(days: Dataset, old: Dataset) -> None:
             "With data.sum_into, a refresh needs the whole table: the same markets, "
             f"from {old.calendar.first_day} on."
         )
+
+
+def _stand_in_problems(config: Config) -> list[str]:
+    """Stand-in dates can't be matched with true ones."""
+    data = config.data
+    sides = (*data.spend_files, *data.controls_files)
+    undated = [file.path.name for file in sides if file.first_date == "unknown"]
+    dated = [file.path.name for file in sides if file.first_date != "unknown"]
+    if data.first_date != "unknown":
+        return [f"{name} has stand-in dates, unlike the main table. Give its first_date." for name in undated]
+    return [
+        f"{name} has true dates, and the main table has stand-ins. Give period 1's date in data.first_date."
+        for name in dated + ["baseline.holidays"] * bool(config.baseline.regions)
+    ]
 
 
 def _holiday_problems(config: Config) -> list[str]:

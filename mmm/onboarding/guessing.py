@@ -19,6 +19,7 @@ from mmm.inputs.roles.doubts import (
 from mmm.inputs.roles.headers import Header, Kind
 from mmm.inputs.roles.history import History
 from mmm.inputs.roles.rivals import rivals_spend
+from mmm.inputs.wording import loose
 from mmm.onboarding.capacity import affordable, grouped, most_channels
 from mmm.onboarding.funnel_columns import find_funnel
 from mmm.onboarding.media_columns import find_exposure, find_reach, find_spend, is_organic
@@ -91,9 +92,11 @@ class Guesser:
         """Roughly, as the same in every market: it only serves to judge the other columns."""
         periods, row = np.unique(self._history.days, return_inverse=True)
         laid: dict[str, Floats] = {}
+        spellings: dict[str, str] = {}
         for file in files:
             period = np.searchsorted(periods, file.days, "right") - 1
-            for name, amounts in file.channels.items():
+            for label, amounts in file.channels.items():
+                name = spellings.setdefault(loose(label), label)
                 sums = np.bincount(period[period >= 0], amounts[period >= 0], len(periods))
                 laid[name] = laid.get(name, 0) + sums[row].astype(float)
                 self._roles.spend[name] = self._roles.spend.get(name, 0) + float(amounts.sum())
@@ -109,7 +112,9 @@ class Guesser:
                     raise InputError(f'{file.table.name}: another file has "{name}" too. Keep it in one.')
                 self._free[name] = file.headers[name]
                 self._history.columns[name] = _latest(file.days, file.numbers(name), self._history.days)
-                if np.isnan(file.numbers(name)).any():
+                if file.days[file.dated].min() > self._history.days.max():
+                    self._leave_out(name, f"starts after the last date of {self._main.table.name}")
+                elif np.isnan(file.numbers(name)).any():
                     self._leave_out(name, "has blank or unreadable cells")
             for name in file.textual:
                 if name != self._rows.market:

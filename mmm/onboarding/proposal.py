@@ -21,6 +21,7 @@ from mmm.inputs.roles import vocabulary
 from mmm.inputs.roles.headers import Header, Kind
 from mmm.inputs.roles.rivals import foreign_names
 from mmm.inputs.roles.scales import Money, unequal_scales
+from mmm.inputs.wording import loose
 from mmm.onboarding.config_text import config_text
 from mmm.onboarding.guessing import TAKEN_NAMES, Guesser, Roles
 from mmm.onboarding.rows import RowsGuess, guess_rows, is_shared, market_numbers
@@ -36,7 +37,7 @@ _CLAIMED = (
 )
 _REMARKS = {
     **dict.fromkeys(("date", "year", "month", "target", "market", "population", "spend_file"), "guessed"),
-    "first_date": "guessed: a stand-in; give the true date before you add holidays or tests",
+    "first_date": "give the date of period 1 if you know it; until then, dates are stand-ins",
     "target_type": "guessed: revenue or conversions",
     "multiply": "guessed: from the headers, to put all money in one unit",
     "variables": "guessed: each row holds one variable",
@@ -108,7 +109,11 @@ def init(
     }
     given = {key for key, value in {"date": date, "target": target, "market": market}.items() if value}
     remarks = {key: remark for key, remark in _REMARKS.items() if key not in given}
-    notes = list(_notes(main, roles, rivals=[] if target else likely_targets(main)[1:]))
+    rivals = [name for file in (main, *tables.controls) for name in likely_targets(file) if name != chosen]
+    notes = list(_notes(main, roles, [] if target else rivals))
+    holders = Counter(loose(label) for file in files for label in file.channels)
+    if joined := [name for name in roles.spend if holders[loose(name)] > 1]:
+        notes.append(f"Added up from several files; rename any that aren't one channel: {listed(joined)}")
     paid = {name: main.headers[name] for name in roles.spend if name in main.headers and name not in stated}
     if strange := [name for name, words in foreign_names(main.headers[chosen], paid).items() if words]:
         notes.append(f"Taken as your own spend; if one is a rival's, move it to controls: {listed(strange)}")

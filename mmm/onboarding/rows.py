@@ -11,6 +11,7 @@ from mmm.inputs.roles.headers import Header, Kind
 from mmm.onboarding.survey import FileSurvey
 
 _MOST_CHANNEL_LABELS = 200
+_MOST_OWN_WORDS = 2
 
 
 @dataclass(frozen=True)
@@ -79,14 +80,17 @@ def channel_column(survey: FileSurvey, market: str | None) -> str | None:
             or name == campaign_column(survey, market)
         ):
             continue
-        known = float(
-            np.mean([Header(label).has(vocabulary.CHANNEL | vocabulary.MESSAGES) for label in labels])
-        )
+        known = float(np.mean([_names_a_channel(Header(label)) for label in labels]))
         is_type = header.has(vocabulary.CAMPAIGN_COLUMN) and header.has({"type"})
         is_named = is_type or (header.has(vocabulary.CHANNEL_COLUMN) and not header.has(vocabulary.MARKET))
         if is_named or known > 0.5:
             scores[name] = (len(labels) > 1, is_named, header.has({"channel"}), known)
     return max(scores, key=scores.__getitem__, default=None)
+
+
+def _names_a_channel(label: Header) -> bool:
+    """A code such as "actions:offsite_conversion.fb_pixel_purchase" only mentions one."""
+    return label.has(vocabulary.CHANNEL | vocabulary.MESSAGES) and len(label.unknown_words) <= _MOST_OWN_WORDS
 
 
 def campaign_column(survey: FileSurvey, market: str | None) -> str | None:
@@ -100,11 +104,22 @@ def amount_column(survey: FileSurvey) -> str | None:
     plain = (
         vocabulary.TOTAL
         | vocabulary.ADVERTISING
-        | {"net", "gross", "actual", "micros", "metrics", "daily", "weekly"}
+        | vocabulary.NET
+        | vocabulary.GROSS
+        | {"actual", "micros", "metrics", "daily", "weekly"}
     )
     spends = [name for name in survey.of_kind(Kind.SPEND) if set(survey.headers[name].stem) <= plain]
-    # A campaign's budget is a cap, and not what it spent.
-    return min(spends, key=lambda name: survey.headers[name].has({"budget"}), default=None)
+    return paid_amount(survey, spends)
+
+
+def paid_amount(survey: FileSurvey, amounts: list[str]) -> str | None:
+    """Net comes before gross. A campaign's budget is a cap, and not what it spent."""
+
+    def doubts(name: str) -> tuple[bool, ...]:
+        has = survey.headers[name].has
+        return has(vocabulary.PLANNED), has(vocabulary.GROSS), not has(vocabulary.NET)
+
+    return min(amounts, key=doubts, default=None)
 
 
 def _label_columns(survey: FileSurvey) -> list[str]:
@@ -123,7 +138,9 @@ def _market_columns(survey: FileSurvey) -> list[str]:
     columns = [
         name
         for name in _label_columns(survey)
-        if (count := len(survey.distinct(name))) > 1 and _cells(survey, name) > 0.6 * count * survey.periods
+        if not survey.headers[name].has(vocabulary.DAY | {"weekday", "dow"})
+        and (count := len(survey.distinct(name))) > 1
+        and _cells(survey, name) > 0.6 * count * survey.periods
     ]
     return sorted(columns, key=lambda name: not survey.headers[name].has(vocabulary.MARKET))
 

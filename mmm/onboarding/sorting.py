@@ -19,7 +19,7 @@ from mmm.inputs.roles.headers import Header, Kind
 from mmm.inputs.wording import loose
 from mmm.onboarding.spend_files import holds_spend
 from mmm.onboarding.survey import FileSurvey, survey
-from mmm.onboarding.target import likely_targets
+from mmm.onboarding.target import has_money_target, likely_targets
 
 Paths = Path | str | Sequence[Path | str] | None
 
@@ -64,10 +64,10 @@ def open_tables(
     )
 
 
-def _like_sales(table: FileSurvey, target: str | None) -> tuple[bool, bool]:
-    """Ad platforms' exports have conversions too, but beside their spend."""
+def _like_sales(table: FileSurvey, target: str | None) -> tuple[bool, ...]:
+    """Ad platforms' exports have conversions too, but beside their spend. Invoices have a total too."""
     has_target = table.table.find(target) if target else likely_targets(table)
-    return bool(has_target), not table.of_kind(Kind.SPEND)
+    return bool(has_target), not table.of_kind(Kind.SPEND), not holds_spend(table), has_money_target(table)
 
 
 def _stacking(table: FileSurvey, target: str | None) -> dict[str, str]:

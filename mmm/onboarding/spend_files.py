@@ -21,10 +21,11 @@ from mmm.inputs.roles.history import History
 from mmm.inputs.roles.rivals import rivals_spend
 from mmm.inputs.wording import loose
 from mmm.onboarding.media_columns import find_spend
-from mmm.onboarding.rows import amount_column, campaign_column, channel_column, same_labels
+from mmm.onboarding.rows import amount_column, campaign_column, channel_column, paid_amount, same_labels
 from mmm.onboarding.survey import FileSurvey
 
 _MAPPED_SHARE = 0.8
+_INVOICED = vocabulary.VALUE | vocabulary.NET | vocabulary.GROSS | vocabulary.TOTAL | {"base"}
 
 
 @dataclass
@@ -96,6 +97,8 @@ def _amounts(file: FileSurvey) -> str | None:
         return None
     if plain := amount_column(file):
         return plain
+    if not spends and any(Header(text).has(vocabulary.INVOICE) for text in (_stem(file), *file.headers)):
+        return paid_amount(file, [name for name in file.numeric if file.headers[name].is_only(_INVOICED)])
     values = [name for name in file.numeric if file.headers[name].is_only(vocabulary.VALUE)]
     only = spends or values
     return only[0] if len(only) == 1 and (has_labels or not spends) else None

@@ -1,6 +1,5 @@
 """A first look at a table: its dates, and which columns hold numbers and which labels."""
 
-import datetime
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,15 +11,14 @@ from mmm.config.reading import ReadingConfig
 from mmm.errors import InputError, suggest
 from mmm.inputs import InputTable, TableSource, read_table
 from mmm.inputs.parsing.date_parts import counted_dates, joined_dates, with_named_weeks
-from mmm.inputs.parsing.dates import frequency_of, parse_dates
+from mmm.inputs.parsing.dates import frequency_of, parse_dates, usual_step
 from mmm.inputs.roles import vocabulary
 from mmm.inputs.roles.headers import Header, Kind
 
 _MOST_UNDATED = 0.2
 _SAMPLE = 100
-# A Monday that starts a year, and that nobody would take for the true date.
-_STAND_IN = datetime.date(2001, 1, 1)
 _DAYS_OF_A_CYCLE = 371
+_LONGEST_GAP = 10  # periods
 
 
 @dataclass
@@ -143,13 +141,17 @@ def _datings(table: InputTable, name: str) -> Iterator[dict[str, str]]:
 
 
 def _counters(table: InputTable, columns: list[str]) -> Iterator[tuple[dict[str, str], Days]]:
-    """Columns that count periods. Numbers that recur within a year's span may be those of several years."""
     for name in columns:
-        days = parse_dates(counted_dates(table.text(name), name, _STAND_IN)).days
-        if not np.isnat(days).any() and frequency_of(days):
-            is_one_run = len(np.unique(days)) == len(days) or np.ptp(days).astype(int) >= _DAYS_OF_A_CYCLE
-            if is_one_run:
-                yield {"date": name, "first_date": _STAND_IN.isoformat()}, days
+        days = parse_dates(counted_dates(table.text(name), name, "unknown")).days
+        if not np.isnat(days).any() and frequency_of(days) and _is_one_count(days):
+            yield {"date": name, "first_date": "unknown"}, days
+
+
+def _is_one_count(days: Days) -> bool:
+    """Unlike the weeks of the year, which start again, and codes that leap from 2352 to 2401."""
+    steps = np.diff(days).astype(int)
+    runs_on = (steps > 0).all() or (steps < 0).all() or np.ptp(days).astype(int) >= _DAYS_OF_A_CYCLE
+    return bool(runs_on and np.diff(np.unique(days)).astype(int).max() <= _LONGEST_GAP * usual_step(days))
 
 
 def _days(table: InputTable, dating: dict[str, str]) -> Days:
@@ -163,8 +165,11 @@ def _days(table: InputTable, dating: dict[str, str]) -> Days:
     return parse_dates(with_named_weeks(labels, name, None), series=True).days[codes]
 
 
-def _regularity(dating: dict[str, str], days: Days) -> tuple[bool, bool, int, bool]:
+def _regularity(dating: dict[str, str], days: Days) -> tuple[int, ...]:
     known = np.unique(days[~np.isnat(days)])
-    is_later = Header(dating["date"]).has(vocabulary.AFTERWARDS)
+    # An invoice follows the period that it is for, and its payment comes later still.
+    is_sooner = [
+        not Header(dating["date"]).has(words) for words in (vocabulary.AFTERWARDS, vocabulary.INVOICE)
+    ]
     # A fiscal year's week numbers aren't the calendar's, so whole dates come before dates in parts.
-    return frequency_of(known) is not None, len(dating) == 1, len(known), not is_later
+    return frequency_of(known) is not None, len(dating) == 1, len(known), *is_sooner

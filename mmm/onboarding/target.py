@@ -9,7 +9,8 @@ from mmm.inputs.roles.headers import Header, Kind
 from mmm.onboarding.survey import FileSurvey
 
 _MONEY_FIRST = (vocabulary.REVENUE, vocabulary.SALES, *((word,) for word in vocabulary.COUNTS))
-_WHOLE = vocabulary.TOTAL | vocabulary.MONEY | {"net"}
+_WHOLE = vocabulary.TOTAL | vocabulary.MONEY | vocabulary.NET
+_OF_AN_ORDER = {"total", "subtotal"}
 
 
 def likely_targets(survey: FileSurvey) -> list[str]:
@@ -22,6 +23,10 @@ def likely_targets(survey: FileSurvey) -> list[str]:
         and len(np.unique(np.nan_to_num(survey.numbers(name)))) > 2
     }
     return sorted(ranks, key=lambda name: (np.isnan(survey.numbers(name)).mean() > 0.5, ranks[name]))
+
+
+def has_money_target(survey: FileSurvey) -> bool:
+    return any(not is_count(survey.headers[name], np.zeros(1), 0) for name in likely_targets(survey)[:1])
 
 
 def guess_target(survey: FileSurvey) -> str:
@@ -53,12 +58,17 @@ def _rank(header: Header, has_media: bool) -> tuple[int, ...] | None:
     """Money before counts; then the whole before its parts, which take more words to name."""
     family = next((index for index, words in enumerate(_MONEY_FIRST) if header.has(words)), None)
     if header.kind is Kind.OUTCOME and family is not None and not header.has(vocabulary.DEDUCTIONS):
-        extra = len([word for word in header.words if word not in _WHOLE])
+        extra = len([word for word in header.words if not Header(word).is_only(_WHOLE)])
         order = (2, family, extra) if is_count(header, np.zeros(1), 0) else (0, extra, family)
-        return *order, not header.has({"net"}), len(header.words)
+        return *order, not header.has(vocabulary.NET), len(header.words)
     # As in a shop's list of orders. Beside channels, it would be their total.
-    if not has_media and header.has({"total"}) and header.is_only(vocabulary.VALUE | {"total", "price"}):
-        return (1,)
+    if (
+        not has_media
+        and header.has(_OF_AN_ORDER)
+        and header.is_only(vocabulary.VALUE | _OF_AN_ORDER | {"price"})
+    ):
+        # The subtotal is without tax and shipping.
+        return 1, header.has({"total"})
     if header.kind is Kind.UNKNOWN and header.has(vocabulary.ANY_TARGET):
         return 3, len(header.words)
     return None

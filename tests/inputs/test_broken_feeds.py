@@ -185,7 +185,10 @@ def test_a_change_of_units_that_growth_hides_is_pointed_out(row):
     assert f"on {BASE['date'][row].date()}" in message
 
 
-@pytest.mark.parametrize(("kind", "seed"), [("shut_down", 18), ("shut_down", 36), ("eventful", 10)])
+@pytest.mark.parametrize(
+    ("kind", "seed"),
+    [("shut_down", 0), ("shut_down", 18), ("shut_down", 36), ("shut_down", 248), ("eventful", 10)],
+)
 def test_a_budget_cut_to_a_trickle_during_a_closure_is_no_change_of_units(kind, seed):
     market = simulate(kind, seed)
     dataset = read_dataset(load_config(market.config), market.data)

@@ -14,6 +14,7 @@ from mmm.inputs.checks.collinearity import moving_together
 from mmm.inputs.checks.doubts import doubtful_roles
 from mmm.inputs.checks.lift_findings import lift_findings
 from mmm.inputs.checks.units import odd_scales, out_of_scale
+from mmm.inputs.parsing.date_parts import STAND_IN
 from mmm.inputs.wording import loose, spans
 
 _GRAVITY = ("fail", "review", "note", "pass")
@@ -31,6 +32,7 @@ def review(dataset: Dataset, config: Config) -> tuple[Finding, ...]:
     """Findings about the data, the gravest first. Those from reading it are in `dataset.findings`."""
     findings = [
         *doubtful_roles(dataset, config),
+        *_stand_in_dates(config),
         *_short_history(dataset, config),
         *_weak_channels(dataset),
         *moving_together(dataset, config.data.target),
@@ -42,6 +44,16 @@ def review(dataset: Dataset, config: Config) -> tuple[Finding, ...]:
         *_market_named_total(dataset),
     ]
     return tuple(sorted(findings, key=lambda finding: _GRAVITY.index(finding.status)))
+
+
+def _stand_in_dates(config: Config) -> Iterator[Finding]:
+    if config.data.first_date == "unknown":
+        yield Finding(
+            "review",
+            "Stand-in dates",
+            f"Period 1 is shown as {STAND_IN}, so no date, weekday or month in the results is a true one, "
+            "and peaks such as Black Friday are harder to find. Give the true date in data.first_date.",
+        )
 
 
 def _short_history(dataset: Dataset, config: Config) -> Iterator[Finding]:

@@ -22,6 +22,8 @@ _BEYOND_ANY_BUDGET = 250
 _FEW_STRAYS, _SOME_STRAYS = 0.1, 0.4
 _TRICKLE = 0.1
 _SLUMP = 0.6  # of the year round it
+_LOWER_SALES, _LOWER_BUDGETS = 0.75, 0.5
+_LEVEL_DAYS = 35
 _NEAR_DAYS = 182
 _CHANNELS_APART = 150
 _LEAST_SPEND_SHARE = 0.002
@@ -46,14 +48,11 @@ def changed_units(
     series += [(feed.channel, feed.place, feed.values) for feed in feeds if not _is_borne_out(feed, dataset)]
     steady = steady_columns(dataset, wanted, config)
     series += [(name, places[name], values) for name, values in steady.items()]
-    findings, in_slump = [], _slumps(dataset)
+    findings = []
     for name, place, values in (each for each in series if not is_declared_real(config, each[0])):
         calendar, rows = dataset.calendar, np.where(wanted, values, np.nan)
         if name in dataset.channels:
-            jumps = [
-                _jump_in_media(row, calendar) and _jump_in_media(np.where(closed, np.nan, row), calendar)
-                for row, closed in zip(rows, in_slump, strict=True)
-            ]
+            jumps = list(_jumps_while_trading(rows, dataset, name))
         else:
             jumps = [_jump(row, name == target, calendar) for row in rows]
         found = {market: jump for market, jump in enumerate(jumps) if jump}
@@ -122,11 +121,34 @@ def out_of_scale(dataset: Dataset) -> list[str]:
     return names[: gaps.argmax() + 1] if len(gaps) and gaps.max() > np.log(_CHANNELS_APART) else []
 
 
-def _slumps(dataset: Dataset) -> Mask:
-    """(markets, rows). A business that closes for a while cuts its budgets to a trickle."""
-    year = dataset.calendar.periods_in(DAYS_PER_YEAR)
-    usual = pd.DataFrame(dataset.target.T).rolling(year, min_periods=1, center=True).median().to_numpy().T
-    return dataset.target < _SLUMP * usual
+def _jumps_while_trading(rows: Floats, dataset: Dataset, channel: str) -> Iterator[Jump]:
+    """For each market. A business that closes for a while cuts its budgets to a trickle."""
+    calendar = dataset.calendar
+    for values, target, spend in zip(rows, dataset.target, dataset.spend, strict=True):
+        if jump := _jump_in_media(values, calendar):
+            closed = target < _SLUMP * _medians(target, calendar.periods_in(DAYS_PER_YEAR))
+            jump = _jump_in_media(np.where(closed, np.nan, values), calendar)
+            cut = _general_cuts(target, spend[np.array(dataset.paid) != channel].sum(axis=0), calendar)
+            if jump and cut[jump[0].row :][: calendar.periods_in(_LEVEL_DAYS)].any():
+                jump = _jump_in_media(np.where(closed | cut, np.nan, values), calendar) or (jump[0], False)
+        yield jump
+
+
+def _general_cuts(target: Floats, other_spend: Floats, calendar: Calendar) -> Mask:
+    """A long or mild closure hardly shows against the year's median, but all budgets fall with sales."""
+    falls = _has_fallen(target, _LOWER_SALES, calendar) & _has_fallen(other_spend, _LOWER_BUDGETS, calendar)
+    # Budgets come back, unlike spend that has all gone over to thousands.
+    return falls & _has_fallen(other_spend[::-1], _LOWER_BUDGETS, calendar)[::-1]
+
+
+def _has_fallen(values: Floats, share: float, calendar: Calendar) -> Mask:
+    """Where the level is under this share of its best in the half year before."""
+    level = pd.Series(_medians(values, calendar.periods_in(_LEVEL_DAYS)))
+    return np.asarray(level < share * level.rolling(calendar.periods_in(_NEAR_DAYS), min_periods=1).max())
+
+
+def _medians(values: Floats, rows: int) -> Floats:
+    return pd.Series(values).rolling(rows, min_periods=1, center=True).median().to_numpy()
 
 
 def _is_borne_out(feed: Feed, dataset: Dataset) -> bool:

@@ -124,7 +124,8 @@ class InputTable:
             "isn't data."
             if not np.isnat(days).all()
             else "is not a date. Write dates as 2024-01-31, describe them in data.date_format, name a "
-            "separate column of years in data.year, or date numbered periods with data.first_date.",
+            "separate column of years in data.year, or head a count of periods day, week, month or quarter "
+            "and set data.first_date.",
         )
         self.complain(
             column,

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,8 @@ from mmm.dataset import Frequency
 from mmm.inputs.parsing.cells import Cells, as_text, distinct
 from mmm.inputs.wording import words_of
 
+# For an unknown first date: a Monday that starts a year, and that nobody would take for the true one.
+STAND_IN = date(2001, 1, 1)
 _YEAR_AND_NUMBER = re.compile(r"((?:19|20)\d\d)(?:[-/_ ](\d\d?)|(\d\d)(?:[.,]0+)?)")
 _COUNTER = re.compile(r"(?:[^\W\d_]+[-_ ]?)?(\d{1,4})")
 _PERIOD_WORDS: dict[Frequency, set[str]] = {
@@ -53,15 +56,16 @@ def joined_dates(columns: list[Cells], header: str, likely: Frequency | None) ->
     return np.array(["-".join(row) if all(row) else "" for row in zip(*parts, strict=True)], object)
 
 
-def counted_dates(cells: Cells, header: str, first: date) -> Cells:
-    """1 or "Week 1" as the first date, and so on, if the header names the period."""
-    period = _named_period(header) or ("daily" if _DAY_WORDS & set(words_of(header)) else None)
-    if period is None:
+def counted_dates(cells: Cells, header: str, first: date | Literal["unknown"]) -> Cells:
+    """1 or "Week 1" as the first date, and so on, if the header names one kind of period."""
+    periods = _named_periods(header, _PERIOD_WORDS | {"daily": _DAY_WORDS})
+    if len(periods) != 1:
         return cells
+    start = STAND_IN if first == "unknown" else first
     codes, written = distinct(cells)
     counters = [_COUNTER.fullmatch(_whole(cell)) for cell in written]
     dates = [
-        f"{first + _STEPS[period] * (int(counter[1]) - 1):%Y-%m-%d}" if counter else cell
+        f"{start + _STEPS[periods[0]] * (int(counter[1]) - 1):%Y-%m-%d}" if counter else cell
         for counter, cell in zip(counters, written, strict=True)
     ]
     return np.array(dates, object)[codes]
@@ -72,13 +76,12 @@ def _whole(cell: object) -> str:
     return re.sub(r"[.,]00?$", "", as_text(cell))
 
 
-def _named_period(header: str) -> Frequency | None:
-    words = set(words_of(header))
-    return next((period for period, known in _PERIOD_WORDS.items() if words & known), None)
+def _named_periods(header: str, names: dict[Frequency, set[str]]) -> list[Frequency]:
+    return [period for period, known in names.items() if known.intersection(words_of(header))]
 
 
 def _counted_period(numbers: list[int], header: str, likely: Frequency | None) -> Frequency:
-    if named := likely or _named_period(header):
+    if named := likely or next(iter(_named_periods(header, _PERIOD_WORDS)), None):
         return named
     # One number above 12 is a slip of the hand, not a sign of weeks.
     if len({number for number in numbers if number > 12}) > 1:

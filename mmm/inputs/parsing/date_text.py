@@ -12,8 +12,20 @@ from mmm.inputs.parsing.times import split_time
 ORDERS: tuple[DateOrder, ...] = get_args(DateOrder)
 _YEARS = range(1950, 2150)
 _SERIAL_ZERO = date(1899, 12, 30)
+# English, German, French, Spanish, Portuguese, Italian and Dutch.
 _MONTHS = (
-    "january february march april may june july august september october november december".split()  # noqa: SIM905
+    "january januar jänner janvier enero janeiro gennaio januari",
+    "february februar février febrero fevereiro febbraio februari",
+    "march märz mrz mars marzo março maart mrt",
+    "april avril abril aprile",
+    "may mai mayo maio maggio mei",
+    "june juni juin junio junho giugno",
+    "july juli juillet julio julho luglio",
+    "august août agosto augustus",
+    "september septembre septiembre setembro settembre",
+    "october oktober octobre octubre outubro ottobre",
+    "november novembre noviembre novembro",
+    "december dezember décembre diciembre dezembro dicembre",
 )
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b")
 _ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th)\b")
@@ -107,10 +119,11 @@ def _from_numbers(parts: list[str]) -> Readings:
 
 def _from_month_name(parts: list[str]) -> date | None:
     numbers = [part for part in parts if part.isdecimal()]
-    names = [part for part in parts if not part.isdecimal()]
+    names = [part for part in parts if not part.isdecimal() and part != "de"]
     if len(names) != 1 or len(names[0]) < 3 or len(numbers) not in (1, 2):
         return None
-    month = next((index for index, name in enumerate(_MONTHS, 1) if name.startswith(names[0])), 0)
+    months = [index for index, spellings in enumerate(_MONTHS, 1) if f" {names[0]}" in f" {spellings}"]
+    month = months[0] if len(months) == 1 else 0
     year = numbers.pop(0 if len(numbers[0]) == 4 else -1)
     return _date(_year(year), month, int(numbers[0]) if numbers else 1)
 

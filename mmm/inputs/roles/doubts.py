@@ -1,7 +1,7 @@
 """Why a column may not belong in a model."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, filterfalse, permutations
 from typing import Literal
 
@@ -26,6 +26,7 @@ Topic = Literal[
 ]
 _MOSTLY = 0.5
 _IN_STEP = 0.9
+_AS_ONE = 0.99
 _STRONG_TIE = 0.35
 _WEAK_TIE = 0.2
 _MOST_PER_REVENUE, _MOST_PER_COUNT = 2, 300
@@ -53,7 +54,11 @@ class Doubt:
 
 def doubts_about_spend(history: History, paid: dict[str, Header]) -> dict[str, Doubt]:
     """The paid columns whose money is in others too. Of two that are equal, the first is kept."""
-    found = {name: str(how) for name, how in totals(history, list(paid)).items()}
+    found = {
+        name: str(how)
+        for name, how in totals(history, list(paid)).items()
+        if not _is_fixed_share(history, paid, name, how.sources)
+    }
     found |= {
         plan: f"is named like the plan for {actual}"
         for plan, actual in permutations(paid, 2)
@@ -101,6 +106,12 @@ def too_large_for_money(history: History, target: str, columns: dict[str, Header
         for name, values in bare.items()
         if values.sum() > most and not (values % 1).any() and (values % _ROUND).any()
     }
+
+
+def _is_fixed_share(history: History, paid: dict[str, Header], name: str, parts: tuple[str, ...]) -> bool:
+    """In a split of 50, 30 and 20, the first equals the other two, and only names show it to be no total."""
+    move_as_one = all(history.correlation(name, part) > _AS_ONE for part in parts)
+    return move_as_one and any(paid[name].cannot_hold(paid[part]) for part in parts)
 
 
 def _is_plan(plan: Header, actual: Header) -> bool:
@@ -158,8 +169,12 @@ def _derived(
 ) -> Iterator[tuple[str, Doubt]]:
     by_trust = sorted(drivers, key=lambda name: drivers[name].kind.value)
     unsure = [name for name in by_trust if drivers[name].kind is not Kind.CONTROL]
-    for part in parts_of(history, target, unsure):
-        yield part, Doubt("Outcome as driver", f"is a part of {target}")
+    # A shop's report writes discounts and returns, which are parts of gross sales, with a minus.
+    sizes = replace(history, columns={name: np.abs(history.columns[name]) for name in (target, *drivers)})
+    for whole in (target, *(name for name in drivers if drivers[name].kind is Kind.OUTCOME)):
+        for part in parts_of(sizes, whole, list(sizes.columns)):
+            if part != target:
+                yield part, Doubt("Outcome as driver", f"is a part of {whole}")
     for name, how in totals(history, [*paid, *drivers]).items():
         if name in drivers:
             yield name, Doubt("Derived column", str(how))

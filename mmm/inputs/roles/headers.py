@@ -16,8 +16,9 @@ _MEDIA = vocabulary.CHANNEL | vocabulary.ADVERTISING
 _OTHER_MARKETING = vocabulary.MESSAGES | vocabulary.PROMOTION | vocabulary.TOTAL
 # Words that are often run together with another, as in "brandclicks" and "Werbekosten".
 _JOINING = _MEASURES | vocabulary.OUTCOME | vocabulary.PRICE | vocabulary.TOTAL | vocabulary.FUNNEL
+_NO_PARTS = ("TACTICS", "MEDIA")
 _KNOWN = frozenset().union(
-    *(words for name, words in vars(vocabulary).items() if name.isupper() and name != "TACTICS"),
+    *(words for name, words in vars(vocabulary).items() if name.isupper() and name not in _NO_PARTS),
     {"brand", "new"},
 )
 _HEADS = _KNOWN - vocabulary.CALENDAR - {"ca"}
@@ -111,6 +112,15 @@ class Header:
         slips = (longer[:at] + longer[at + 1 :] for at, letter in enumerate(longer) if letter.isalpha())
         return shorter == longer or (len(shorter) > _SHORT_WORD and shorter in slips)
 
+    def cannot_hold(self, other: "Header") -> bool:
+        """Whether the names show separate channels: TV and search, or channel 1 and channel 2."""
+        if self.has(vocabulary.TOTAL):
+            return False
+        own, others = ({medium for medium in vocabulary.MEDIA if each.has(medium)} for each in (self, other))
+        numbers = set(self.stem) ^ set(other.stem)
+        are_numbered = len(self.stem) == len(other.stem) and "".join(numbers).isdecimal()
+        return are_numbered or bool(own and others and own.isdisjoint(others))
+
     def restates(self, spend: "Header") -> bool:
         """The same channel, perhaps with a word that names no part of one: `tv_lift` beside `tv_spend`."""
         more = set(self.stem) - set(spend.stem) - vocabulary.VOLUME
@@ -165,8 +175,9 @@ class Header:
             (Kind.CONTROL, is_outside or (has(vocabulary.PRICE) and not is_spend)),
             (Kind.RATE, has(vocabulary.RATE) or (has(vocabulary.RATIO) and is_measure and not is_control)),
             (Kind.RATE, is_spend and has({"share", "index"})),
-            (Kind.OTHER_COST, not is_media and (is_other_cost or has({"cogs", "shipping"}))),
+            (Kind.OTHER_COST, not is_media and (is_other_cost or has(vocabulary.SHIPPING | {"cogs"}))),
             (Kind.SPEND, is_spend),
+            (Kind.OUTCOME, has({"key"}) and has({"event"})),  # Google Analytics' conversions
             (Kind.FUNNEL, is_page_view or (is_of_the_brand and not is_exposure)),
             (Kind.EXPOSURE, is_exposure),
             (Kind.FUNNEL, is_funnel and not has(vocabulary.CIRCUMSTANCE - {"index"})),

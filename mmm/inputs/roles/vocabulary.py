@@ -28,18 +28,20 @@ CALENDAR = (
     fiscal calendar
 """)
 )
-STARTS = _words("start starting from begin beginn debut inicio")
-ENDS = _words("end ending to until ende fin")
-AFTERWARDS = ENDS | _words("paid fulfilled cancelled updated shipped")
+STARTS = _words("start starting from begin beginn berichtsstart debut inicio")
+ENDS = _words("end ending to until ende berichtsende fin")
+AFTERWARDS = ENDS | _words("due paid fulfilled cancelled updated shipped")
 PLACES = _words("""
     market geo region dma state country city area territory division province location markt land bundesland
     marche pays mercado pais ciudad regiao estado regione regio kraj регион город
 """)
 MARKET = PLACES | _words("store brand product")
-CHANNEL_COLUMN = _words(
-    "channel medium media platform source network publisher kanal canal canale kanaal канал"
-)
-CAMPAIGN_COLUMN = _words("campaign kampagne campagne campana campanha campagna kampania кампания")
+CHANNEL_COLUMN = _words("""
+    channel medium media platform source network publisher supplier kanal lieferant canal fournisseur medio
+    proveedor fornecedor canale fornitore kanaal leverancier канал
+""")
+INVOICE = _words("invoice rechnung rechnungen facture factura fatura fattura fatture factuur facturen")
+CAMPAIGN_COLUMN = _words("campaign kampagne kampagnen campagne campana campanha campagna kampania кампания")
 POPULATION = _words("population pop household einwohner poblacion populacao popolazione")
 
 # The likeliest target comes first.
@@ -62,7 +64,10 @@ COUNTS = (
     *("devis", "cotizaciones"),
 )
 ANY_TARGET = ("kpi", "target", "y", "response", "outcome", "dependent", "demand")
-DEDUCTIONS = _words("refund refunded returns returned tax taxes cancelled id")
+DEDUCTIONS = _words("""
+    refund refunded returns returned tax taxes vat cancelled id retouren ruckgaben steuern mwst retours tva
+    devoluciones impuesto iva devolucoes imposto resi btw
+""")
 OUTCOME = (
     frozenset(REVENUE + SALES + COUNTS)
     | (DEDUCTIONS - {"id"})
@@ -72,8 +77,10 @@ OUTCOME = (
 )
 CURRENCIES = _words("usd eur gbp chf brl mxn inr rub pln sek dkk nok aud cad jpy")
 MONEY = CURRENCIES | {"dollar", "euro"}
-NET, GROSS = _words("net netto neto neta nette"), _words("gross brutto bruto bruta brut")
-AMOUNT = _words("amount betrag wert montant valeur importe valor importo valore bedrag")
+_BEFORE_TAX = _words("imponible imponibile")
+NET = _BEFORE_TAX | _words("net netto nette ht neto neta liquida")
+GROSS = _words("gross brutto brut brute ttc bruto bruta")
+AMOUNT = _BEFORE_TAX | _words("amount betrag wert montant valeur importe valor importo valore bedrag")
 VALUE = MONEY | AMOUNT | _words("value income earnings takings receipts billings proceeds")
 UNITS = _words("volume vol count number num")
 
@@ -84,10 +91,11 @@ SPEND = _words("""
     investering kostnad kostnader udgifter wydatki koszt koszty naklady расход расходы затраты бюджет
 """)
 PLANNED = _words("budget budgeted plan planned presupuesto бюджет")
+SHIPPING = _words("shipping versand versandgebuhren livraison expedition envio frete spedizione verzending")
 NOT_MEDIA = _words("""
-    cogs goods shipping freight logistics unit production manufacturing labor labour living consumer fuel
+    cogs goods freight logistics unit production manufacturing labor labour living consumer fuel
     operating operational overhead material fixed delivery packaging warehouse fulfilment fulfillment payment
-    staff personnel salary wage payroll rent discount versand personal miete
+    staff personnel salary wage payroll rent discount personal miete
 """)
 # The best measure of a paid channel comes first.
 IMPRESSIONS = _words("""
@@ -138,6 +146,26 @@ CHANNEL = _words("""
     tele prensa exterior cine buscadores redes revista jornal stampa affissioni televisione televisie krant
     prasa telewizja тв радио пресса
 """)
+# Each line is a medium, with the wider names that can hold it. Channels that share no line are separate.
+MEDIA = tuple(
+    map(
+        _words,
+        (
+            "tv television ctv ott vod bvod fernsehen tele video offline",
+            "radio audio podcast spotify funk horfunk offline",
+            "print press newspaper magazine zeitung zeitschriften presse prensa stampa offline",
+            "ooh dooh outdoor billboard plakat affichage exterior offline",
+            "cinema kino cine video offline",
+            "mail dm leaflet flyer catalog catalogue print offline",
+            "search sem ppc sea shopping pmax adwords bing microsoft google digital online",
+            "display banner native programmatic gdn dv360 criteo google digital online",
+            "youtube yt olv ctv ott vod bvod video social google digital online",
+            "meta facebook fb instagram ig social digital online",
+            "tiktok influencer video social digital online",
+            "affiliate influencer partnership digital online",
+        ),
+    )
+)
 ADVERTISING = _words("""
     ad advertising advert advertisement trade marketing media paid channel campaign werbung werbe publicite
     pub publicidad medios midia pubblicita reclame reklam reklama реклама
