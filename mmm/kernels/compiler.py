@@ -22,6 +22,8 @@ _OPTIONS = {
     "_nrt": False,
     "no_cfunc_wrapper": True,
 }
+# In LLVM's instructions. Larger steps gain nothing from inlining, and one huge function is slow to compile.
+_LARGEST_INLINED = 100
 _first_call = threading.Lock()
 
 
@@ -116,11 +118,55 @@ def _text_of(file: str) -> bytes:
     return Path(file).read_bytes()
 
 
+def _hint(function: Any, *attributes: str) -> None:
+    for attribute in attributes if _takes_hints() else ():
+        function.add_function_attribute(attribute)
+
+
+@cache
+def _takes_hints() -> bool:
+    """Older llvmlites put a function's attribute on its return value. Without hints, compiling is slower."""
+    from llvmlite.binding import parse_assembly
+
+    module = parse_assembly("declare i32 @probe()")
+    module.get_function("probe").add_function_attribute("noinline")
+    return "noinline i32" not in str(module)
+
+
+def _simplify(module: Any, machine: Any) -> None:
+    """A light pass over new code, after which a step's size tells whether to inline it."""
+    from llvmlite import binding as llvm
+
+    module.data_layout = str(machine.target_data)
+    for function in module.functions:
+        if function.name.startswith("_ZN7cpython"):  # unpacks Python's arguments: long, and run once a call
+            _hint(function, "noinline", "optnone")
+        elif not function.is_declaration:
+            builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=1))
+            builder.getFunctionPassManager().run(function, builder)
+
+
+def _optimise(module: Any, machine: Any) -> None:
+    """In place of numba's own passes, which take three times as long and give no faster code."""
+    from llvmlite import binding as llvm
+
+    for function in module.functions:
+        if function.linkage == llvm.Linkage.linkonce_odr:
+            function.linkage = (
+                llvm.Linkage.internal
+            )  # so that LLVM can drop the arguments that a step ignores
+            if sum(1 for block in function.blocks for _ in block.instructions) > _LARGEST_INLINED:
+                _hint(function, "noinline")
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_vectorization, tuning.slp_vectorization, tuning.loop_unrolling = True, False, False
+    builder = llvm.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(module, builder)
+
+
 @cache
 def _numba() -> tuple[Any, type, type]:
     """numba, taught to call steps, and its pipelines for steps and for kernels."""
     import numba
-    from llvmlite.binding import Linkage
     from numba.core.compiler import Compiler
     from numba.extending import typeof_impl
 
@@ -135,8 +181,9 @@ def _numba() -> tuple[Any, type, type]:
 
     def library_of(state: Any) -> Any:
         gc.collect(1)  # the cycles that the last function left: commands collect too seldom for that
-        state.library = state.targetctx.codegen().create_library(state.func_id.func_qualname)
-        return state.library
+        library = state.library = state.targetctx.codegen().create_library(state.func_id.func_qualname)
+        library._optimize_functions = partial(_simplify, machine=library.codegen._tm)
+        return library
 
     class ForLinking(Compiler):  # type: ignore[misc]
         """Leaves a step as LLVM's code. Otherwise each caller would optimise it all over again."""
@@ -150,20 +197,12 @@ def _numba() -> tuple[Any, type, type]:
             return super().define_pipelines()
 
     class SelfContained(Compiler):  # type: ignore[misc]
-        """Makes a kernel's steps private to it, so that LLVM can drop the arguments that they ignore."""
+        """Optimises a kernel once, together with its steps."""
 
         def define_pipelines(self) -> Any:
             library = library_of(self.state)
             library.enable_object_caching()
-            optimise = library._optimize_final_module
-
-            def seal_and_optimise() -> None:
-                for function in library._final_module.functions:
-                    if function.linkage == Linkage.linkonce_odr:
-                        function.linkage = Linkage.internal
-                optimise()
-
-            library._optimize_final_module = seal_and_optimise
+            library._optimize_final_module = lambda: _optimise(library._final_module, library.codegen._tm)
             return super().define_pipelines()
 
     return numba, ForLinking, SelfContained
