@@ -37,15 +37,7 @@ OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 
 class SideProcess:
     def __init__(self) -> None:
-        paths = os.pathsep.join(map(os.path.abspath, sys.path))
-        with handled_by(signal.SIG_IGN, signal.SIGINT):  # it inherits this, and so leaves Ctrl-C to us
-            self._process: Any = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, str(os.getpid())],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=os.environ | _ENVIRONMENT | {"PYTHONPATH": paths},
-            )
+        self._process = _python("-m", __name__, str(os.getpid()))
 
     @property
     def is_open(self) -> bool:
@@ -101,6 +93,29 @@ def side_process() -> Iterator[SideProcess]:
     finally:
         _current.reset(token)
         process.close()
+
+
+@contextmanager
+def meanwhile(function: Callable[[], object]) -> Iterator[None]:
+    """Call a module's function in another process, for a cache that it fills. The block waits for it."""
+    with _python("-c", f"from {function.__module__} import {function.__name__} as work; work()") as process:
+        try:
+            yield
+        except BaseException:
+            process.kill()
+            raise
+
+
+def _python(*arguments: str) -> Any:
+    paths = os.pathsep.join(map(os.path.abspath, sys.path))
+    with handled_by(signal.SIG_IGN, signal.SIGINT):  # it inherits this, and so leaves Ctrl-C to us
+        return subprocess.Popen(
+            [sys.executable, "-P", *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | _ENVIRONMENT | {"PYTHONPATH": paths},
+        )
 
 
 def end_with(parent: int) -> None:

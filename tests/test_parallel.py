@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+from importlib import import_module
 
 import pytest
 
@@ -12,6 +13,7 @@ from mmm import parallel
 from mmm.errors import InputError, MMMError
 from mmm.parallel import compute, parallel_map, side_by_side
 from mmm.results import model_text
+from mmm.side_process import meanwhile
 from tests.processes import posix_only
 
 LONG = 1e6
@@ -97,6 +99,17 @@ def test_a_killed_worker_is_a_plain_error():
 def test_impossible_settings_are_refused(options, message):
     with pytest.raises(InputError, match=message), compute(**options):
         pass
+
+
+def test_work_done_meanwhile_is_in_another_process_and_over_when_the_block_ends(tmp_path, monkeypatch):
+    mark = tmp_path / "mark"
+    (tmp_path / "marking.py").write_text(
+        f"import os, pathlib\ndef leave(): pathlib.Path({str(mark)!r}).write_text(str(os.getpid()))"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    with meanwhile(import_module("marking").leave):
+        pass
+    assert int(mark.read_text()) != os.getpid()
 
 
 def test_two_stages_overlap_and_report_in_order_from_the_calling_thread():

@@ -1,5 +1,8 @@
 """`mmm run`."""
 
+import ctypes
+import sys
+from contextlib import nullcontext
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import TYPE_CHECKING, Annotated
@@ -8,6 +11,7 @@ import typer
 
 from mmm.cli.options import ModelId, Scheduler, Strict, Workers, preload_optimizer
 from mmm.errors import InputError, MMMError
+from mmm.side_process import meanwhile
 
 if TYPE_CHECKING:
     from mmm.batch import BatchJob
@@ -46,6 +50,7 @@ def _run_one(path: Path, out: Path, model: str | None) -> "tuple[Finding, ...]":
     from mmm.inputs import read_dataset
     from mmm.output import check_folder
     from mmm.pipeline import data_findings, fit
+    from mmm.reporting.charts.library import is_bundled, library_script
     from mmm.reporting.terminal import print_findings, print_written, progress_bar
     from mmm.saving import run_files
 
@@ -56,12 +61,15 @@ def _run_one(path: Path, out: Path, model: str | None) -> "tuple[Finding, ...]":
     print_findings(findings)
     unknown = None
     with progress_bar() as progress:
-        run = fit(config, dataset, progress=progress, findings=findings)
+        # After an install, compiling leaves a core idle, and bundling here would add 120 MB to its peak.
+        with nullcontext() if is_bundled() else meanwhile(library_script):
+            run = fit(config, dataset, progress=progress, findings=findings)
         try:
             run = run.using(model)
         except InputError as error:
             unknown = error
         progress("Writing", 0)
+        _release_freed_memory()
         archive = _save(run, out)
     print_run(run)
     print_written(out, "report.html", archive)
@@ -71,6 +79,12 @@ def _run_one(path: Path, out: Path, model: str | None) -> "tuple[Finding, ...]":
             "the commands that follow a run take --model too."
         )
     return run.findings + run.health
+
+
+def _release_freed_memory() -> None:
+    """glibc keeps what the fit's threads freed for them, so the report's arrays would come on top of it."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)
 
 
 def _save(run: "Run", out: Path) -> Path | None:

@@ -1,6 +1,7 @@
 """Vega and Vega-Lite as one script, for pages to carry."""
 
 import gzip
+import os
 import zlib
 from contextlib import suppress
 from functools import cache
@@ -14,13 +15,15 @@ _CREDIT = "/* Vega and Vega-Lite: (c) University of Washington Interactive Data 
 @cache
 def library_script() -> str:
     """Bundling takes a second, so the result is kept in the user's cache folder, where there is one."""
-    from platformdirs import user_cache_path
+    return cached_bundle(_cache_folder())
 
-    return cached_bundle(user_cache_path("mmm", appauthor=False))
+
+def is_bundled() -> bool:
+    return os.path.exists(_bundle_path(_cache_folder()))  # noqa: PTH110 (pathlib raises on a closed folder)
 
 
 def cached_bundle(folder: Path) -> str:
-    path = folder / f"vega-{version('vl-convert-python')}.js.gz"
+    path = _bundle_path(folder)
     # gzip's checksum notices a file that was cut short or damaged.
     with suppress(OSError, EOFError, zlib.error):
         if script := gzip.decompress(path.read_bytes()).decode():
@@ -35,6 +38,16 @@ def cached_bundle(folder: Path) -> str:
         finally:
             staged.unlink(missing_ok=True)
     return script
+
+
+def _cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return user_cache_path("mmm", appauthor=False)
+
+
+def _bundle_path(folder: Path) -> Path:
+    return folder / f"vega-{version('vl-convert-python')}.js.gz"
 
 
 def _bundled() -> str:
