@@ -14,14 +14,14 @@ import yaml
 
 from benchmarks import versus_robyn_demo as demo
 from benchmarks.cases import simulated_case
-from benchmarks.peers.run import _fit as fit_peer
+from benchmarks.peers.run import write_job
 from benchmarks.seed_sets import FIRST_REPORT_SEED
 from benchmarks.speed_measure import CHECKOUT, MMM, RESULTS, against, markdown, measure, store
 
 DEMO = CHECKOUT.parent / "shared" / "reference" / "robyn" / "demo"
 PARTS = ("runs", "first-run", "front", "scoring")
 ROBYNS_BUDGET = {"iterations": 2000, "trials": 5}
-_PEER_TIMEOUT_SECONDS = 1200
+_CLOCKS = ("wall", "cpu")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -43,12 +43,13 @@ def report(results: dict[str, Any]) -> str:
     ]
     if robynpy := results.get("robynpy"):
         name = f"robynpy {robynpy['version']}, 2000 x 5, scaled from {robynpy['iterations']:,} candidates"
-        rows.append([name, *(f"{_robynpy_seconds(robynpy, clock):.0f}" for clock in ("wall", "cpu")), "-"])
+        rows.append([name, *(f"{_robynpy_seconds(robynpy, clock):.0f}" for clock in _CLOCKS), "-"])
     if pymc := results.get("pymc"):
         ours, theirs = pymc["mmm"], pymc["pymc_marketing"]
         rows.append([f"{pymc['market']}, default", *(f"{figure:.1f}" for figure in ours.values())])
-        name = f"{pymc['market']}, PyMC-Marketing {theirs['version']}, without its imports"
-        rows.append([name, theirs["wall_seconds"], theirs["cpu_seconds"], f"{theirs['peak_gb'] * 1074:.0f}"])
+        name = f"{pymc['market']}, PyMC-Marketing {pymc['its_fit']['version']}"
+        rows.append([name, *(f"{figure:.1f}" for figure in theirs.values())])
+        rows.append([f"{name}, its fit alone", *(pymc["its_fit"][f"{c}_seconds"] for c in _CLOCKS), "-"])
     times = markdown("Whole commands", ["Run", "Seconds", "CPU seconds", "Peak MB"], rows)
     return f"{times}\n{markdown('Targets', ['', 'Measured', 'Target', ''], _verdicts(results))}"
 
@@ -80,8 +81,8 @@ def _measure_all(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[s
         }
         yield "runs", {name: _time_run(case, scratch, options.repeats) for name, case in cases.items()}
     if "first-run" in options.parts:
-        cold = _time_run(own, scratch, 1, NUMBA_CACHE_DIR=str(scratch / "kernels"))
-        yield "first-run", {"Our baseline, default, empty kernel cache": cold}
+        empty = dict.fromkeys(("NUMBA_CACHE_DIR", "XDG_CACHE_HOME"), str(scratch / "caches"))
+        yield "first-run", {"Our baseline, default, empty caches": _time_run(own, scratch, 1, **empty)}
     if "front" in options.parts:
         seeds = range(FIRST_REPORT_SEED, FIRST_REPORT_SEED + options.seeds)
         yield "front", {seed: round(demo.hypervolume_ratio(robyns, seed, options.demo), 4) for seed in seeds}
@@ -111,15 +112,17 @@ def _time_robynpy(options: argparse.Namespace) -> dict[str, Any]:
 def _time_pymc(options: argparse.Namespace, scratch: Path) -> dict[str, Any]:
     case = simulated_case("plain", FIRST_REPORT_SEED)
     case.data.to_csv(scratch / case.config["data"]["path"], index=False)
-    command = [str(options.pymc.absolute()), "-m", "benchmarks.peers.fit_pymc_marketing"]
-    theirs = fit_peer(command, case, None, _PEER_TIMEOUT_SECONDS)
-    if "failure" in theirs:
-        sys.exit(f"PyMC-Marketing failed: {theirs['failure']}")
-    del theirs["channels"]
+    write_job(scratch, case)
+    command = [options.pymc.absolute(), "-m", "benchmarks.peers.fit_pymc_marketing", scratch]
+    measure(command)  # it too keeps compiled code
+    theirs = measure(command, repeats=options.repeats)
+    last_fit = json.loads((scratch / "answer.json").read_text())
+    del last_fit["channels"]
     market = f"Simulated {len(case.data)} weeks x {len(case.truth)}"
     return {
         "market": market,
-        "pymc_marketing": theirs,
+        "pymc_marketing": theirs._asdict(),
+        "its_fit": last_fit,
         "mmm": _time_run(case.config, scratch, options.repeats),
     }
 
@@ -137,11 +140,13 @@ def _verdicts(results: dict[str, Any]) -> Iterator[list[str]]:
         faster = _robynpy_seconds(results["robynpy"], "wall") / run["seconds"]
         yield [
             f"{name}: times faster than robynpy",
-            *against(faster, 100 if "default" in name else 50, "{:.0f}"),
+            *against(faster, 120 if "default" in name else 50, "{:.0f}"),
         ]
     if pymc := results.get("pymc"):
-        faster = pymc["pymc_marketing"]["wall_seconds"] / pymc["mmm"]["seconds"]
-        yield ["Times faster than PyMC-Marketing", *against(faster, 4, "{:.1f}")]
+        faster = pymc["pymc_marketing"]["seconds"] / pymc["mmm"]["seconds"]
+        yield ["Times faster than PyMC-Marketing, both whole commands", *against(faster, 6, "{:.1f}")]
+        faster = pymc["its_fit"]["wall_seconds"] / pymc["mmm"]["seconds"]
+        yield ["The same, against its fit alone, without imports", f"{faster:.1f}", "", ""]
     if ratios := list(results.get("front", {}).values()):
         span = f"{min(ratios):.3f} to {max(ratios):.3f}"
         name = f"Hypervolume over Robyn's: median of {len(ratios)} seeds ({span})"
@@ -150,7 +155,7 @@ def _verdicts(results: dict[str, Any]) -> Iterator[list[str]]:
         target = 20 if kind == "geometric" else 3 * min(20, results["scoring"]["geometric"])
         yield [f"Scoring one candidate, {kind}", *against(microseconds, target, "{:.1f} us", at_most=True)]
     for run in results.get("first-run", {}).values():
-        yield ["First run, compiling included", *against(run["seconds"], 30, "{:.1f} s", at_most=True)]
+        yield ["First run, compiling included", *against(run["seconds"], 20, "{:.1f} s", at_most=True)]
         yield [
             "Peak memory of a process, first run",
             *against(run["peak_mb"], 500, "{:.0f} MB", at_most=True),

@@ -51,13 +51,17 @@ def main() -> None:
         print(case.name, answer.get("failure") or f"{answer['wall_seconds']} s", flush=True)
 
 
+def write_job(folder: Path, case: Case, lift_tests: pd.DataFrame | None = None) -> None:
+    case.data.to_csv(folder / "data.csv", index=False)
+    (folder / "config.json").write_text(json.dumps(case.config))
+    if lift_tests is not None:
+        lift_tests.to_csv(folder / "lift.csv", index=False)
+
+
 def _fit(command: list[str], case: Case, lift_tests: pd.DataFrame | None, timeout: float) -> dict[str, Any]:
     with TemporaryDirectory() as name:
         folder = Path(name)
-        case.data.to_csv(folder / "data.csv", index=False)
-        (folder / "config.json").write_text(json.dumps(case.config))
-        if lift_tests is not None:
-            lift_tests.to_csv(folder / "lift.csv", index=False)
+        write_job(folder, case, lift_tests)
         with subprocess.Popen([*command, name], cwd=CHECKOUT) as process:
             outcome = _supervise(process, timeout)
         return outcome if "failure" in outcome else outcome | json.loads((folder / "answer.json").read_text())
