@@ -11,7 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from mmm.config import Config, ConfigSource, load_config
 from mmm.consensus import Consensus, market_groups, sample_consensus
-from mmm.dataset import Dataset, Finding
+from mmm.dataset import Dataset, Finding, LiftTest
+from mmm.formatting import amount
 from mmm.inputs import read_dataset, review
 from mmm.model import Structure
 from mmm.parallel import side_by_side
@@ -44,10 +45,12 @@ def fit(
     progress: Progress = silent,
     earlier: Run | None = None,
     findings: tuple[Finding, ...] | None = None,
+    set_aside: tuple[LiftTest, ...] = (),
 ) -> Run:
     """Fit data that is already validated.
 
     The search tries an `earlier` run's front first. Give `findings` if the data was already reviewed.
+    Without a consensus to judge the lift tests, the search counts all but those `set_aside`.
     """
     # The matrices are small: BLAS threads would only spin, and make sums depend on the core count.
     with threadpool_limits(1):
@@ -58,14 +61,23 @@ def fit(
             progress("Searching", 0)
             _load_kernels(structure)
             found, consensus = side_by_side(searching, partial(_weigh, structure), progress)
+            if set_aside := tests_set_aside(consensus):  # the search beside it couldn't know
+                found = searching(progress, set_aside=set_aside)
         else:
-            found, consensus = searching(progress), None
+            found, consensus = searching(progress, set_aside=set_aside), None
     findings = data_findings(config, dataset) if findings is None else findings
     fitted = Run(structure, found, consensus, findings, config.select if consensus else PARETO)
     if consensus and (steadied := steadied_profiles(consensus.model)):
         fitted = fitted.restructured(replace(structure, profiles=structure.profiles | steadied))
     refuse_a_failed_fit(fitted.model, fitted.contributions)
     return fitted
+
+
+def tests_set_aside(consensus: Consensus) -> tuple[LiftTest, ...]:
+    """The lift tests that its failed checks name."""
+    failures = " ".join(conflict.message for conflict in consensus.conflicts if conflict.status == "fail")
+    tests = consensus.model.dataset.lift_tests
+    return tuple(test for test in tests if f"The {test} measured {amount(test.lift)}," in failures)
 
 
 def _load_kernels(structure: Structure) -> None:

@@ -53,17 +53,17 @@ def time_split(fitted: Mask, train_size: float) -> tuple[Mask, Mask, Mask]:
     return fitted & (rank <= train), (rank > train) & (rank <= train + validation), rank > train + validation
 
 
-def objective_weights(config: Config, dataset: Dataset) -> dict[str, float]:
+def objective_weights(config: Config, dataset: Dataset, has_tests: bool) -> dict[str, float]:
     """The objectives that are on and can tell candidates apart."""
     informative = {
         "nrmse": True,
         "decomp_rssd": np.count_nonzero(dataset.window_spend.sum(axis=0)) > 1,
-        "mape_lift": bool(dataset.lift_tests),
+        "mape_lift": has_tests,
     }
     weights = {name: getattr(config.objectives, name) for name in OBJECTIVES if informative[name]}
     if not any(weights.values()):
         raise InputError(
             "objectives: none that is on applies. DECOMP.RSSD needs two paid channels and MAPE.LIFT needs "
-            "lift tests; give nrmse a weight above 0."
+            "a lift test that isn't set aside; give nrmse a weight above 0."
         )
     return {name: weight for name, weight in weights.items() if weight > 0}

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mmm.arrays import Floats, Mask
+from mmm.dataset import LiftTest
 from mmm.model import Model, Structure
 from mmm.model.noise import Noise
 from mmm.model.ridge import Ridge
@@ -38,14 +39,16 @@ class Scorer:
     structure: Structure
     space: Space
     train_size: float
+    set_aside: tuple[LiftTest, ...] = ()
+    """The lift tests that MAPE.LIFT leaves out."""
 
     @classmethod
-    def build(cls, structure: Structure) -> "Scorer":
-        return cls(structure, Space.build(structure), structure.config.search.train_size)
+    def build(cls, structure: Structure, set_aside: tuple[LiftTest, ...] = ()) -> "Scorer":
+        return cls(structure, Space.build(structure), structure.config.search.train_size, set_aside)
 
     @cached_property
     def weights(self) -> dict[str, float]:
-        return objective_weights(self.structure.config, self.structure.dataset)
+        return objective_weights(self.structure.config, self.structure.dataset, bool(self._counted.any()))
 
     @property
     def seconds_each(self) -> float:
@@ -84,11 +87,12 @@ class Scorer:
         train, validation, test = by_part
         spend = dataset.window_spend.sum(axis=0)
         measured, errors = np.reshape([(test.lift, test.error) for test in dataset.lift_tests], (-1, 2)).T
+        lifts, counted = self.structure.lifts(fits.shapes, fits.coefficients), self._counted
         scores = np.column_stack(
             [
                 train if self.train_size == 1 else validation,
                 decomp_rssd(fits.effects[:, : len(spend)], spend, config.objectives.zero_penalty),
-                mape_lift(self.structure.lifts(fits.shapes, fits.coefficients), measured, errors),
+                mape_lift(lifts[:, counted], measured[counted], errors[counted]),
                 train,
                 test if self.train_size < 1 else np.full(len(values), np.nan),
             ]
@@ -125,6 +129,10 @@ class Scorer:
                 fits.effects[:, channel] += fits.coefficients[:, market, channel] * (response @ present)
             fits.predicted.append(solved.predicted)
         return fits
+
+    @cached_property
+    def _counted(self) -> Mask:
+        return np.array([test not in self.set_aside for test in self.structure.dataset.lift_tests], bool)
 
     @cached_property
     def _splits(self) -> list[tuple[Mask, Mask, Mask]]:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mmm.arrays import Floats
+from mmm.dataset import LiftTest
 from mmm.errors import InputError, suggest
 from mmm.model import Model, Structure
 from mmm.progress import Progress, silent
@@ -54,10 +55,13 @@ class SearchResult:
 
 
 def search(
-    structure: Structure, progress: Progress = silent, starts: pd.DataFrame | None = None
+    structure: Structure,
+    progress: Progress = silent,
+    starts: pd.DataFrame | None = None,
+    set_aside: tuple[LiftTest, ...] = (),
 ) -> SearchResult:
-    """`starts` are rows of an earlier run's candidates to try first."""
-    scorer, settings = Scorer.build(structure), structure.config.search
+    """`starts` are rows of an earlier run's candidates to try first. Tests `set_aside` don't count."""
+    scorer, settings = Scorer.build(structure, set_aside), structure.config.search
     progress("Searching", 0)
     trials: dict[int, Trial] = {}
     for number, trial in enumerate(run_trials(scorer, _start_points(scorer, starts)), start=1):

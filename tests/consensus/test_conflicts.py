@@ -50,6 +50,14 @@ def test_a_lift_of_the_wrong_scale_is_set_aside(slip, error):
     assert f"search test from {TEST['start']}" in conflict.message and "set aside" in conflict.message
 
 
+@pytest.mark.parametrize("others", [[], [HOLDOUT | {"lift": LIFT}]], ids=["alone", "beside a true one"])
+def test_the_search_leaves_out_a_test_that_is_set_aside(others):
+    slipped = HOLDOUT | {"channel": "tv", "lift": 1, "standard_error": 0.1}
+    run, without = fit(TABLE, lift_tests=[slipped, *others]), fit(TABLE, lift_tests=others or None)
+    np.testing.assert_allclose(figures(run)["pareto_roi"], figures(without)["pareto_roi"], rtol=0.02)
+    assert ("MAPE.LIFT" in run.search.reason) == bool(others)
+
+
 def test_a_true_lift_raises_no_conflict():
     run = fit(TABLE, lift_tests=[HOLDOUT | {"lift": LIFT, "standard_error": 0.05 * LIFT}])
     assert not checks(run, "Lift test conflict")

@@ -12,7 +12,7 @@ from mmm.config import Config
 from mmm.consensus import Consensus, sample_consensus
 from mmm.dataset import Dataset
 from mmm.model import CONSENSUS, Model, Structure
-from mmm.pipeline import fit
+from mmm.pipeline import fit, tests_set_aside
 from mmm.results import PARETO, Run
 from mmm.results.estimate import Estimate
 
@@ -40,14 +40,16 @@ def refit(run: Run, config: Config, dataset: Dataset, *, is_fold: bool = False) 
 
     The consensus needs no search, so only the result's `model` describes the new data.
     """
+    # The run's verdict on its tests rests on rows that a fold must not see.
+    set_aside = tests_set_aside(run.consensus) if run.consensus and not is_fold else ()
     if run.consensus is None or run.headline != CONSENSUS:
-        return fit(config.changed(consensus={"enabled": False}, select=PARETO), dataset, findings=())
+        config = config.changed(consensus={"enabled": False}, select=PARETO)
+        return fit(config, dataset, findings=(), set_aside=set_aside)
     if config.search.seed == run.config.search.seed:  # another seed is a test of the run's own sampling
         config = config.changed(consensus=_shorter_sampling(run.consensus, config.consensus.chains))
     with threadpool_limits(1):
         structure = Structure.build(config, dataset)
-        # The run's verdict on its tests rests on rows that a fold must not see.
-        trusts_tests = not is_fold and all(conflict.status != "fail" for conflict in run.consensus.conflicts)
+        trusts_tests = not is_fold and not set_aside
         return replace(
             run, structure=structure, consensus=sample_consensus(structure, trusts_tests=trusts_tests)
         )

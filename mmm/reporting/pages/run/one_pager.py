@@ -64,4 +64,5 @@ def error_text(error: float) -> str:
 def errors_of(run: Run) -> list[str]:
     """The errors that tell this run's models apart. With one channel, every DECOMP.RSSD is 0."""
     applies = {"nrmse": True, "decomp_rssd": (run.channels["spend"] > 0).sum() > 1}
-    return [name for name in ERROR_NAMES if applies.get(name, bool(run.dataset.lift_tests))]
+    applies["mape_lift"] = bool(run.dataset.lift_tests and run.search.front["mape_lift"].notna().any())
+    return [name for name in ERROR_NAMES if applies[name]]
