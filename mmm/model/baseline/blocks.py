@@ -34,8 +34,8 @@ class Block:
     """Whether an effect is that of one SD of the column, rather than of 1."""
     crowded: bool = False
     """Whether each of its terms that the data calls for makes the others likelier."""
-    moves_demand: bool = False
-    """Whether media's effect may swing with it."""
+    is_event: bool = False
+    """Whether it is a passing rise or fall in demand, of which no two are alike."""
     foreseen: bool = True
     """If not, it is known for the past alone, and a forecast counts it as noise."""
 

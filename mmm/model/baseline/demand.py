@@ -10,6 +10,7 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block, baseline_of
+from mmm.model.baseline.season import SEASON_BLOCK
 from mmm.model.baseline.terms import Term
 
 DEMAND = Block("demand", standardised=True, foreseen=False)
@@ -25,7 +26,7 @@ _SWING = 0.5
 def demand_columns(setting: BaselineSetting, columns: list[BaselineColumn]) -> list[BaselineColumn]:
     """`columns` are the rest of the baseline."""
     dataset, baseline = setting.dataset, baseline_of(columns)
-    season = np.array([term.block == "season" and term.in_ridge for term in baseline.terms])
+    season = np.array([term.block == SEASON_BLOCK and term.in_ridge for term in baseline.terms])
     others = np.array([term.block in ("slope", "weekday", "holiday", "control") for term in baseline.terms])
     demand = np.zeros((len(dataset.markets), baseline.last_row))
     for market, fitted in enumerate(dataset.fitted if season.any() else ()):

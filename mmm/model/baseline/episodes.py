@@ -5,7 +5,7 @@ import numpy as np
 from mmm.arrays import Floats, Ints, Mask
 from mmm.model.baseline.blocks import BaselineSetting, Block, Candidates
 
-EPISODE = Block("episode", size=1.0, crowded=True, moves_demand=True, foreseen=False)
+EPISODE = Block("episode", size=1.0, crowded=True, is_event=True, foreseen=False)
 STEP = Block("step", size=1.0)
 # Each is one of this many, for each fitted row, of which about one is expected.
 _EPISODES_PER_ROW, _STEPS_PER_ROW = 4.0, 2.0

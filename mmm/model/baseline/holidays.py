@@ -7,7 +7,7 @@ from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block, Ca
 from mmm.model.baseline.terms import Term
 
 _HOLIDAY = Block("holiday", size=0.5, doubt=1.0)
-_GREAT_HOLIDAY = Block("great_holiday", size=1.0, moves_demand=True)
+_GREAT_HOLIDAY = Block("great_holiday", size=1.0, is_event=True)
 _GREAT_LOG_ODDS = -0.5
 
 

@@ -11,8 +11,8 @@ from mmm.dataset import DAYS_PER_YEAR, Calendar
 from mmm.model.baseline.blocks import BaselineSetting, Block, Candidates
 from mmm.model.baseline.season import waves
 
-PEAK = Block("peak", size=1.0, crowded=True, moves_demand=True)
-RETAIL_DAY = Block("retail_day", size=1.0, moves_demand=True)
+PEAK = Block("peak", size=1.0, crowded=True, is_event=True)
+RETAIL_DAY = Block("retail_day", size=1.0, is_event=True)
 _PAY_DAYS = Block("pay_days", size=0.3)
 _LOG_ODDS, _RETAIL_LOG_ODDS, _MONTHLY_LOG_ODDS = -6.0, -2.0, -3.0
 _REACH = 140  # days either side of an anchor

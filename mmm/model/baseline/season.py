@@ -8,6 +8,7 @@ from mmm.arrays import Floats
 from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block
 from mmm.model.baseline.terms import Term
 
+SEASON_BLOCK = "season"
 _WEEKDAY = Block("weekday", size=1.0)
 _GROWTH = Block("growth", size=0.03, doubt=1.2)
 _SEASON_ROUGHNESS = (2.5, 1.2)
@@ -33,7 +34,7 @@ def _yearly(setting: BaselineSetting, sizes: Floats) -> list[BaselineColumn]:
     years, settings = setting.years, setting.config.baseline
     size = float(np.interp(setting.years_fitted, *_SEASON_SIZES)) * settings.flexibility
     mean, sd = _SEASON_ROUGHNESS
-    block = Block("season", size, 1.0, (mean / math.sqrt(settings.flexibility), sd), moves_demand=True)
+    block = Block(SEASON_BLOCK, size, 1.0, (mean / math.sqrt(settings.flexibility), sd))
     columns = []
     for name, order, wave in waves(years, _HARMONICS[setting.calendar.frequency]):
         in_ridge = order <= max(_RIDGE_HARMONICS * settings.flexibility, 1)

@@ -19,11 +19,11 @@ from mmm.model.baseline.blocks import (
     term_priors,
     values_in,
 )
-from mmm.model.baseline.episodes import edges_in, episode_candidates, step_candidates
+from mmm.model.baseline.episodes import EPISODE, edges_in, episode_candidates, step_candidates
 from mmm.model.baseline.events import EVENT
 from mmm.model.baseline.rough_media import rough_media
 from mmm.model.baseline.smoother import Smoother
-from mmm.model.baseline.spikes import chased_spikes
+from mmm.model.baseline.spikes import Spikes, find_spikes
 from mmm.model.baseline.survey import Choice, Survey, Weighting
 from mmm.model.noise import LOWEST_LEVEL, most_persistence
 from mmm.model.scaling import Scaling
@@ -38,7 +38,7 @@ _EVENT_DOUBT = 0.25
 _SPIKE_DOUBT = 0.8  # of what no event explains of a chased spike
 _NEIGHBOURING_DAYS = 35
 _ALWAYS_ON = 0.8  # of the rows
-_LEAST_GAIN, _SURE_GAIN = -2.5, 3.0
+_LEAST_GAIN, _SURE_GAIN = -2.5, 5.0
 _MOST_TERMS, _ROWS_PER_TERM = 50, 7
 # Where a steady budget jumps by this many SDs, something happened to the business, at these log odds.
 _STIR_SDS, _STIRRED_LOG_ODDS = (2.5, 4.5), -1.0
@@ -60,24 +60,28 @@ class Surveyor:
         places = [(group, index) for group in groups for index in range(len(group.values))]
         if not places:
             none = np.empty((0, len(self._rows)))
-            return self._with_doubt(self._settled(self._settled(start, none), none), np.zeros(0, bool))
+            return self._with_doubt(self._settled(self._settled(start, none), none), np.zeros(0, bool))[0]
         crowds = crowds_of([group.block for group, _ in places])
         candidates = np.vstack([self._scaled(group) for group in groups])
-        is_event = np.array([group.block.moves_demand for group, _ in places])
+        is_event = np.array([group.block.is_event for group, _ in places])
         white = start.white(candidates)
         unstirred = np.concatenate([each.log_odds for each in groups])
-        log_odds = self._stirred(without_media, start, white, unstirred)
+        log_odds, budget_moves = self._stirred(without_media, start, white, unstirred)
         most = min(len(self._rows) // _ROWS_PER_TERM, _MOST_TERMS)
         first = without_media.choose(white, target, log_odds, crowds, 0.0, most)
 
         rough = self._settled(start, candidates[list(first)])
         with_media, target = self._smooth(rough, np.vstack([self._design, self._media]))
-        second = with_media.choose(rough.white(candidates), target, log_odds, crowds, _LEAST_GAIN, most)
+        white = rough.white(candidates)
+        # Budgets move with the business. An event that would have to go against them, such as a rise in
+        # demand during a pause, would only hide the best evidence there is of media's effect.
+        is_against = with_media.surprises(white, target[None])[:, 0] * budget_moves < 0
+        log_odds = np.where(is_against, 2 * unstirred - log_odds, log_odds)
+        second = with_media.choose(white, target, log_odds, crowds, _LEAST_GAIN, most)
         # Where spend moved too, a better curve than the rough ones might explain the event. That is for the
         # sampler to weigh.
-        sure = [
-            index for index, gain in second.items() if gain + unstirred[index] - log_odds[index] > _SURE_GAIN
-        ]
+        stirs = np.maximum(log_odds - unstirred, 0)
+        sure = [index for index, gain in second.items() if gain - stirs[index] > _SURE_GAIN]
         choices = []
         for index in dict.fromkeys([*sure, *second, *first]):
             group, place = places[index]
@@ -91,9 +95,14 @@ class Surveyor:
                     index in sure,
                 )
             )
-        return replace(
-            self._with_doubt(self._settled(rough, candidates[sure]), is_event[sure]), choices=tuple(choices)
-        )
+        survey, spikes = self._with_doubt(self._settled(rough, candidates[sure]), is_event[sure])
+        # However little each spike counts for, together they would pull one way. So they are one more
+        # episode, unless only the total of all budgets rose: then they may be a flighted channel's own work.
+        if with_one_offs and spikes.any() and self._spikes.is_chasing[:-1].any():
+            values = np.zeros(len(self.size))
+            values[self._rows] = spikes / spikes.max()
+            choices.append(Choice(EPISODE, "episodes", 0, values, np.inf, is_sure=True))
+        return replace(survey, choices=tuple(choices))
 
     @cached_property
     def _rows(self) -> Ints:
@@ -139,12 +148,17 @@ class Surveyor:
 
     @cached_property
     def _steady_spend(self) -> Floats:
-        """(series, fitted rows): the log spend of each nearly always-on channel, and of all together."""
+        """(series, fitted rows): the log spend of each nearly always-on channel, then of all media."""
         dataset = self.setting.dataset
         spend = dataset.media[self.market, : len(dataset.paid)][:, self._rows]
         spend = np.vstack([spend, spend.sum(axis=0)])
         steady = spend[(spend > 0).mean(axis=1) >= _ALWAYS_ON]
         return np.log(steady / steady.mean(axis=1, keepdims=True) + 0.1)
+
+    @cached_property
+    def _spikes(self) -> Spikes:
+        reach = self.setting.calendar.periods_in(_NEIGHBOURING_DAYS)
+        return find_spikes(self._target, self._steady_spend, reach)
 
     def _one_offs(self, smoother: Smoother, survey: Weighting) -> list[Candidates]:
         misses = (self._target - smoother.coefficients @ self._design) / np.exp(
@@ -155,17 +169,20 @@ class Surveyor:
             find(self.setting, self._rows, edges, self.size) for find in (episode_candidates, step_candidates)
         ]
 
-    def _stirred(self, smoother: Smoother, survey: Weighting, white: Floats, log_odds: Floats) -> Floats:
-        """Higher odds for the events that coincide with an unusual move of a steady budget."""
+    def _stirred(
+        self, smoother: Smoother, survey: Weighting, white: Floats, log_odds: Floats
+    ) -> tuple[Floats, Floats]:
+        """Higher odds for the events that coincide with an unusual move of a steady budget; and that move."""
         if not len(self._steady_spend):
-            return log_odds
-        moves = np.abs(smoother.surprises(white, survey.white(self._steady_spend * survey.levels)))
-        usual = np.maximum(1.4826 * np.median(moves, axis=0), 0.01)
-        stir = np.interp((moves / usual).max(axis=1), _STIR_SDS, (0, 1))
+            return log_odds, np.zeros(len(log_odds))
+        moves = smoother.surprises(white, survey.white(self._steady_spend * survey.levels))
+        moves /= np.maximum(1.4826 * np.median(np.abs(moves), axis=0), 0.01)
+        largest = moves[np.arange(len(moves)), np.abs(moves).argmax(axis=1)]
+        stir = np.interp(np.abs(largest), _STIR_SDS, (0, 1))
         added = np.exp(log_odds + stir * np.maximum(_STIRRED_LOG_ODDS - log_odds, 0)) - np.exp(log_odds)
         # Where budgets jump all the time, a jump says little.
         most = _STIRRED_A_YEAR * self.setting.years_fitted
-        return np.log(np.exp(log_odds) + added * most / max(added.sum(), most))
+        return np.log(np.exp(log_odds) + added * most / max(added.sum(), most)), largest
 
     def _scaled(self, group: Candidates) -> Floats:
         block, values = group.block, group.values[:, self._rows]
@@ -202,17 +219,19 @@ class Surveyor:
             weights=fit.coefficients,
         )
 
-    def _with_doubt(self, survey: Survey, is_event: Mask) -> Survey:
-        """With more noise in its events. `is_event` is for each column that it added."""
+    def _with_doubt(self, survey: Survey, is_event: Mask) -> tuple[Survey, Floats]:
+        """With more noise in its events; and what they leave of the chased spikes.
+
+        `is_event` is for each column that it added.
+        """
         is_event = np.r_[self._is_flag, is_event]
         events = survey.weights[: len(is_event)][is_event] @ survey.design[is_event]
         relative, _ = _relative(events, survey.levels, survey.noise)
         _, usual = _relative(survey.misses, survey.levels, survey.noise)
-        reach = self.setting.calendar.periods_in(_NEIGHBOURING_DAYS)
-        spikes, calm = chased_spikes(self._target, self._steady_spend, reach)
-        unexplained = np.maximum(spikes - np.abs(events - np.median(events)), 0)
+        spikes, calm, is_chasing = self._spikes
+        unexplained = np.maximum(spikes - np.abs(events - np.median(events)), 0) * is_chasing.any()
         doubts = np.hypot(_EVENT_DOUBT * relative / usual, _SPIKE_DOUBT * unexplained / min(calm, usual))
-        return replace(survey, outliers=np.hypot(survey.outliers, doubts))
+        return replace(survey, outliers=np.hypot(survey.outliers, doubts)), unexplained
 
 
 def _relative(amounts: Floats, levels: Floats, noise: Floats) -> tuple[Floats, float]:

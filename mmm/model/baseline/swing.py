@@ -1,11 +1,14 @@
-"""How far demand is above or below its usual level in each row. Media's effect may swing with it."""
+"""How far the season takes demand above or below its usual level. Media's effect may swing with it.
 
-from dataclasses import replace
+Peaks and episodes are left out. Budgets chase those most, and a multiplier would let their few rows speak
+loudest for media.
+"""
 
 import numpy as np
 
 from mmm.arrays import Floats
 from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block
+from mmm.model.baseline.season import SEASON_BLOCK
 from mmm.model.baseline.survey import Survey
 from mmm.model.baseline.terms import Term
 
@@ -26,15 +29,10 @@ def demand_swing(
     logs, seasons = np.zeros((2, *sizes.shape))
     for market in np.flatnonzero(~dataset.is_net).tolist():
         survey, size, fitted = surveys[market], sizes[market], np.flatnonzero(dataset.fitted[market])
-        swing = survey.effect_of(columns, market, _moves_demand)
-        seasons[market] = replace(survey, choices=()).effect_of(columns, market, _moves_demand)
+        swing = seasons[market] = survey.effect_of(columns, market, lambda block: block.name == SEASON_BLOCK)
         usual = size * np.median((dataset.target[market, fitted] - swing[fitted]) / size[fitted])
         if usual.min() > 0:
             logs[market] = np.log(np.clip(1 + swing / usual, *_LIMITS))
     if np.ptp(logs[:, dataset.window], axis=1).max() < np.log(_MATERIAL):
         return None
     return logs, BaselineColumn(Term("swing", "season", _SWING.name, in_ridge=False), _SWING, seasons)
-
-
-def _moves_demand(block: Block) -> bool:
-    return block.moves_demand

@@ -46,6 +46,22 @@ def test_a_stock_out_is_listed_with_its_dates_and_credited_to_no_channel():
     assert a_year_on.mean() == pytest.approx(table["revenue"].loc[90:97].mean() + 200_000, rel=0.04)
 
 
+def test_a_pause_that_costs_less_than_expected_is_no_rise_in_demand():
+    rng = np.random.default_rng(0)
+    spend = 10_000 * rng.lognormal(0, 0.3, len(WEEKS))
+    spend[70:73] = 0
+    # Rising returns: a straight line through ordinary weeks would lose far more in the pause.
+    revenue = 200_000 + 30_000 * (spend / 10_000) ** 1.6 + rng.normal(0, 2_000, len(WEEKS))
+    config = {
+        "data": {"date": "date", "target": "revenue"},
+        "media": ["search"],
+        "search": {"iterations": 20},
+    }
+    run = mmm.run(config | QUICK, pd.DataFrame({"date": WEEKS, "revenue": revenue, "search": spend}))
+    assert run.baseline_events.empty
+    assert run.channels["contribution"][0] == pytest.approx((revenue - 200_000).sum(), rel=0.15)
+
+
 def test_a_step_is_kept():
     table = planted(slice(100, None), 150_000)
     run = fit(table, **QUICK)
