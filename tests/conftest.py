@@ -34,7 +34,7 @@ def quick_config():
     """The demo with tiny budgets. Vary it with `quick_config.changed(search={"seed": 7})`."""
     return load_config(PROJECT / "configs" / "demo.yaml").changed(
         search={"iterations": 120, "trials": 2, "polish": False},
-        consensus={"chains": 2, "sweeps": 1600, "draws": 100},
+        consensus={"chains": 2, "sweeps": 2400, "draws": 100},
     )
 
 

@@ -21,7 +21,7 @@ from mmm.transforms.lift import LiftTerms
 _VECTOR_WIDTH = 16
 _ALWAYS_ON = 0.8  # of the rows
 _AS_GOOD_AS_OFF = 0.2  # of the mean
-RISING_RETURNS_SD = 0.25
+RISING_RETURNS_SD = 0.4
 """By what share an always-on channel's marginal return may exceed its average, at its typical stock."""
 
 

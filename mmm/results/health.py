@@ -24,6 +24,7 @@ _SPIKE = 6.0  # times the median error: four standard deviations of normal noise
 _MOST_ERROR_IN_SPIKES = 0.3
 _MOST_PERSISTENCE = 0.7
 _IMPLAUSIBLE_SHARE = 0.4
+_VAGUE_SHARE = 0.45  # an interval this wide says no more than the default prior
 # An interval that reaches below this share of its own top has not shown that there is any effect.
 _INDISTINCT_FROM_ZERO = 0.2
 
@@ -118,7 +119,8 @@ def _share(model: Model, lifts: pd.DataFrame, consensus: Consensus | None) -> Fi
             "without a lift test.",
             undermines_headline=True,
         )
-    if consensus and consensus.share_data_weight < LEAST_DATA_WEIGHT:
+    is_vague = high - low > _VAGUE_SHARE
+    if consensus and (consensus.share_data_weight < LEAST_DATA_WEIGHT or is_vague):
         return Finding(
             "review",
             "Media share",

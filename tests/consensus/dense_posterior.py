@@ -9,7 +9,13 @@ import plain_formulas as plain
 from scipy.fft import irfft, rfft
 from scipy.special import expit, logit
 
-from mmm.consensus.kernels.prior import MISTAKE_SD, SPREAD_SCATTER, TAIL_WEIGHT
+from mmm.consensus.kernels.prior import (
+    FURTHEST_LEAD,
+    FURTHEST_LEAD_SD,
+    MISTAKE_SD,
+    SPREAD_SCATTER,
+    TAIL_WEIGHT,
+)
 from mmm.consensus.kernels.state import CHANNEL_SPREAD, LOG_ROI, MARKET_SPREAD, SHAPE, TYPICAL
 from mmm.consensus.priors import SHARE_LOG_ODDS
 from mmm.model.baseline.terms import crowd_bonus
@@ -142,7 +148,8 @@ class DensePosterior:
             blocks = np.add.reduceat(load, range(0, len(own.rows), posterior.media.block_rows), axis=1)
             amounts = state["limited"][:, market]
             (low, high), log_odds = posterior.limited.limits[market].T, posterior.limited.log_odds[market]
-            score += (amounts != 0) @ np.where(np.isfinite(log_odds), log_odds - np.log(high - low), 0)
+            may_be_out = np.isfinite(log_odds)
+            score += (amounts[:, may_be_out] != 0) @ (log_odds[may_be_out] - np.log((high - low)[may_be_out]))
             score[
                 (blocks > own.caps).any(axis=1) | ((amounts < low) | (amounts > high)).any(axis=1)
             ] = -np.inf
@@ -174,6 +181,8 @@ class DensePosterior:
                 score += np.log((1 - mistake) * right + mistake * wrong)
             else:
                 score += student(centre, mean + shared[:, TYPICAL], np.exp(shared[:, CHANNEL_SPREAD]))
+                beyond = np.maximum(centre - mean - shared[:, TYPICAL] - FURTHEST_LEAD, 0)
+                score -= 0.5 * (beyond / FURTHEST_LEAD_SD) ** 2
             if len(self.markets) > 1 and prior.by_market[index, place]:
                 score += normal(log_spread, shared[:, MARKET_SPREAD], SPREAD_SCATTER)
                 score += normal(own, centre[:, None], np.exp(log_spread)[:, None]).sum(axis=1)

@@ -171,10 +171,10 @@ def test_allowing_for_hidden_demand_helps_where_budgets_follow_it():
 
 
 def test_sampling_goes_on_until_the_checks_pass_and_says_when_they_cannot(market, monkeypatch):
-    monkeypatch.setattr(rounds, "_NATIONAL_SWEEPS", 1000)
+    monkeypatch.setattr(rounds, "_NATIONAL_SWEEPS", 1500)
     continued = fit(market, consensus={})
     assert continued.consensus.converged
-    assert continued.consensus.sweeps > 1000
+    assert continued.consensus.sweeps > 1600
 
     cut_short = fit(market, consensus={"sweeps": 100})
     (check,) = [check for check in cut_short.health if check.topic == "Sampling"]

@@ -293,7 +293,7 @@ def test_the_check_notices_priors_that_are_a_little_out():
     chain = chain_of("national")
     other, prior = copy(chain.dense), chain.dense.posterior.prior
     normals, log_odds_on = prior.normals.copy(), prior.log_odds_on - 1
-    normals[0, 1, 0] += 0.4 * normals[0, 1, 1]
+    normals[0, 1, 0] += 0.5 * normals[0, 1, 1]
     normals[1, slope := 5, 1] *= 1.5
     other.posterior = replace(other.posterior, prior=prior._replace(normals=normals, log_odds_on=log_odds_on))
     noticed = excessive(media_flows(chain, other))

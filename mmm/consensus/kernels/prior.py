@@ -7,6 +7,9 @@ from mmm.kernels.compiler import step
 
 TAIL_WEIGHT = 5.0
 """Degrees of freedom of a heavy-tailed prior, such as the spread of ROIs between channels."""
+FURTHEST_LEAD, FURTHEST_LEAD_SD = 1.6, 0.4
+"""In logs, over the typical ROI: where the heavy tail ends. A small channel would otherwise pay little for a
+vast ROI, and take up any swing of the baseline that it happens to resemble."""
 SPREAD_SCATTER = 0.4
 """The SD of a channel's log spread between markets, round the typical one."""
 MISTAKE_SD = 2.0
@@ -42,10 +45,12 @@ def centre_score(prior: Prior, state: Parameters, channel: int, place: int) -> f
         mistake, wide = prior.chances_of_mistake[channel], sd + MISTAKE_SD
         as_stated = (1.0 - mistake) * np.exp(normal(centre, mean, sd)) / sd
         return score + np.log(as_stated + mistake * np.exp(normal(centre, mean, wide)) / wide)
-    log_spread = state.hypers[CHANNEL_SPREAD, parameter]
-    return (
-        score - log_spread + bell(centre, mean + state.hypers[TYPICAL, parameter], np.exp(log_spread), True)
+    log_spread, lead = (
+        state.hypers[CHANNEL_SPREAD, parameter],
+        centre - mean - state.hypers[TYPICAL, parameter],
     )
+    score += normal(max(lead, FURTHEST_LEAD), FURTHEST_LEAD, FURTHEST_LEAD_SD)
+    return score - log_spread + bell(lead, 0.0, np.exp(log_spread), True)
 
 
 @step

@@ -72,11 +72,14 @@ def move_value(
     touches_markets &= mattered or _any_matters(media, prior, state, move.channel, shifts)
     reshapes = touches_markets and move.place != LOG_ROI
     if reshapes and log_jacobian > -np.inf:
-        old_variation = new_variation = 1e-100
         spare, channel = totals.amounts.shape[1], move.channel
+        # Where the data pins the fitted variation, the ROI must give way; where the prior or a lift test
+        # pins the ROI, it mustn't. Try each in turn.
+        gives_way = rng.random() < _CHANCE_OF_KEEPING_VARIATION
+        total_shift, count = 0.0, 1e-100
         for market in range(move.first, move.stop):
-            size, values = observed.sizes[market, channel], state.values[market, channel]
-            if size == 0.0:
+            values = state.values[market, channel]
+            if observed.sizes[market, channel] == 0.0:
                 continue
             if not build_column(
                 media, observed, terms, columns, values, market, channel, spare, scratch.rows
@@ -87,15 +90,12 @@ def move_value(
             totals.gram[market, spare, channel] = variation = project(
                 projection, market, spare, 0, scratch.rows[0]
             )
-            old_variation += size**2 * max(totals.gram[market, channel, channel], 0.0)
-            new_variation += size**2 * max(variation, 0.0)
-        # Where the data pins the fitted variation, the ROI must give way; where the prior or a lift test
-        # pins the ROI, it mustn't. Try each in turn.
-        if move.kind != STRETCH and rng.random() < _CHANCE_OF_KEEPING_VARIATION:
-            shift = min(max(0.5 * np.log(old_variation / new_variation), -2.0), 2.0)
-            for market in range(move.first, move.stop):
-                state.values[market, channel, LOG_ROI] += shift
-            state.centres[channel, LOG_ROI] += shift if move.kind == SHIFT_ALL else 0.0
+            if gives_way:
+                ratio = max(totals.gram[market, channel, channel], 1e-100) / max(variation, 1e-100)
+                shift = min(max(0.5 * np.log(ratio), -2.0), 2.0)
+                values[LOG_ROI] += shift
+                total_shift, count = total_shift + shift, count + 1.0
+        state.centres[channel, LOG_ROI] += total_shift / count if move.kind >= SHIFT_ALL else 0.0
     if not log_jacobian > -np.inf:
         _exchange_values(state, move, scratch.values, True)
         return False

@@ -13,7 +13,7 @@ CHANGE = Parameter(
     "drift",
     "The log of the effect after the change over that before it.",
     mean=0.0,
-    sd=0.85,
+    sd=0.7,
     scale=Scale.SELDOM_SIGNED,
     unit=2.0,
 )
