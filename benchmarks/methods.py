@@ -17,6 +17,7 @@ ROBYN_SETTINGS = {
     "search": {"iterations": 2000, "trials": 5, "polish": False},
     "consensus": False,
 }
+ROBYN_RANGES = {"saturation": {"alpha": [0.5, 3], "gamma": [0.3, 1]}}
 
 
 def estimates(table: pd.DataFrame) -> dict[str, Estimate]:
@@ -34,12 +35,15 @@ def spend_share(
     return {channel: Estimate(roi * spend[channel]) for channel in config["media"]}
 
 
-def with_settings(settings: dict[str, Any]) -> Method:
+def with_settings(settings: dict[str, Any], channel: dict[str, Any] | None = None) -> Method:
+    """`channel` replaces every channel's own settings."""
+
     def method(
         data: pd.DataFrame, config: dict[str, Any], lift_tests: pd.DataFrame | None
     ) -> dict[str, Estimate]:
+        media = {"media": dict.fromkeys(config["media"], channel)} if channel else {}
         with mmm.compute(workers=1):
-            return estimates(mmm.run(config | settings, data, lift_tests).channels)
+            return estimates(mmm.run(config | settings | media, data, lift_tests).channels)
 
     return method
 
@@ -47,6 +51,6 @@ def with_settings(settings: dict[str, Any]) -> Method:
 METHODS: dict[str, Method] = {
     "consensus": with_settings({}),
     "pareto": with_settings({"consensus": False}),
-    "robyn_settings": with_settings(ROBYN_SETTINGS),
+    "robyn_settings": with_settings(ROBYN_SETTINGS, ROBYN_RANGES),
     "spend_share": spend_share,
 }

@@ -5,23 +5,30 @@ data:
   date: date
   target: revenue
   window: [2022-03-14, 2025-06-23]
-media:                            # Robyn's rules of thumb; alpha and gamma have its ranges by default
+media:                            # Robyn's rules of thumb
   tv:
     adstock: {theta: [0.3, 0.8]}
+    saturation: {alpha: [0.5, 3], gamma: [0.3, 1]}
   search:
     adstock: {theta: [0, 0.3]}
+    saturation: {alpha: [0.5, 3], gamma: [0.3, 1]}
   social:
     exposure: social_impressions
     adstock: {theta: [0, 0.3]}
+    saturation: {alpha: [0.5, 3], gamma: [0.3, 1]}
   video:
     adstock: {theta: [0, 0.3]}
+    saturation: {alpha: [0.5, 3], gamma: [0.3, 1]}
   display:
     adstock: {theta: [0, 0.3]}
+    saturation: {alpha: [0.5, 3], gamma: [0.3, 1]}
   radio:
     adstock: {theta: [0.1, 0.4]}
+    saturation: {alpha: [0.5, 3], gamma: [0.3, 1]}
 organic:
   newsletter:
     adstock: {theta: [0.1, 0.4]}
+    saturation: {alpha: [0.5, 3], gamma: [0.3, 1]}
 controls: [price, promo, event]
 baseline: {method: prophet, holidays: DE}
 lift_tests: ../data/demo_lift.csv

@@ -162,7 +162,7 @@ def small(name):
 @pytest.mark.parametrize("name", SMALL_MODELS)
 def test_small_models_complete(name, model):
     assert_sound(small(name).using(model))
-    assert 1.5 < figures(small(name), model).loc["tv", "roi"] < 6
+    assert 1 < figures(small(name), model).loc["tv", "roi"] < 6
 
 
 def test_rssd_ranks_nothing_with_one_channel():

@@ -39,7 +39,7 @@ def polished():
 
 
 def test_the_selected_model_is_near_the_truth():
-    found = searched(objectives={"decomp_rssd": 0}, search={"iterations": 900})
+    found = searched(objectives={"decomp_rssd": 0}, search={"iterations": 2000})
     np.testing.assert_allclose(
         channel_table(found.model(found.selected))["roi"], list(TRUE_ROI.values()), rtol=0.15
     )

@@ -11,16 +11,17 @@ SLOPE = Parameter(
     mean=0.1,
     sd=0.25,
     shared_sd=0.18,
-    searched=(0.5, 3.0),
+    searched=(0.9, 2.5),
     heavy_tails=True,
 )
 HALF_SATURATION = Parameter(
     "gamma",
     "The half-saturation point, as a share of the largest adstocked value in the window.",
-    mean=0.5,
+    mean=0.7,
     sd=0.7,
     shared_sd=0.6,
-    searched=(0.3, 1.0),
+    # Robyn's 0.3 to 1 lets an always-on channel's curve lie flat where it runs, which leaves its level free.
+    searched=(0.5, 3.0),
     heavy_tails=True,
     level="half_saturation",
 )
