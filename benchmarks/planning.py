@@ -1,6 +1,6 @@
 """Score plans, timing, forecasts and refreshes against simulated markets' truth, and plans against Robyn's.
 
-With --quick: only default plans and timing, on fewer markets and shorter fits, and nothing is stored.
+With --quick: only default plans and timing, on fewer markets and with a token search, and nothing is stored.
 """
 
 import argparse
@@ -26,10 +26,7 @@ from mmm.simulation import BUSINESS_KINDS, TIDY_KINDS, SimulatedMarket, simulate
 RESULTS = Path(__file__).parent / "results" / "planning.json"
 # The consensus doesn't depend on the search, so a small one changes only the plans on a ridge model.
 QUICK_SEARCH = {"iterations": 200, "trials": 1, "polish": False}
-_QUICK_FIT = {
-    "search": QUICK_SEARCH | {"iterations": 30},
-    "consensus": {"chains": 2, "sweeps": 1000, "draws": 200},
-}
+_TOKEN_SEARCH = QUICK_SEARCH | {"iterations": 30}
 _QUARTER = {"daily": 91, "weekly": 13, "monthly": 3}
 _FOUR_WEEKS = {"daily": 28, "weekly": 4, "monthly": 1}
 _SEEDS, _QUICK_BUSINESS_SEEDS, _QUICK_TIDY_SEEDS, _NO_MEDIA_SEEDS = 5, 4, 2, 10
@@ -43,7 +40,7 @@ def market_of(kind: str, seed: int, **options: Any) -> SimulatedMarket:
 
 
 def fit(market: SimulatedMarket, *, quick: bool = False) -> mmm.Run:
-    return mmm.run(market.config | (_QUICK_FIT if quick else {"search": QUICK_SEARCH}), market.data)
+    return mmm.run(market.config | {"search": _TOKEN_SEARCH if quick else QUICK_SEARCH}, market.data)
 
 
 def score_forecasts(market: SimulatedMarket, run: mmm.Run) -> list[dict[str, Any]]:

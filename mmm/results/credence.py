@@ -13,7 +13,7 @@ from mmm.arrays import Floats
 from mmm.model import Model
 
 # Both were chosen on simulated markets, to make stated gains come true.
-_EVEN_ODDS_LEAK = 0.75  # in units of paid media's ROI
+_EVEN_ODDS_LEAK = 0.85  # in units of paid media's ROI
 _OVERALL_WEIGHT = 1.4
 _MOST_DRAWS = 100
 

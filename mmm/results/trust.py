@@ -24,7 +24,7 @@ _NO_DOUBT = "no check casts doubt on it"
 _ADVICE = {
     "high": ("The figures hold up for {}.", "every channel"),
     "medium": ("Take {} as rough.", "every channel's figure"),
-    "low": ("Don't act on {} without a lift test.", "any channel"),
+    "low": ("Don't act on {} without a new lift test.", "any channel"),
 }
 
 

@@ -122,7 +122,7 @@ def test_steady_spend_is_found_unmeasurable():
     )
     assert list(found.channels["measurable"]) == ["well", "well", "well", "poorly"]
     assert status_of(found.findings, "Recovery") == "review"
-    assert found.run.trust.on_channels.endswith("Don't act on steady without a lift test.")
+    assert found.run.trust.on_channels.endswith("Don't act on steady without a new lift test.")
     assert mmm.allocate(found.run).channels["binds"][3] == "held"
 
 

@@ -22,7 +22,8 @@ RESPONSE = Measure(within=1.0, later=1.0)
 _TARGET_SLACK = 1e-7  # as a share of the target
 _MOST_CORRECTIONS, _MOST_RATIO_STEPS = 3, 16
 _RATIO_SETTLED, _SAME = 1e-4, 1e-6
-LEAST_CHANCE = 0.65  # of a gain, for which the default plan moves money
+LEAST_CHANCE = 0.6  # of a gain, for which the default plan moves money
+_CUTS = np.linspace(1, 0, 51)
 _NEXT_TO_NOTHING = 1e-6  # of the most that the bounds allow
 
 
@@ -70,9 +71,10 @@ def solve(scenario: Scenario, discount: Discount, limits: Limits) -> Solution:
     held = discount.is_held & (limits.lower < limits.upper)
     solution = None
     if held.any():
+        held_at = _cut_for_profit(problem, usual) if scenario.margin and discount.credence.any() else usual
         # Where the limits or the target can't be met without moving them, they move.
         with suppress(MMMError):
-            solution = _solve(scenario, replace(problem, limits=budgeted.holding(held, usual)), discount)
+            solution = _solve(scenario, replace(problem, limits=budgeted.holding(held, held_at)), discount)
             solution = replace(solution, held=held)
     solution = solution or _solve(scenario, problem, discount)
     if problem.target or not budgeted.allow(usual) or not has_draws:
@@ -89,6 +91,16 @@ def solve(scenario: Scenario, discount: Discount, limits: Limits) -> Solution:
 
 def value_of(solution: Solution) -> float:
     return float(solution.problem.values(solution.spend[:, None], solution.outcome.point[:, None]).sum())
+
+
+def _cut_for_profit(problem: SpendProblem, usual: Floats) -> Floats:
+    """The best of today's mix at today's budget or less.
+
+    Demand that was taken for media's effect only flatters it, so weak evidence can't defend spend that loses.
+    """
+    limits = problem.limits
+    plans = np.clip(usual[:, None] * _CUTS, limits.lower[:, None], limits.upper[:, None])
+    return plans[:, problem.values(plans, problem.curves.points(plans)).sum(axis=0).argmax()]
 
 
 def _solve(scenario: Scenario, problem: SpendProblem, discount: Discount) -> Solution:

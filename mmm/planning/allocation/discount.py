@@ -17,9 +17,9 @@ from mmm.results import Run
 _STEP = 1e-3
 _UNLIKENESS = 0.5  # the SD of the log of a wrongly measured channel's return
 # What the default plan holds back, beyond the discount: this share of a gain at untried levels of spend,
-_UNTRIED_SHARE = 0.5
+_UNTRIED_SHARE = 1 / 3
 # and this many SDs of a gain that rests on the prior, since an optimiser seeks out the errors in its favour.
-_PRIOR_SDS = 0.1
+_PRIOR_SDS = 0.3
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,7 +51,10 @@ def verdict(
     if summary.keeps_mix and (held or solution.is_toss_up):
         sentences.append("It keeps today's mix, since the evidence supports no other.")
     elif held:
-        sentences.append(f"It leaves the budget of {which} alone, for want of evidence.")
+        what = (
+            f"leaves the budget of {which} alone" if summary.keeps_budget else f"doesn't single out {which}"
+        )
+        sentences.append(f"It {what}, for want of evidence.")
     if summary.timing_gain:
         sentences.append(
             f"New timing for {listed(retimed)} accounts for {signed(summary.timing_gain.value)}."

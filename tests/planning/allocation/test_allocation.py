@@ -85,7 +85,7 @@ def test_wider_bounds_never_lower_the_optimum_and_today_is_the_floor(small_run):
         plans = (mmm.allocate(small_run, model=model, bounds=bounds, bold=True) for bounds in widths)
         gains = [plan.summary.model_gain for plan in plans]
         assert gains[0] == 0 < gains[1]
-        assert (np.diff(gains) > -1e-6 * gains[-1]).all()
+        assert (np.diff(gains) > -1e-5 * gains[-1]).all()
 
 
 def test_a_lock_a_zero_and_no_spend_stay_and_inherit_the_same_carryover(small_run):

@@ -22,6 +22,14 @@ def moved(plan):
     return (plan.channels["planned_spend"] - plan.channels["spend"]).abs().sum()
 
 
+@pytest.mark.parametrize(("margin", "budget"), [(0.1, 0.5), (0.9, 1.0)])
+def test_weak_evidence_allows_a_cut_of_spend_that_loses_but_no_rise(margin, budget):
+    run = with_curves(fitted()[1], 0.0, 1.0, 1e9, 3e9 * np.random.default_rng(0).lognormal(0, 0.1, (200, 3)))
+    assert run.channels["roi"].tolist() == pytest.approx([3] * 3, rel=0.05)
+    plan = mmm.allocate(believed(run, 0.1, low=run.dataset.paid), margin=margin).channels
+    assert plan["planned_spend"].tolist() == pytest.approx((budget * plan["spend"]).tolist())
+
+
 def test_less_credence_moves_less_and_promises_less():
     plans = [mmm.allocate(believed(unequal(1.3), credence)) for credence in (1.0, 0.68, 0.6, 0.0)]
     assert moved(plans[0]) >= moved(plans[1]) > moved(plans[2]) > moved(plans[3]) == 0
@@ -59,7 +67,7 @@ def test_a_channel_of_low_trust_keeps_its_share_unless_a_limit_or_boldness_moves
     assert held.channels["spend_change"][0] == pytest.approx(0.1)
     assert held.channels["binds"][0] == "held"
     assert held.channels["spend_change"][1] > 0.2
-    assert f"It leaves the budget of {name} alone" in held.verdict
+    assert f"It doesn't single out {name}" in held.verdict
     others = dict.fromkeys(run.dataset.paid[1:], "locked")
     for plan in (mmm.allocate(run, bold=True), mmm.allocate(run, budget="+10%", channels=others)):
         assert plan.channels["spend_change"][0] > 0.12

@@ -182,13 +182,7 @@ class Summary:
             level = f"{'costs under' if terms.is_cost else 'brings over'} {ratio(terms.break_even or 0)}"
             note = self.plan.profit_note if self.plan else ""
             advice = f"It pays for itself if it {level}. " * bool(next_unit)
-            best = self.plan and self.plan.most_profitable
-            if best and best.summary.keeps_budget and self._marginal.high < terms.margin.break_even:
-                advice += (
-                    "By this model it doesn't, but the evidence can't say where to cut: test a cut first."
-                )
-            elif note:
-                advice += f"For the next {self._length}: {note[0].lower()}{note[1:]}"
+            advice += f"For the next {self._length}: {note[0].lower()}{note[1:]}" if note else ""
         elif not next_unit:
             return ""
         elif not terms.is_cost and self._marginal.high < 1:
