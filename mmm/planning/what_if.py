@@ -80,6 +80,14 @@ class Outlook:
         """(channels, nodes): the part of `response` that falls within the dates."""
         return self._by_channel(self._own[..., WITHIN])
 
+    @property
+    def within_draws(self) -> Floats:
+        """(channels, nodes, draws): the model's own, which a forecast's interval holds."""
+        nothing = self.effects.of_nothing.draws[:, WITHIN]
+        return np.stack(
+            [self._by_channel(each.draws[:, WITHIN] - nothing) for each in self._outcomes], axis=1
+        )
+
     @cached_property
     def likely(self) -> tuple[Floats, Floats]:
         """(channels, nodes) and its draws (channels, nodes, draws), allowing that the model may be wrong.

@@ -18,6 +18,7 @@ from mmm.results.terms import Terms
 
 _MOST_CHANNEL_DRAWS = 40_000
 """Each takes about 32 bytes of the page."""
+_MOST_DRAWS_OF_PATHS = 500
 _LEVELS = 2**16 - 1
 
 
@@ -45,8 +46,10 @@ def planner_data(run: Run, outlooks: list[Outlook]) -> dict[str, Any]:
 def _period(outlook: Outlook, stride: int) -> dict[str, Any]:
     effects, (likely, draws) = outlook.effects, outlook.likely
     paths, count = outlook.target_paths, draws.shape[2]
+    # The target's interval is mostly noise, for which fewer draws do.
+    path_stride = stride * math.ceil(count / stride / _MOST_DRAWS_OF_PATHS)
     # With one draw, the noise alone would make too narrow an interval.
-    paths = paths[(np.arange(len(paths)) % count % stride == 0) & (count > 1)]
+    paths = paths[(np.arange(len(paths)) % count % path_stride == 0) & (count > 1)]
     return {
         "dates": outlook.dates.strftime("%Y-%m-%d").tolist(),
         "warning": outlook.warning,
@@ -61,6 +64,7 @@ def _period(outlook: Outlook, stride: int) -> dict[str, Any]:
         "likely": _packed(likely),
         "heldBack": [numbers(row) for row in outlook.held_back()],
         "draws": _packed(draws[..., ::stride]),
+        "withinDraws": _packed(outlook.within_draws[..., ::path_stride]),
         "shares": _packed(outlook.shares.swapaxes(0, 1)),
     }
 

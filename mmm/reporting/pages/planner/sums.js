@@ -2,9 +2,10 @@
 class Outlook {
   constructor(data, period) {
     Object.assign(this, period, {data});
-    for (const name of ["response", "within", "likely", "draws", "shares"]) this[name] = Outlook.logs(period[name], data.logRange);
+    for (const name of ["response", "within", "likely", "draws", "withinDraws", "shares"]) this[name] = Outlook.logs(period[name], data.logRange);
     this.nodes = data.weights[0].length;
     this.count = this.draws[0].length / this.nodes;
+    this.pathCount = this.withinDraws[0].length / this.nodes;
     this.most = this.base.map(base => base * data.mostMultiple);
     this.before = this.sums(this.today);
   }
@@ -56,17 +57,15 @@ class Outlook {
     return (this.brings(channel, budget + step) - this.brings(channel, budget - step)) / (2 * step);
   }
 
-  // `soon` is how far each draw's part within the dates lies from the headline's.
+  // `soon` is what each of the paths' draws brings within the dates.
   sums(plan) {
-    const [draws, soon] = [0, 1].map(() => new Float64Array(this.count));
+    const [draws, soon] = [this.count, this.pathCount].map(count => new Float64Array(count));
     const sums = {spend: 0, response: 0, within: 0, likely: 0, draws, soon};
     plan.forEach((budget, channel) => {
       const [[response], [within], [likely]] = [this.response, this.within, this.likely].map(table => this.lookUp(table, channel, budget));
       sums.spend += budget, sums.response += response, sums.within += within, sums.likely += likely;
-      this.lookUp(this.draws, channel, budget, this.count).forEach((value, draw) => {
-        draws[draw] += value;
-        soon[draw] += ((value - likely) * within) / (response || 1);
-      });
+      this.lookUp(this.draws, channel, budget, this.count).forEach((value, draw) => (draws[draw] += value));
+      this.lookUp(this.withinDraws, channel, budget, this.pathCount).forEach((value, draw) => (soon[draw] += value));
     });
     return sums;
   }
@@ -77,7 +76,7 @@ class Outlook {
     const gains = now.draws.map((value, draw) => value - before.draws[draw]);
     const gain = Outlook.estimate(now.likely - before.likely, gains);
     const shift = now.within - before.within;
-    const paths = this.paths.map((path, index) => path + shift + now.soon[index % this.count] - before.soon[index % this.count]);
+    const paths = this.paths.map((path, index) => path + now.soon[index % this.pathCount] - before.soon[index % this.pathCount]);
     const target = Outlook.estimate(this.target + shift, paths);
     if (!this.data.wasNegative) target[1] = Math.max(target[1], Math.min(target[0], 0));  // as in a forecast
     const rounding = 1e-9 * before.response;
