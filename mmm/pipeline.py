@@ -12,7 +12,6 @@ from threadpoolctl import threadpool_limits
 from mmm.config import Config, ConfigSource, load_config
 from mmm.consensus import Consensus, market_groups, sample_consensus
 from mmm.dataset import Dataset, Finding, LiftTest
-from mmm.formatting import amount
 from mmm.inputs import read_dataset, review
 from mmm.model import Structure
 from mmm.parallel import side_by_side
@@ -61,7 +60,7 @@ def fit(
             progress("Searching", 0)
             _load_kernels(structure)
             found, consensus = side_by_side(searching, partial(_weigh, structure), progress)
-            if set_aside := tests_set_aside(consensus):  # the search beside it couldn't know
+            if set_aside := consensus.set_aside:  # the search beside it couldn't know
                 found = searching(progress, set_aside=set_aside)
         else:
             found, consensus = searching(progress, set_aside=set_aside), None
@@ -71,13 +70,6 @@ def fit(
         fitted = fitted.restructured(replace(structure, profiles=structure.profiles | steadied))
     refuse_a_failed_fit(fitted.model, fitted.contributions)
     return fitted
-
-
-def tests_set_aside(consensus: Consensus) -> tuple[LiftTest, ...]:
-    """The lift tests that its failed checks name."""
-    failures = " ".join(conflict.message for conflict in consensus.conflicts if conflict.status == "fail")
-    tests = consensus.model.dataset.lift_tests
-    return tuple(test for test in tests if f"The {test} measured {amount(test.lift)}," in failures)
 
 
 def _load_kernels(structure: Structure) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mmm.arrays import Floats, Mask
-from mmm.dataset import Dataset, Finding
+from mmm.dataset import Dataset, Finding, LiftTest
 from mmm.formatting import amount, ratio
 from mmm.model import Model, interval
 
@@ -30,8 +30,7 @@ def judge_tests(dataset: Dataset, lifts: Floats, applies: Mask) -> tuple[Mask, l
         stated = most if test.standard_error else abs(test.lift)
         set_aside[index] = least > ceiling or stated * far_below < low
         conflict = (
-            f"The {test} measured {amount(test.lift)}, but sales data alone gives {amount(middle)} "
-            f"({amount(low)} to {amount(high)})."
+            f"{_opening(test)} but sales data alone gives {amount(middle)} ({amount(low)} to {amount(high)})."
         )
         if set_aside[index]:
             remedy = "That is too far apart, so the test is set aside. Check its units, dates and share."
@@ -43,6 +42,18 @@ def judge_tests(dataset: Dataset, lifts: Floats, applies: Mask) -> tuple[Mask, l
             )
             findings.append(Finding("review", "Lift test conflict", f"{conflict} {remedy}"))
     return set_aside, findings
+
+
+def tests_set_aside(dataset: Dataset, findings: tuple[Finding, ...]) -> tuple[LiftTest, ...]:
+    """From `judge_tests`' findings, which are all that a saved model keeps of its judgement."""
+    failures = [each.message for each in findings if each.status == "fail"]
+    return tuple(
+        test for test in dataset.lift_tests if any(each.startswith(_opening(test)) for each in failures)
+    )
+
+
+def _opening(test: LiftTest) -> str:
+    return f"The {test} measured {amount(test.lift)},"
 
 
 def prior_conflicts(model: Model) -> list[Finding]:

@@ -7,11 +7,11 @@ import numpy as np
 
 from mmm.arrays import Floats, Mask
 from mmm.consensus.chains import start_chain
-from mmm.consensus.conflicts import judge_tests, prior_conflicts
+from mmm.consensus.conflicts import judge_tests, prior_conflicts, tests_set_aside
 from mmm.consensus.evidence import evidence
 from mmm.consensus.posterior import Posterior
 from mmm.consensus.rounds import passes, sample_in_rounds
-from mmm.dataset import Finding
+from mmm.dataset import Finding, LiftTest
 from mmm.errors import InputError
 from mmm.model import CONSENSUS, Model, Structure
 from mmm.model.baseline.blocks import BaselineSetting
@@ -45,6 +45,11 @@ class Consensus:
     @property
     def converged(self) -> bool:
         return passes(self.r_hat, self.ess)
+
+    @property
+    def set_aside(self) -> tuple[LiftTest, ...]:
+        """The lift tests that were too far from the sales data to count."""
+        return tests_set_aside(self.model.dataset, self.conflicts)
 
 
 def sample_consensus(

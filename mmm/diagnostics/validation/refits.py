@@ -12,7 +12,7 @@ from mmm.config import Config
 from mmm.consensus import Consensus, sample_consensus
 from mmm.dataset import Dataset
 from mmm.model import CONSENSUS, Model, Structure
-from mmm.pipeline import fit, tests_set_aside
+from mmm.pipeline import fit
 from mmm.results import PARETO, Run
 from mmm.results.estimate import Estimate
 
@@ -41,7 +41,7 @@ def refit(run: Run, config: Config, dataset: Dataset, *, is_fold: bool = False) 
     The consensus needs no search, so only the result's `model` describes the new data.
     """
     # The run's verdict on its tests rests on rows that a fold must not see.
-    set_aside = tests_set_aside(run.consensus) if run.consensus and not is_fold else ()
+    set_aside = run.consensus.set_aside if run.consensus and not is_fold else ()
     if run.consensus is None or run.headline != CONSENSUS:
         config = config.changed(consensus={"enabled": False}, select=PARETO)
         return fit(config, dataset, findings=(), set_aside=set_aside)
