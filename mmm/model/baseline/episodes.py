@@ -5,6 +5,8 @@ import numpy as np
 from mmm.arrays import Floats, Ints, Mask
 from mmm.model.baseline.blocks import BaselineSetting, Block, Candidates
 
+EPISODES = "episodes"
+"""Their column of the contributions."""
 EPISODE = Block("episode", size=1.0, crowded=True, is_event=True, foreseen=False)
 STEP = Block("step", size=1.0)
 # Each is one of this many, for each fitted row, of which about one is expected.
@@ -51,7 +53,7 @@ def episode_candidates(setting: BaselineSetting, fitted: Ints, edges: Ints, size
     columns = (rows >= fitted[first[kept], None]) & (rows <= fitted[stop[kept, None] - 1])
     # There are more ways to be long, so each is less likely.
     log_odds = -np.log(_EPISODES_PER_ROW * len(fitted) * np.maximum(lengths[kept] / _USUAL_DAYS, 1))
-    return Candidates(EPISODE, "episodes", columns * size, log_odds)
+    return Candidates(EPISODE, EPISODES, columns * size, log_odds)
 
 
 def step_candidates(setting: BaselineSetting, fitted: Ints, edges: Ints, size: Floats) -> Candidates:

@@ -150,7 +150,7 @@ def _discount(summary: PlanSummary) -> Iterator[Finding]:
             "Model risk",
             f"If the model is right, the change is {signed(summary.model_gain)} with later carryover, and "
             f"{signed(summary.planned_response - summary.response)} in a forecast of these dates. The stated "
-            f"{signed(summary.gain.value)} allows that it may have mistaken demand for media's effect.",
+            f"{signed(summary.gain.value)} allows that it may be wrong.",
         )
 
 

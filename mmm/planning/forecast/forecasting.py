@@ -12,6 +12,7 @@ from mmm.dataset import Dataset, Finding
 from mmm.errors import InputError
 from mmm.formatting import amount, counted, listed
 from mmm.inputs import TableSource
+from mmm.model.baseline.episodes import EPISODES
 from mmm.planning.allocation.allocating import PLAN_TABLE, Allocation
 from mmm.planning.allocation.effects import Effects
 from mmm.planning.allocation.prices import Prices
@@ -35,6 +36,8 @@ from mmm.results.estimate import Estimate, per, ranged
 from mmm.results.profit import Margin
 
 _SHOWN = ["date", "predicted", "predicted_low", "predicted_high"]
+
+_NOTABLE_EPISODES = 0.05  # of the forecast
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -129,7 +132,8 @@ def forecast(
         change = _change(run, prediction, schedule, usual, rows)
     periods, markets = period_tables(run, schedule, rows, prediction, lengthened(dataset.target, rows.stop))
     findings = [*(stated.findings if stated else ()), *_assumed_media(run, stated, usual, rows)]
-    findings += [*prediction.findings, *untried, *model_findings(run)]
+    findings += [*prediction.findings, *untried, *_returning_episodes(run, rows, total[0])]
+    findings += model_findings(run)
     channels = _channel_table(run, schedule, rows, prediction)
     return Forecast(
         run, _possible(Estimate.of(*total), run), change, periods, markets, channels, tuple(findings)
@@ -214,6 +218,28 @@ def _own_response(run: Run, schedule: Schedule, rows: slice) -> dict[str, Floats
         each.reshape(markets, paid, -1).sum(axis=0) for each in effects.own_response(effects.of_today)
     )
     return ranged("own_response", point[:, 0], draws.T)
+
+
+def _returning_episodes(run: Run, rows: slice, total: float) -> Iterator[Finding]:
+    """A yearly sale whose dates or size vary is taken for one-offs, which a forecast leaves out."""
+    window, year = run.dataset.window, PERIODS_A_YEAR[run.dataset.calendar.frequency]
+    if rows.start < window.stop or EPISODES not in run.contributions:
+        return
+    effects, ahead = (
+        run.contributions[EPISODES].to_numpy().clip(0),
+        np.arange(rows.start, rows.stop) - window.stop,
+    )
+    last, before = (
+        effects[back[back >= 0]].sum() for back in (len(effects) + ahead % year - year * n for n in (1, 2))
+    )
+    if min(last, before) > _NOTABLE_EPISODES * abs(total):
+        yield Finding(
+            "review",
+            "Episodes",
+            f"At this time of year, episodes such as sales added {amount(last)} last time and "
+            f"{amount(before)} the year before. The forecast doesn't repeat them, so it is too low if they "
+            "come back. Name their past and coming dates in `events`, and run again.",
+        )
 
 
 def _assumed_media(run: Run, plan: StatedPlan | None, usual: Schedule, rows: slice) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """The baseline's blocks, on a shop in which something was planted."""
 
+import re
 from datetime import date
 
 import numpy as np
@@ -84,6 +85,20 @@ def test_a_slight_episode_does_not_blur_the_dates_of_a_great_one():
     events = fit(table, **QUICK).baseline_events
     (great,) = events.query("effect < -300_000").itertuples()
     assert (great.start, great.effect) == (WEEKS[60], pytest.approx(-700_000, rel=0.1))
+
+
+def test_a_forecast_says_when_it_leaves_out_a_sale_that_came_on_other_dates_each_year():
+    table = shop()[0]
+    for start in (len(table) - 50, len(table) - 96):
+        table.loc[start : start + 1, "revenue"] += 1_500_000
+    run = fit(table, **QUICK)
+    soon, later = (
+        [each for each in mmm.forecast(run, dates=dates).findings if each.topic == "Episodes"]
+        for dates in ("next 13", "next 6")
+    )
+    assert not later  # only one year had a sale in those weeks
+    added = re.findall(r"([\d.]+)M", soon[0].message)
+    assert list(map(float, added)) == pytest.approx([3, 3], rel=0.15)
 
 
 def test_the_dip_after_a_promotion_is_found():

@@ -30,6 +30,15 @@ def test_weak_evidence_allows_a_cut_of_spend_that_loses_but_no_rise(margin, budg
     assert plan["planned_spend"].tolist() == pytest.approx((budget * plan["spend"]).tolist())
 
 
+@pytest.mark.parametrize(("margin", "is_cut"), [(0.1, True), (0.9, False)])
+def test_the_reports_lead_names_a_cut_that_pays(margin, is_cut):
+    run = with_curves(fitted()[1], 0.0, 1.0, 1e9, 3e9 * np.random.default_rng(0).lognormal(0, 0.1, (200, 3)))
+    run = replace(run, structure=replace(run.structure, config=run.config.changed(margin=margin)))
+    lead = repr(mmm.report(believed(run, 0.1, low=run.dataset.paid)))
+    assert "keep today's split" in lead
+    assert ("smaller budget" in lead) == is_cut
+
+
 def test_less_credence_moves_less_and_promises_less():
     plans = [mmm.allocate(believed(unequal(1.3), credence)) for credence in (1.0, 0.68, 0.6, 0.0)]
     assert moved(plans[0]) >= moved(plans[1]) > moved(plans[2]) > moved(plans[3]) == 0

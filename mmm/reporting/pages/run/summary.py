@@ -69,7 +69,7 @@ class Summary:
         _, low, high = media_share(run.model, run.interval_model)
         if not doubt and high > _WIDE_SHARE * low:
             doubt = [f"The share could be anywhere from {percent(low)} to {percent(high)}. "]
-        return Lead(*past, *doubt, *self._sides(), *self._gain())
+        return Lead(*past, *doubt, *self._sides(), *self._gain(), *self._cut())
 
     def warnings(self) -> Findings | None:
         """Without the remedies that are for the analyst, which the health checks give."""
@@ -220,7 +220,9 @@ class Summary:
             return []
         if (move := self._move) is None:
             why = (
-                "the evidence supports no move" if self._lacks_evidence else "moving budget would gain little"
+                "the evidence supports no other"
+                if self._lacks_evidence
+                else "moving budget would gain little"
             )
             return [f"For the next {self._length}, ", strong("keep today's split"), f": {why}."]
         summary, cells = move.summary, move.markets
@@ -233,6 +235,20 @@ class Summary:
             f"{hedge(probability)} add about ",
             strong(f"{amount(summary.gain.value)} in {self.view.terms.target}"),
             "." if math.isnan(probability) else f" (chance of a gain: {chance(probability)}).",
+        ]
+
+    def _cut(self) -> list[str]:
+        """Advice on the split alone would read as a blessing of the total."""
+        best = self.plan.most_profitable if self.plan else None
+        if best is None or best.summary.keeps_budget or best.summary.planned_spend > best.summary.spend:
+            return []
+        summary = best.summary
+        probability = summary.probability_of_more_profit
+        return [
+            " A ",
+            strong(f"smaller budget of about {amount(summary.planned_spend)}"),
+            f", against {amount(summary.spend)} today, {hedge(probability)} earn more profit",
+            "." if math.isnan(probability) else f" (chance: {chance(probability)}).",
         ]
 
     @property
