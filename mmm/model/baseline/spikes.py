@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mmm.arrays import Floats, Mask
+from mmm.arrays import Floats, Ints, Mask
+from mmm.dataset import DAYS_PER_YEAR, Calendar
 
 _SPIKE_SDS, _CHASED_SDS = 2.5, 3.0
 _FEWEST = 4
+_SLIP_DAYS = 7  # by which a yearly sale may move
 
 
 class Spikes(NamedTuple):
@@ -32,6 +34,23 @@ def find_spikes(target: Floats, steady_spend: Floats, reach: int) -> Spikes:
     scores = np.clip(above[1:] / usual[1:, None], -_CHASED_SDS, _CHASED_SDS)[:, is_spike].sum(axis=1)
     is_chasing = (scores > _CHASED_SDS * np.sqrt(is_spike.sum())) & (is_spike.sum() >= _FEWEST)
     return Spikes(above[0] * is_spike, float(usual[0]), is_chasing)
+
+
+def carried_forward(sizes: Floats, rows: Ints, calendar: Calendar) -> Floats:
+    """(the calendar's rows,): the `sizes` on their `rows`, and after them what most years had at that season.
+
+    A sale keeps its season but not its week, so what comes back is spread over the weeks round it.
+    """
+    column = np.zeros(len(calendar))
+    column[rows] = sizes
+    width = 2 * round(_SLIP_DAYS / calendar.period_days) + 1
+    spread = np.convolve(column, np.full(width, 1 / width), "same")
+    year = DAYS_PER_YEAR / calendar.period_days
+    for row in range(rows[-1] + 1, len(column)):
+        earlier = np.arange(row - year, rows[0] - 0.5, -year).round().astype(np.int64)
+        seen = np.sort(spread[earlier[earlier <= rows[-1]]])
+        column[row] = seen[(len(seen) - 1) // 2] if len(seen) > 1 else 0.0
+    return column
 
 
 def _above_the_neighbours(series: Floats, reach: int) -> Floats:

@@ -23,7 +23,7 @@ from mmm.model.baseline.episodes import EPISODE, edges_in, episode_candidates, s
 from mmm.model.baseline.events import EVENT
 from mmm.model.baseline.rough_media import rough_media
 from mmm.model.baseline.smoother import Smoother
-from mmm.model.baseline.spikes import Spikes, find_spikes
+from mmm.model.baseline.spikes import Spikes, carried_forward, find_spikes
 from mmm.model.baseline.survey import Choice, Survey, Weighting
 from mmm.model.noise import LOWEST_LEVEL, most_persistence
 from mmm.model.scaling import Scaling
@@ -99,8 +99,8 @@ class Surveyor:
         # However little each spike counts for, together they would pull one way. So they are one more
         # episode, unless only the total of all budgets rose: then they may be a flighted channel's own work.
         if with_one_offs and spikes.any() and self._spikes.is_chasing[:-1].any():
-            values = np.zeros(len(self.size))
-            values[self._rows] = spikes / spikes.max()
+            sizes = spikes / spikes.max() / self.size[self._rows]
+            values = carried_forward(sizes, self._rows, self.setting.calendar) * self.size
             choices.append(Choice(EPISODE, "episodes", 0, values, np.inf, is_sure=True))
         return replace(survey, choices=tuple(choices))
 

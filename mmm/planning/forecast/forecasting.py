@@ -132,7 +132,7 @@ def forecast(
         change = _change(run, prediction, schedule, usual, rows)
     periods, markets = period_tables(run, schedule, rows, prediction, lengthened(dataset.target, rows.stop))
     findings = [*(stated.findings if stated else ()), *_assumed_media(run, stated, usual, rows)]
-    findings += [*prediction.findings, *untried, *_returning_episodes(run, rows, total[0])]
+    findings += [*prediction.findings, *untried, *_returning_episodes(run, rows, prediction)]
     findings += model_findings(run)
     channels = _channel_table(run, schedule, rows, prediction)
     return Forecast(
@@ -220,8 +220,8 @@ def _own_response(run: Run, schedule: Schedule, rows: slice) -> dict[str, Floats
     return ranged("own_response", point[:, 0], draws.T)
 
 
-def _returning_episodes(run: Run, rows: slice, total: float) -> Iterator[Finding]:
-    """A yearly sale whose dates or size vary is taken for one-offs, which a forecast leaves out."""
+def _returning_episodes(run: Run, rows: slice, prediction: Prediction) -> Iterator[Finding]:
+    """A yearly sale whose dates or size vary is taken for one-offs, of which a forecast repeats only some."""
     window, year = run.dataset.window, PERIODS_A_YEAR[run.dataset.calendar.frequency]
     if rows.start < window.stop or EPISODES not in run.contributions:
         return
@@ -232,13 +232,14 @@ def _returning_episodes(run: Run, rows: slice, total: float) -> Iterator[Finding
     last, before = (
         effects[back[back >= 0]].sum() for back in (len(effects) + ahead % year - year * n for n in (1, 2))
     )
-    if min(last, before) > _NOTABLE_EPISODES * abs(total):
+    repeated = prediction.components[EPISODES].sum()
+    if min(last, before) - repeated > _NOTABLE_EPISODES * abs(prediction.point.sum()):
         yield Finding(
             "review",
             "Episodes",
             f"At this time of year, episodes such as sales added {amount(last)} last time and "
-            f"{amount(before)} the year before. The forecast doesn't repeat them, so it is too low if they "
-            "come back. Name their past and coming dates in `events`, and run again.",
+            f"{amount(before)} the year before. The forecast repeats {amount(max(repeated, 0))}, so it is "
+            "too low if they all come back. Name their past and coming dates in `events`, and run again.",
         )
 
 

@@ -1,11 +1,14 @@
 """Frequent sales that no column records, and that budgets chase."""
 
+from datetime import date
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import mmm
-from mmm.model.baseline.spikes import find_spikes
+from mmm.dataset import Calendar
+from mmm.model.baseline.spikes import carried_forward, find_spikes
 
 QUICK = {
     "search": {"iterations": 20, "trials": 1, "polish": False},
@@ -21,6 +24,14 @@ def test_spikes_count_only_where_a_steady_budget_rises_with_them():
     assert 0.025 < calm < 0.045
     assert is_chasing.tolist() == [False, True]
     assert not find_spikes(target, budget[:0], 5).is_chasing.any()
+
+
+def test_spikes_come_back_only_at_a_season_that_had_them_in_most_years():
+    sizes = np.zeros(156)
+    sizes[[47, 99, 152]], sizes[70] = 3.0, 9.0  # each November, once a week late; and once in May
+    column = carried_forward(sizes, np.arange(156), Calendar("weekly", date(2022, 1, 3), 208))
+    np.testing.assert_array_equal(column[:156], sizes)
+    assert column[201:207].sum() == column[156:].sum() == pytest.approx(3)
 
 
 def test_a_dozen_sales_are_not_credited_to_the_search_that_chased_them():
