@@ -12,9 +12,10 @@ import numpy as np
 from mmm.arrays import Floats
 from mmm.model import Model
 
-# Both were chosen on simulated markets, to make stated gains come true.
-_EVEN_ODDS_LEAK = 0.85  # in units of paid media's ROI
+# These were chosen on simulated markets, to make stated gains come true.
+_EVEN_ODDS_LEAK = 1.0  # in units of paid media's ROI
 _OVERALL_WEIGHT = 1.4
+_LEAD_WEIGHT = 1.5
 _MOST_DRAWS = 100
 
 
@@ -29,7 +30,16 @@ def credences(model: Model, data_weight: Floats) -> Floats:
     leaks, absorbed = _leaks(model)
     overall = np.average(np.clip(absorbed * leaks * from_sales, -test_errors, test_errors), weights=spend)
     errors = np.minimum(np.hypot(leaks, _OVERALL_WEIGHT * overall) * from_sales, test_errors)
-    return np.asarray(1 / (1 + (errors / _EVEN_ODDS_LEAK) ** 2))
+    # A leak is likelier to have happened where the ROI came out far above the others'.
+    return np.asarray((1 + (errors / _EVEN_ODDS_LEAK) ** 2) ** -(1 + _LEAD_WEIGHT * _leads(model)))
+
+
+def _leads(model: Model) -> Floats:
+    """(paid channels,): the log of each ROI over that of all paid media, or 0 if it is lower."""
+    spend = model.dataset.window_spend.sum(axis=0)
+    effects = model.headline(model.window_totals).sum(axis=0)[: len(spend)]
+    usual = spend * effects.sum() / spend.sum()
+    return np.log(np.maximum(effects / np.where(usual > 0, usual, np.inf), 1))
 
 
 def _leaks(model: Model) -> tuple[Floats, Floats]:
