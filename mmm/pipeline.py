@@ -1,5 +1,6 @@
 """One run, from a config and a table to a finished `Run`."""
 
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -54,16 +55,19 @@ def fit(
     # The matrices are small: BLAS threads would only spin, and make sums depend on the core count.
     with threadpool_limits(1):
         structure = Structure.build(config, dataset)
-        searching = partial(search, structure, starts=earlier.search.front if earlier else None)
+        searching = partial(search, starts=earlier.search.front if earlier else None)
         if config.consensus.enabled:
             market_groups(structure)  # refuse before the search, not after it
             progress("Searching", 0)
             _load_kernels(structure)
-            found, consensus = side_by_side(searching, partial(_weigh, structure), progress)
+            # The search may be pickled for its workers while the other thread adds to the original's caches.
+            own = deepcopy(replace(structure, groundwork=None))
+            found, consensus = side_by_side(partial(searching, own), partial(_weigh, structure), progress)
             if set_aside := consensus.set_aside:  # the search beside it couldn't know
-                found = searching(progress, set_aside=set_aside)
+                found = searching(structure, progress, set_aside=set_aside)
+            found = replace(found, models=replace(found.models, structure=structure))
         else:
-            found, consensus = searching(progress, set_aside=set_aside), None
+            found, consensus = searching(structure, progress, set_aside=set_aside), None
     findings = data_findings(config, dataset) if findings is None else findings
     fitted = Run(structure, found, consensus, findings, config.select if consensus else PARETO)
     if consensus and (steadied := steadied_profiles(consensus.model)):

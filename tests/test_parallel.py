@@ -9,11 +9,12 @@ from importlib import import_module
 import pytest
 
 import mmm
-from mmm import parallel
+from mmm import parallel, pipeline
 from mmm.errors import InputError, MMMError
 from mmm.parallel import compute, parallel_map, side_by_side
 from mmm.results import model_text
 from mmm.side_process import meanwhile
+from tests import small_markets
 from tests.processes import posix_only
 
 LONG = 1e6
@@ -149,3 +150,17 @@ def test_when_the_first_stage_is_interrupted_the_second_stops():
     with compute(workers=2), pytest.raises(KeyboardInterrupt):
         side_by_side(interrupted, endless, print)
     assert stopped.wait(30)
+
+
+def test_the_search_shares_no_cache_with_the_chains_that_run_beside_it(monkeypatch):
+    """A cache that grew while the search was pickled for its workers would end the run."""
+    given, search = [], pipeline.search
+
+    def noting(structure, *others, **options):
+        given.append(structure)
+        return search(structure, *others, **options)
+
+    monkeypatch.setattr(pipeline, "search", noting)
+    run = small_markets.fit(small_markets.market())
+    assert given[0] is not run.structure and given[0].dataset is not run.dataset
+    assert run.search.models.structure is run.structure is run.consensus.model.structure
