@@ -19,7 +19,7 @@ from mmm.model.baseline.blocks import (
     term_priors,
     values_in,
 )
-from mmm.model.baseline.episodes import EPISODE, edges_in, episode_candidates, step_candidates
+from mmm.model.baseline.episodes import EPISODE, EPISODES, edges_in, episode_candidates, step_candidates
 from mmm.model.baseline.events import EVENT
 from mmm.model.baseline.rough_media import rough_media
 from mmm.model.baseline.smoother import Smoother
@@ -101,7 +101,7 @@ class Surveyor:
         if with_one_offs and spikes.any() and self._spikes.is_chasing[:-1].any():
             sizes = spikes / spikes.max() / self.size[self._rows]
             values = carried_forward(sizes, self._rows, self.setting.calendar) * self.size
-            choices.append(Choice(EPISODE, "episodes", 0, values, np.inf, is_sure=True))
+            choices.append(Choice(EPISODE, EPISODES, 0, values, np.inf, is_sure=True))
         return replace(survey, choices=tuple(choices))
 
     @cached_property
