@@ -1,8 +1,8 @@
 """The one model type: a batch of parameter sets."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from mmm.transforms.transform import Modifier
 CONSENSUS = "consensus"
 INTERVAL = (0.05, 0.95)
 _LOWEST_TOTAL_QUANTILE = 0.35
+_MARGINAL_STEP = 1e-3
 _TRACE = 1e-100  # so that a draw without any effect still has weights
 _USUAL_TAIL = 0.2  # how far, in logs, it may take the total from where the median one does
 
@@ -145,6 +146,11 @@ class Model:
         return self.totals()
 
     @cached_property
+    def window_slopes(self) -> Floats:
+        """(draws, markets, channels): the slope of `window_totals` in the multiplier of spend."""
+        return slope_of(partial(self.totals, None), 1.0)
+
+    @cached_property
     def headline_weights(self) -> Floats:
         """(draws, markets, channels): a headline figure is the sum of its draws times these.
 
@@ -211,6 +217,11 @@ def interval(draws: Floats) -> Floats:
     if len(draws) == 1:
         return np.full((2, *draws.shape[1:]), np.nan)
     return np.quantile(draws, INTERVAL, axis=0)
+
+
+def slope_of(totals: Callable[[float], Floats], multiplier: float) -> Floats:
+    low, high = max(multiplier - _MARGINAL_STEP, 0.0), multiplier + _MARGINAL_STEP
+    return (totals(high) - totals(low)) / (high - low)
 
 
 def _typical(totals: Floats, paid: int) -> Floats:

@@ -10,12 +10,13 @@ from mmm.arrays import Floats
 from mmm.config import Config
 from mmm.errors import InputError
 from mmm.model import Model
+from mmm.model.model import slope_of
 from mmm.results.earnings import onward_totals
 from mmm.results.estimate import Estimate
 from mmm.results.lines import Lines
 from mmm.results.periods import Span, periods_of
 from mmm.results.profit import Margin
-from mmm.results.tables import channel_table, slope_of
+from mmm.results.tables import channel_table
 
 _MULTIPLIERS = tuple(step / 8 for step in range(17))
 

@@ -1,24 +1,19 @@
 """The tables that describe one model."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
 from mmm.arrays import Floats
 from mmm.model import Model
+from mmm.model.model import slope_of
 from mmm.results.controls import components, window_target
 from mmm.results.earnings import Earnings, earnings
 from mmm.results.estimate import Estimate, per, ranged
 from mmm.results.lines import CHANNEL, TOTAL, Lines
 from mmm.results.profit import Margin
-
-_MARGINAL_STEP = 1e-3
-_WINDOW_SLOPES: WeakKeyDictionary[Model, Floats] = WeakKeyDictionary()
-"""The tables, the health checks and the report all ask for these."""
 
 
 def channel_table(
@@ -91,16 +86,9 @@ def channel_table(
 
 def marginal_totals(model: Model, rows: slice | None = None) -> Floats:
     """(draws, markets, channels): the slope of `Model.totals` in its multiplier; marginal ROI times spend."""
-    if rows not in (None, model.dataset.window):
-        return slope_of(partial(model.totals, rows), 1.0)
-    if model not in _WINDOW_SLOPES:
-        _WINDOW_SLOPES[model] = slope_of(partial(model.totals, None), 1.0)
-    return _WINDOW_SLOPES[model]
-
-
-def slope_of(totals: Callable[[float], Floats], multiplier: float) -> Floats:
-    low, high = max(multiplier - _MARGINAL_STEP, 0.0), multiplier + _MARGINAL_STEP
-    return (totals(high) - totals(low)) / (high - low)
+    if rows in (None, model.dataset.window):
+        return model.window_slopes
+    return slope_of(partial(model.totals, rows), 1.0)
 
 
 def contribution_table(model: Model, *, by_market: bool = False) -> pd.DataFrame:
