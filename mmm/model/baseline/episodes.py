@@ -13,6 +13,7 @@ STEP = Block("step", size=1.0)
 _EPISODES_PER_ROW, _STEPS_PER_ROW = 4.0, 2.0
 _EDGES, _STRONGEST_EDGES, _NEXT_EDGES = 160, 24, 6
 _SPANS_DAYS = (1, 7, 14, 28)
+_EASING_DAYS = (28, 56)
 _USUAL_DAYS, _LONGEST_DAYS, _SHORTEST_STEP_DAYS = 21, 182, 21
 
 
@@ -49,19 +50,31 @@ def episode_candidates(setting: BaselineSetting, fitted: Ints, edges: Ints, size
     kept = (lengths > 0) & np.where(
         stop == len(fitted), ~_is_lasting(setting, stop - first), lengths <= _LONGEST_DAYS
     )
-    rows = np.arange(len(setting.years))
-    columns = (rows >= fitted[first[kept], None]) & (rows <= fitted[stop[kept, None] - 1])
-    # There are more ways to be long, so each is less likely.
-    log_odds = -np.log(_EPISODES_PER_ROW * len(fitted) * np.maximum(lengths[kept] / _USUAL_DAYS, 1))
-    return Candidates(EPISODE, EPISODES, columns * size, log_odds)
+    # A business closes overnight, but takes weeks to recover.
+    may_ease = kept & np.isin(first, strongest) & np.isin(stop, edges[:_STRONGEST_EDGES])
+    may_ease &= lengths >= _EASING_DAYS[0]
+    columns, log_odds = [], []
+    for own, days in ((kept, 0), *((may_ease, days) for days in _EASING_DAYS)):
+        ended = _begun(setting, fitted[stop[own] - 1] + 1, days)
+        columns.append(_begun(setting, fitted[first[own]], 0) * (1 - ended))
+        # There are more ways to be long, so each is less likely.
+        log_odds.append(-np.log(_EPISODES_PER_ROW * len(fitted) * np.maximum(lengths[own] / _USUAL_DAYS, 1)))
+    return Candidates(EPISODE, EPISODES, np.vstack(columns) * size, np.concatenate(log_odds))
 
 
 def step_candidates(setting: BaselineSetting, fitted: Ints, edges: Ints, size: Floats) -> Candidates:
-    lasting = _is_lasting(setting, np.minimum(edges, len(fitted) - edges))
-    columns = np.arange(len(setting.years)) >= fitted[edges[lasting], None]
+    starts = fitted[edges[_is_lasting(setting, np.minimum(edges, len(fitted) - edges))]]
+    eased = _begun(setting, starts[:_STRONGEST_EDGES], _EASING_DAYS[0])
+    columns = np.vstack([_begun(setting, starts, 0), eased])
     return Candidates(
         STEP, "trend", columns * size, np.full(len(columns), -np.log(_STEPS_PER_ROW * len(fitted)))
     )
+
+
+def _begun(setting: BaselineSetting, starts: Ints, days: float) -> Floats:
+    """(starts, the horizon's rows): from 0 to 1 where a row starts, or over so many `days` round that."""
+    since = np.arange(len(setting.years)) + 0.5 - starts[:, None]
+    return np.clip(0.5 + since / max(days / setting.calendar.period_days, 1), 0, 1)
 
 
 def _is_lasting(setting: BaselineSetting, rows: Ints) -> Mask:

@@ -1,13 +1,11 @@
-"""A quick linear model with normal priors, and a greedy search for further columns that it calls for."""
+"""A quick linear model with normal priors."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from mmm.arrays import Floats, Ints
-from mmm.model.baseline.terms import crowd_bonus
+from mmm.arrays import Floats
 
-_WIDEST_PRIOR = 4.0  # times the usual one
 _NOISE_SHARES = np.geomspace(1e-5, 1, 60)  # of the target's variance
 
 
@@ -38,37 +36,8 @@ class Smoother:
 
     def surprises(self, candidates: Floats, series: Floats) -> Floats:
         """(candidates, series): each one's coefficient, were it added, over its error for noise of 1."""
-        return candidates @ self.left_of(series).T / np.sqrt(self._unexplained(candidates))[:, None]
+        return candidates @ self.left_of(series).T / np.sqrt(self.unexplained(candidates))[:, None]
 
-    def choose(
-        self, candidates: Floats, target: Floats, log_odds: Floats, crowds: Ints, least_gain: float, most: int
-    ) -> dict[int, float]:
-        """The best candidate, then the best given that one, and so on, with their posterior log odds."""
-        explained, left = self.explained, self.left_of(target)
-        sizes, pulls, squares = self._unexplained(candidates), candidates @ left, float(target @ left)
-        chosen: dict[int, float] = {}
-        while len(chosen) < min(most, len(candidates)):
-            fitted = np.minimum(pulls**2 / (self.noise_variance + sizes) / squares, 1 - 1e-9)
-            gains = (
-                -0.5 * (len(target) * np.log1p(-fitted) + np.log1p(sizes / self.noise_variance)) + log_odds
-            )
-            others = np.bincount(crowds[list(chosen)], minlength=crowds.max() + 1)[crowds]
-            gains += crowd_bonus(others) * (crowds > 0)  # type: ignore[arg-type]
-            gains[list(chosen)] = -np.inf
-            best = int(gains.round(6).argmax())
-            if not gains[best] > least_gain:
-                break
-            chosen[best] = float(gains[best])
-            direction = candidates[best] - explained @ candidates[best] @ explained
-            # Held to its usual prior, a huge event would call for look-alikes too, whose future dates differ.
-            width = np.clip(abs(pulls[best]) / (self.noise_variance + sizes[best]), 1, _WIDEST_PRIOR)
-            direction /= np.sqrt(self.noise_variance / width**2 + sizes[best])
-            overlaps, pull = candidates @ direction, float(direction @ target)
-            explained = np.vstack([explained, direction])
-            sizes, pulls = np.maximum(sizes - overlaps**2, 0), pulls - overlaps * pull
-            squares = max(squares - pull**2, 1e-300)
-        return chosen
-
-    def _unexplained(self, candidates: Floats) -> Floats:
+    def unexplained(self, candidates: Floats) -> Floats:
         whole = (candidates**2).sum(axis=1)
         return np.maximum(whole - ((candidates @ self.explained.T) ** 2).sum(axis=1), 1e-12 * whole + 1e-300)

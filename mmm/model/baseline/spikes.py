@@ -33,7 +33,9 @@ def find_spikes(target: Floats, steady_spend: Floats, reach: int) -> Spikes:
     is_spike = above[0] > _SPIKE_SDS * usual[0]
     scores = np.clip(above[1:] / usual[1:, None], -_CHASED_SDS, _CHASED_SDS)[:, is_spike].sum(axis=1)
     is_chasing = (scores > _CHASED_SDS * np.sqrt(is_spike.sum())) & (is_spike.sum() >= _FEWEST)
-    return Spikes(above[0] * is_spike, float(usual[0]), is_chasing)
+    # A sale seldom fills whole rows. Its first and last days are too slight to stand out, but are chased too.
+    is_near = np.convolve(is_spike, np.ones(3), "same") > 0
+    return Spikes(np.maximum(above[0], 0) * is_near, float(usual[0]), is_chasing)
 
 
 def carried_forward(sizes: Floats, rows: Ints, calendar: Calendar) -> Floats:

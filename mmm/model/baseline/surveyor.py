@@ -1,6 +1,6 @@
 """A first look at one market: how noisy it is, and which sharp terms the consensus should weigh.
 
-There are thousands of candidates. Two greedy searches shortlist them: one that leaves media out, so that an
+There are thousands of candidates. Two searches shortlist them: one that leaves media out, so that an
 event is on the list even if spend could explain it, and one with a rough form of media in.
 """
 
@@ -22,6 +22,7 @@ from mmm.model.baseline.blocks import (
 from mmm.model.baseline.episodes import EPISODE, EPISODES, edges_in, episode_candidates, step_candidates
 from mmm.model.baseline.events import EVENT
 from mmm.model.baseline.rough_media import rough_media
+from mmm.model.baseline.selection import Selection
 from mmm.model.baseline.smoother import Smoother
 from mmm.model.baseline.spikes import Spikes, carried_forward, find_spikes
 from mmm.model.baseline.survey import Choice, Survey, Weighting
@@ -68,7 +69,7 @@ class Surveyor:
         unstirred = np.concatenate([each.log_odds for each in groups])
         log_odds, budget_moves = self._stirred(without_media, start, white, unstirred)
         most = min(len(self._rows) // _ROWS_PER_TERM, _MOST_TERMS)
-        first = without_media.choose(white, target, log_odds, crowds, 0.0, most)
+        first = Selection(without_media, white, target, log_odds, crowds, most).revised({})
 
         rough = self._settled(start, candidates[list(first)])
         with_media, target = self._smooth(rough, np.vstack([self._design, self._media]))
@@ -77,11 +78,14 @@ class Surveyor:
         # demand during a pause, would only hide the best evidence there is of media's effect.
         is_against = with_media.surprises(white, target[None])[:, 0] * budget_moves < 0
         log_odds = np.where(is_against, 2 * unstirred - log_odds, log_odds)
-        second = with_media.choose(white, target, log_odds, crowds, _LEAST_GAIN, most)
+        selection = Selection(with_media, white, target, log_odds, crowds, most)
+        # From nothing, media takes the bulk of a long event, and brief episodes patch its edges.
+        best = max((selection.revised(each) for each in ({}, first)), key=selection.score)
+        second, support = selection.extended(best, _LEAST_GAIN), selection.support(best)
         # Where spend moved too, a better curve than the rough ones might explain the event. That is for the
         # sampler to weigh.
         stirs = np.maximum(log_odds - unstirred, 0)
-        sure = [index for index, gain in second.items() if gain - stirs[index] > _SURE_GAIN]
+        sure = [index for index, gain in support.items() if gain - stirs[index] > _SURE_GAIN]
         choices = []
         for index in dict.fromkeys([*sure, *second, *first]):
             group, place = places[index]
