@@ -186,7 +186,7 @@ def _observed(
 def _basis(
     structure: Structure, groundwork: Groundwork, by_market: list[Market], free: Ints, width: int
 ) -> Basis:
-    columns, loadings = groundwork.columns, groundwork.priors[1][free]
+    dataset, columns, loadings = structure.dataset, groundwork.columns, groundwork.priors[1][free]
     log_odds = np.stack([each.log_odds[free] for each in by_market])
     return Basis(
         columns=_padded([each.columns[free] for each in by_market], width),
@@ -199,8 +199,8 @@ def _basis(
         rows=_padded([each.rows for each in by_market], width),
         log_levels=_padded([each.survey.log_levels for each in by_market], width),
         outliers=_padded([each.survey.outliers for each in by_market], width),
-        most_persistence=most_persistence(structure.dataset.calendar.period_days),
-        noise_prior=noise_prior(structure.dataset.calendar.frequency),
+        most_persistence=most_persistence(dataset.calendar.period_days),
+        noise_prior=noise_prior(dataset.calendar.frequency, of_counts=bool(dataset.counting_variances.all())),
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from mmm.arrays import Floats, Mask, Texts
 from mmm.dataset.calendar import Calendar
+from mmm.dataset.counts import counting_variance
 from mmm.dataset.lift_test import LiftTest
 from mmm.errors import InputError, suggest
 
@@ -107,6 +108,13 @@ class Dataset:
         weeks = np.add.reduceat(target, np.arange(0, len(self.calendar), self.calendar.periods_in(7)), axis=1)
         return (weeks < 0).any(axis=1) | (
             (target < 0).sum(axis=1) > _MOST_REFUND_DAYS * self.fitted.sum(axis=1)
+        )
+
+    @cached_property
+    def counting_variances(self) -> Floats:
+        """(markets,): that of an average row where the target is a small count, and otherwise 0."""
+        return np.array(
+            [counting_variance(own[rows]) for own, rows in zip(self.target, self.fitted, strict=True)]
         )
 
     @cached_property

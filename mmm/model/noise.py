@@ -17,6 +17,7 @@ LOWEST_LEVEL = 0.2  # of the mean: below it the noise shrinks no further
 _PERSISTENCE = {"daily": (1.2, 0.8), "weekly": (0.5, 0.7), "monthly": (0.2, 0.5), "quarterly": (0.1, 0.5)}
 _PERSISTENT_SHARE = (0.3, 1.5)
 _UNEVENNESS = (0.6, 0.5)
+_UNEVENNESS_OF_COUNTS = (0.55, 0.1)  # Poisson's, or a little more where the rate varies too
 _MOST_PERSISTENCE, _MOST_UNEVENNESS = 0.995, 2.0
 _LONGEST_DAYS = 70.0
 _FREAK_SDS = 4.0
@@ -78,9 +79,10 @@ class Noise:
         return mean, variance
 
 
-def noise_prior(frequency: str) -> Floats:
+def noise_prior(frequency: str, *, of_counts: bool = False) -> Floats:
     """(settings, 2)."""
-    return np.array([_PERSISTENCE[frequency], _PERSISTENT_SHARE, _UNEVENNESS])
+    unevenness = _UNEVENNESS_OF_COUNTS if of_counts else _UNEVENNESS
+    return np.array([_PERSISTENCE[frequency], _PERSISTENT_SHARE, unevenness])
 
 
 def most_persistence(period_days: float) -> float:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from mmm.consensus import Consensus
 from mmm.dataset import Finding
+from mmm.dataset.counts import count_misses
 from mmm.errors import MMMError
 from mmm.formatting import amount, counted, listed, percent, whole_percent
 from mmm.model import Model
@@ -80,6 +81,10 @@ def shows_no_effect(model: Model) -> bool:
 def _fit(model: Model, contributions: pd.DataFrame) -> Finding:
     explained = r_squared(contributions, model)
     message = f"The model explains {percent(explained)} of the target's variation."
+    if by_chance := model.dataset.counting_variances.sum():
+        share = min(by_chance / contributions["actual"].var(ddof=0), 1 - explained)
+        message += f" Chance in such small counts accounts for another {percent(share)}."
+        explained += share
     if not explained < 0.7:
         return Finding("pass", "Fit", message)
     remedy = "Add the controls that it lacks, such as price, promotions or holidays."
@@ -155,6 +160,8 @@ def _residuals(model: Model, contributions: pd.DataFrame) -> Finding | None:
     sizes = (errors - errors.median()).abs()
     if not sizes.median() > 0:
         return None
+    if model.dataset.counting_variances.all():
+        sizes[:] = np.abs(count_misses(errors + contributions["predicted"], contributions["predicted"]))
     spikes = sizes[sizes > _SPIKE * sizes.median()].sort_values(ascending=False)
     if (spikes**2).sum() > _MOST_ERROR_IN_SPIKES * (sizes**2).sum():
         dates = listed(f"{day:%Y-%m-%d}" for day in contributions["date"][spikes.index])

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from mmm.arrays import Floats
-from mmm.dataset import Finding
+from mmm.arrays import Floats, Mask
+from mmm.dataset import Dataset, Finding
 from mmm.formatting import listed, whole_percent
 from mmm.model import Model, interval
 from mmm.results.estimate import per
 
-POOR_FIT = 0.5
+_POOR_FIT = 0.5
 _MOST_DRAWS = 50
 
 
@@ -22,11 +22,18 @@ def market_fit(model: Model) -> Floats:
     return explained
 
 
+def fits_poorly(dataset: Dataset, explained: Floats) -> Mask:
+    """(markets,), from each one's R2. No model explains the chance in small counts."""
+    variances = np.ma.array(dataset.target, mask=~dataset.fitted).var(axis=1).filled(0.0)
+    return np.asarray(explained + per(dataset.counting_variances, variances) < _POOR_FIT)
+
+
 def poor_markets(model: Model) -> Finding | None:
     if not model.dataset.is_panel:
         return None
     explained = market_fit(model)
-    poor = [place for place in np.argsort(explained).tolist() if explained[place] < POOR_FIT]
+    is_poor = fits_poorly(model.dataset, explained)
+    poor = [place for place in np.argsort(explained).tolist() if is_poor[place]]
     if not poor:
         return None
     names = listed(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from mmm.arrays import Floats
 from mmm.dataset import Dataset
-from mmm.diagnostics.noise import expected, noise_like, residuals_of
+from mmm.diagnostics.noise import expected, with_noise
 from mmm.diagnostics.validation.refits import Refit, Tables, refit, returns
 from mmm.model import Model
 from mmm.model.ranges import ranges_of
@@ -73,7 +73,7 @@ def plant(run: Run, index: int, plantings: int) -> tuple[Model, Dataset]:
     truth = replace(bent, coefficients=contributions / np.where(dataset.active, bent.window_totals, np.inf))
 
     target, known = dataset.target.copy(), dataset.fitted[:, dataset.window]
-    simulated = expected(truth) + noise_like(residuals_of(fitted), dataset.calendar, rng)
+    simulated = with_noise(expected(truth), fitted, rng)
     target[:, dataset.window] = np.where(known, simulated, target[:, dataset.window])
     tests = tuple(
         replace(test, lift=float(rng.normal(lift, test.error)), standard_error=test.error)

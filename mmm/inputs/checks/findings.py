@@ -22,6 +22,7 @@ _ROWS_PER_COLUMN = 7  # Robyn's guide asks for 7 to 10.
 _STEADY = 0.1
 _FEW_PERIODS = 5
 _TINY_SHARE = 0.005
+_FEW = 7.0  # a count with a lower mean is 0 on over one row in a thousand
 _OUTLIER_DEVIATIONS = 8
 _SPIKE = 10
 UNMATCHED_SHARE = 0.02
@@ -151,7 +152,10 @@ def _odd_targets(dataset: Dataset, config: Config) -> Iterator[Finding]:
     name, calendar = config.data.target, dataset.calendar
     unusual = np.zeros_like(dataset.fitted)
     for market, rows in enumerate(dataset.fitted):
-        unusual[market, rows] = _stands_out(dataset.target[market, rows], calendar.frequency == "daily")
+        least_sd = np.sqrt(dataset.counting_variances[market])
+        unusual[market, rows] = _stands_out(
+            dataset.target[market, rows], calendar.frequency == "daily", least_sd
+        )
     if unusual.any():
         markets = (
             f" in {listed(np.array(dataset.markets)[unusual.any(axis=1)], 3)}" if dataset.is_panel else ""
@@ -163,7 +167,8 @@ def _odd_targets(dataset: Dataset, config: Config) -> Iterator[Finding]:
             "holiday, control or campaign explains that, correct it, add a control or list it in "
             "data.exclude.",
         )
-    if (empty := dataset.fitted & (dataset.target <= 0) & ~dataset.is_net[:, None]).any():
+    expects_zeros = dataset.is_net | ((dataset.counting_variances > 0) & (dataset.counting_variances < _FEW))
+    if (empty := dataset.fitted & (dataset.target <= 0) & ~expects_zeros[:, None]).any():
         yield Finding(
             "note",
             "Zero target",
@@ -172,7 +177,7 @@ def _odd_targets(dataset: Dataset, config: Config) -> Iterator[Finding]:
         )
 
 
-def _stands_out(values: Floats, is_daily: bool) -> Mask:
+def _stands_out(values: Floats, is_daily: bool, least_sd: float) -> Mask:
     """Far from the median of the neighbours, which in daily data are the same weekday's."""
     stride = 7 if is_daily else 1
     if len(values) <= 6 * stride:
@@ -180,7 +185,7 @@ def _stands_out(values: Floats, is_daily: bool) -> Mask:
     padded = np.pad(values, 3 * stride, constant_values=np.nan)
     around = sliding_window_view(padded, 6 * stride + 1)[:, ::stride]
     distance = np.abs(values - np.nanmedian(np.delete(around, 3, axis=1), axis=1))
-    deviation = max(1.4826 * float(np.median(distance)), 0.02 * float(np.abs(values).mean()))
+    deviation = max(1.4826 * float(np.median(distance)), 0.02 * float(np.abs(values).mean()), least_sd)
     return distance > _OUTLIER_DEVIATIONS * deviation
 
 

@@ -62,7 +62,9 @@ class Selection:
         gains, weights = self._gains(chosen)
         best = int(gains.round(6).argmax())
         # Held to its usual prior, a huge event would call for look-alikes too, whose future dates differ.
-        return {best: float(np.clip(abs(weights[best]), 1, _WIDEST_PRIOR))} if gains[best] > least_gain else {}
+        return (
+            {best: float(np.clip(abs(weights[best]), 1, _WIDEST_PRIOR))} if gains[best] > least_gain else {}
+        )
 
     def _gains(self, chosen: Chosen) -> tuple[Floats, Floats]:
         """(candidates,) twice: the posterior log odds of adding each, and the weight that it would get."""

@@ -25,11 +25,12 @@ class Spikes(NamedTuple):
     """(series,): whether that spend rises with the spikes."""
 
 
-def find_spikes(target: Floats, steady_spend: Floats, reach: int) -> Spikes:
+def find_spikes(target: Floats, steady_spend: Floats, reach: int, least_sd: float = 0.0) -> Spikes:
     """`steady_spend` is (series, rows), in logs. A row's neighbours are those within `reach`."""
     reach = min(max(reach, 2), len(target) - 1)
     above = _above_the_neighbours(np.vstack([target, steady_spend]), reach)
     usual = 1.4826 * np.median(np.abs(above), axis=1) + 1e-9
+    usual[0] = max(usual[0], least_sd)
     is_spike = above[0] > _SPIKE_SDS * usual[0]
     scores = np.clip(above[1:] / usual[1:, None], -_CHASED_SDS, _CHASED_SDS)[:, is_spike].sum(axis=1)
     is_chasing = (scores > _CHASED_SDS * np.sqrt(is_spike.sum())) & (is_spike.sum() >= _FEWEST)

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from mmm.arrays import Floats, Ints, Mask
+from mmm.dataset.counts import count_misses
 from mmm.model.baseline.blocks import (
     BaselineColumn,
     BaselineSetting,
@@ -56,7 +57,7 @@ class Surveyor:
 
     def survey(self, given: list[Candidates], with_one_offs: bool) -> Survey:
         start = Weighting(self._rows, self.size[self._rows], np.ones(len(self._rows)), _NOISES[0])
-        without_media, target = self._smooth(start, self._design)
+        without_media = self._smooth(start, self._design)
         groups = given + (self._one_offs(without_media, start) if with_one_offs else [])
         places = [(group, index) for group in groups for index in range(len(group.values))]
         if not places:
@@ -65,15 +66,15 @@ class Surveyor:
         crowds = crowds_of([group.block for group, _ in places])
         candidates = np.vstack([self._scaled(group) for group in groups])
         is_event = np.array([group.block.is_event for group, _ in places])
-        white = start.white(candidates)
+        white, target = start.white(candidates), start.white(self._unskewed(start.levels))
         unstirred = np.concatenate([each.log_odds for each in groups])
         log_odds, budget_moves = self._stirred(without_media, start, white, unstirred)
         most = min(len(self._rows) // _ROWS_PER_TERM, _MOST_TERMS)
         first = Selection(without_media, white, target, log_odds, crowds, most).revised({})
 
         rough = self._settled(start, candidates[list(first)])
-        with_media, target = self._smooth(rough, np.vstack([self._design, self._media]))
-        white = rough.white(candidates)
+        with_media = self._smooth(rough, np.vstack([self._design, self._media]))
+        white, target = rough.white(candidates), rough.white(self._unskewed(self.size[self._rows]))
         # Budgets move with the business. An event that would have to go against them, such as a rise in
         # demand during a pause, would only hide the best evidence there is of media's effect.
         is_against = with_media.surprises(white, target[None])[:, 0] * budget_moves < 0
@@ -121,6 +122,11 @@ class Surveyor:
         return self._scaling.scaled(self.setting.dataset.target[self.market, self._rows])
 
     @cached_property
+    def _least_sd(self) -> float:
+        """Of a count. Most rows may be 0, and then a robust SD would be too."""
+        return float(np.sqrt(self.setting.dataset.counting_variances[self.market]) / self._scaling.unit)
+
+    @cached_property
     def _values(self) -> Floats:
         return values_in(self.setting, self.columns, self.market)[:, self._rows]
 
@@ -162,7 +168,7 @@ class Surveyor:
     @cached_property
     def _spikes(self) -> Spikes:
         reach = self.setting.calendar.periods_in(_NEIGHBOURING_DAYS)
-        return find_spikes(self._target, self._steady_spend, reach)
+        return find_spikes(self._unskewed(self.size[self._rows]), self._steady_spend, reach, self._least_sd)
 
     def _one_offs(self, smoother: Smoother, survey: Weighting) -> list[Candidates]:
         misses = (self._target - smoother.coefficients @ self._design) / np.exp(
@@ -194,18 +200,24 @@ class Surveyor:
         units = centred.std(axis=1, keepdims=True) + 1e-300 if block.standardised else 1.0
         return centred / units * block.size * self._target.std()
 
-    def _smooth(self, survey: Weighting, design: Floats) -> tuple[Smoother, Floats]:
-        target = survey.white(self._target)
-        return Smoother.fit(survey.white(design), target, self._target.var()), target
+    def _smooth(self, survey: Weighting, design: Floats) -> Smoother:
+        return Smoother.fit(survey.white(design), survey.white(self._target), self._target.var())
+
+    def _unskewed(self, levels: Floats) -> Floats:
+        """The target. A count is moved to where normal noise round its level would be as unlikely to put it."""
+        if not self._least_sd:
+            return self._target
+        unit = self._scaling.unit
+        return levels + count_misses(self._target * unit, levels * unit) / unit
 
     def _settled(self, survey: Weighting, added: Floats) -> Survey:
         """With the noise that best fits what the columns, `added` and media leave."""
         design = np.vstack([self._design, *added, self._media])
         noises = np.minimum(_NOISES, [most_persistence(self.setting.calendar.period_days), np.inf, np.inf])
-        fits = [self._smooth(replace(survey, noise=noise), design)[0] for noise in noises]
+        fits = [self._smooth(replace(survey, noise=noise), design) for noise in noises]
         fit, noise = max(zip(fits, noises, strict=True), key=lambda each: each[0].log_evidence)
         levels = fit.coefficients @ design
-        misses, usual = _relative(self._target - levels, levels, noise)
+        misses, usual = self._relative(self._unskewed(levels) - levels, levels, noise)
         outliers = 1 + np.maximum(np.abs(misses) / usual - _OUTLIER_SDS, 0)
 
         media = len(design) - len(self._media)
@@ -230,15 +242,14 @@ class Surveyor:
         """
         is_event = np.r_[self._is_flag, is_event]
         events = survey.weights[: len(is_event)][is_event] @ survey.design[is_event]
-        relative, _ = _relative(events, survey.levels, survey.noise)
-        _, usual = _relative(survey.misses, survey.levels, survey.noise)
+        relative, _ = self._relative(events, survey.levels, survey.noise)
+        _, usual = self._relative(survey.misses, survey.levels, survey.noise)
         spikes, calm, is_chasing = self._spikes
         unexplained = np.maximum(spikes - np.abs(events - np.median(events)), 0) * is_chasing.any()
         doubts = np.hypot(_EVENT_DOUBT * relative / usual, _SPIKE_DOUBT * unexplained / min(calm, usual))
         return replace(survey, outliers=np.hypot(survey.outliers, doubts)), unexplained
 
-
-def _relative(amounts: Floats, levels: Floats, noise: Floats) -> tuple[Floats, float]:
-    """From their median, and over how loud the noise is in each row; and a robust SD of that."""
-    relative = (amounts - np.median(amounts)) / np.maximum(levels, LOWEST_LEVEL) ** noise[2]
-    return relative, max(1.4826 * np.median(np.abs(relative)), 0.5 * relative.std(), 1e-4)
+    def _relative(self, amounts: Floats, levels: Floats, noise: Floats) -> tuple[Floats, float]:
+        """From their median, and over how loud the noise is in each row; and a robust SD of that."""
+        relative = (amounts - np.median(amounts)) / np.maximum(levels, LOWEST_LEVEL) ** noise[2]
+        return relative, max(1.4826 * np.median(np.abs(relative)), 0.5 * relative.std(), self._least_sd, 1e-4)

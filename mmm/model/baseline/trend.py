@@ -30,7 +30,10 @@ def intercept_column(setting: BaselineSetting) -> BaselineColumn:
 
 def trend_columns(setting: BaselineSetting, sizes: Floats) -> list[BaselineColumn]:
     years, window, flexibility = setting.years, setting.dataset.window, setting.config.baseline.flexibility
-    slope = faded(years, *years[window][[0, -1]]) - years[window].mean()
+    first, last = years[window][[0, -1]]
+    # A business that has shrunk can't go on losing as much as it did.
+    ahead = np.maximum(faded(years, first, last) - last, 0) * np.minimum(sizes[..., [window.stop - 1]], 1)
+    slope = np.minimum(years, last) + ahead - years[window].mean()
     columns = [BaselineColumn(Term("slope", "trend", _SLOPE.name), _SLOPE, slope)]
     if np.ptp(sizes) > 0:
         centred = sizes - sizes[..., window].mean(axis=-1, keepdims=True)

@@ -28,6 +28,7 @@ class ComingErrors:
         known = np.flatnonzero(dataset.fitted[market, window])
         past = np.nan_to_num(dataset.target[market, window] - residuals.mean(axis=0))[: known[-1] + 1]
         self._loudness = noise.loudness(levels, past[known])
+        self._by_chance = np.maximum(levels, 0) * (dataset.counting_variances[market] > 0)
         last_mean, self._last_variance = noise.persistent_part(
             residuals[:, : len(past)], noise.loudness(past, past[known])
         )
@@ -41,7 +42,10 @@ class ComingErrors:
         """(draws, rows): their mean."""
 
     def drawn(self, draw_of: Ints, shocks: Shocks) -> Floats:
-        """(paths, rows): departures from that mean. They start afresh after the window."""
+        """(paths, rows): departures from that mean. They start afresh after the window.
+
+        For a count they are its rate's, and leave out what drawing the count will add.
+        """
         noise, (persistent, passing) = self._noise.take(draw_of), shocks.for_a_market()
         share, persistence, loudness = noise.persistent_share, noise.persistence, self._loudness[draw_of]
         for row, is_ahead in enumerate(self._is_ahead):
@@ -52,7 +56,8 @@ class ComingErrors:
             else:
                 known = (usual - self._last_variance[draw_of]) * persistence ** (2 * self._leads[row])
                 persistent[:, row] *= np.sqrt(usual - known * is_ahead)
-        return (persistent + passing * np.sqrt(1 - share)[:, None] * loudness) * noise.sd[:, None]
+        variances = ((1 - share) * noise.sd**2)[:, None] * loudness**2 - self._by_chance
+        return persistent * noise.sd[:, None] + passing * np.sqrt(np.maximum(variances, 0))
 
 
 def own_and_shared_errors(model: Model, market: int, residuals: Floats) -> Floats:

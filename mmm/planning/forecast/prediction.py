@@ -6,6 +6,7 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.dataset import Dataset, Finding
+from mmm.dataset.counts import drawn_counts
 from mmm.model import Drivers
 from mmm.planning.forecast.controls import Assumption, assume_controls, control_findings
 from mmm.planning.forecast.errors import ComingErrors, Shocks, correlation_between, own_and_shared_errors
@@ -76,7 +77,7 @@ def predict(run: Run, schedule: Schedule, rows: slice) -> Prediction:
             ):
                 path += baseline.effect_of(market, coefficients, term, misses, rows)
         by_market.append(parts)
-        paths.append(path)
+        paths.append(drawn_counts(path, rng) if dataset.counting_variances[market] else path)
     present = schedule.present[:, rows]
     return Prediction(
         {name: np.stack([parts[name] for parts in by_market]) * present for name in by_market[0]},

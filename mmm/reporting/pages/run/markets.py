@@ -25,7 +25,7 @@ from mmm.reporting.pages.run.view import View, by_spend
 from mmm.reporting.palette import BLUE
 from mmm.results import Run
 from mmm.results.estimate import per, ranged
-from mmm.results.markets import POOR_FIT, market_data_weight, market_fit
+from mmm.results.markets import fits_poorly, market_data_weight, market_fit
 from mmm.results.tables import contribution_table
 
 _MOST_COLUMNS = 10
@@ -50,8 +50,10 @@ def markets_section(run: Run, view: View) -> Section | None:
     overview = by_spend(_overview(run, parts)).iloc[:_MOST_IN_OVERVIEW]
     most = _PICKER_BUDGET // (_PER_MARKET + _PER_CHANNEL * len(run.dataset.paid))
     views = {
-        name: _market(View(run.model, by_spend(tables[name]), parts[name].reset_index(drop=True)), explained)
-        for name, explained in zip(overview["market"][:most], overview["r_squared"], strict=False)
+        name: _market(
+            View(run.model, by_spend(tables[name]), parts[name].reset_index(drop=True)), explained, is_poor
+        )
+        for name, explained, is_poor in overview[["market", "r_squared", "is_poor"]][:most].to_numpy()
     }
     pooled = (
         "The markets are pooled: one with little evidence of its own borrows from the others."
@@ -81,9 +83,9 @@ def _overview(run: Run, parts: dict[str, pd.DataFrame]) -> pd.DataFrame:
         parts[name]["actual"].mean() * len(parts[name]) if name in parts else np.nan
         for name in dataset.markets
     ]
-    return pd.DataFrame(
-        {"market": dataset.markets, "target": targets, "r_squared": market_fit(run.model)}
-    ).assign(
+    explained = market_fit(run.model)
+    return pd.DataFrame({"market": dataset.markets, "target": targets, "r_squared": explained}).assign(
+        is_poor=fits_poorly(dataset, explained),
         spend=spend,
         contribution=driven,
         **ranged("roi", per(driven, spend), per(draws, spend)),
@@ -112,9 +114,7 @@ def _overview_table(overview: pd.DataFrame, view: View) -> Table:
             Column(view.terms.effect_heading, overview["contribution"], amount),
             Column(view.terms.target, overview["target"], amount),
             Column("Media's share", overview["contribution"] / overview["target"], percent),
-            Column(
-                "Fit (R²)", overview["r_squared"], percent, shade=-1.0 * (overview["r_squared"] < POOR_FIT)
-            ),
+            Column("Fit (R²)", overview["r_squared"], percent, shade=-1.0 * overview["is_poor"]),
         ],
         "Totals by market",
     )
@@ -136,14 +136,14 @@ def _grid(overview: pd.DataFrame, tables: dict[str, pd.DataFrame], view: View) -
     )
 
 
-def _market(view: View, explained: float) -> list[Block]:
+def _market(view: View, explained: float, is_poor: bool) -> list[Block]:
     poor = Finding(
         "review",
         "Fit",
         "The model explains under half of this market's variation. Don't rely on its figures.",
     )
     return [
-        Findings([poor]) if explained < POOR_FIT else None,
+        Findings([poor]) if is_poor else None,
         Row([return_chart(view.funded, view.terms), fit_chart(view, explained=explained)]),
         Table(return_columns(view.channels, view.terms), "Returns in this market"),
     ]
