@@ -110,13 +110,9 @@ class Outlook:
         modelled[..., WITHIN] += self.at_steps(self._own.sum(axis=2))
         aim = modelled
         if effects.interval_model.draws > 1:
-            # With a sign, the SD of a gain passes smoothly through 0 at today's spend.
-            sds = [(each.draws - effects.of_today.draws).sum(axis=1).std(axis=1) for each in self._outcomes]
-            signs = np.where(effects.today[:, None] > 0, np.sign(self.nodes - 1), 1)
-            spread = np.abs((np.column_stack(sds) * signs) @ self.weights.T)
             size = max(_MOST_VALUES_AT_ONCE // self.shares.size, 1)
             parts = (np.s_[:, start : start + size] for start in range(0, len(STEPS), size))
-            aim = np.hstack([discount.steady_response(spend[at], modelled[at], spread[at]) for at in parts])
+            aim = np.hstack([discount.steady_response(spend[at], modelled[at]) for at in parts])
         return self._by_channel((discount.response(spend, modelled) - aim).sum(axis=2))
 
     def tried(self) -> Floats:

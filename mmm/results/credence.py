@@ -16,17 +16,31 @@ from mmm.model import Model
 _EVEN_ODDS_LEAK = 1.0  # in units of paid media's ROI
 _OVERALL_WEIGHT = 1.4
 _LEAD_WEIGHT = 1.5
+_LEAST_CREDENCE = 0.3  # so much of a channel's lead came true even where the leak could be vast
+_PRIOR_LOSS = 0.4  # of a lead that rests on the prior: an optimiser seeks out the errors in its favour
 _MOST_DRAWS = 100
 
 
-def credences(model: Model, data_weight: Floats) -> Floats:
-    """(paid channels,), from 0 to 1. What leaks to paid media as a whole casts doubt on every channel."""
-    dataset = model.dataset
-    spend = dataset.window_spend.sum(axis=0)
-    is_stated = [model.structure.config.media[name].roi_prior is not None for name in dataset.paid]
+def credences(model: Model, data_weight: Floats) -> tuple[Floats, Floats]:
+    """(paid channels,) twice, from 0 to 1: each credence, and how clear each channel is of a leak."""
+    is_stated = np.array(
+        [model.structure.config.media[name].roi_prior is not None for name in model.dataset.paid]
+    )
+    weights = np.nan_to_num(data_weight[: len(is_stated)])
+    clear = _clear_of_leaks(model, np.where(is_stated, weights, 1.0))
+    # A prior that the user stated is taken at their word.
+    from_prior = np.where(is_stated, 0.0, 1 - weights)
+    return np.interp(clear, (0, 1), (_LEAST_CREDENCE, 1)) * (1 - _PRIOR_LOSS * from_prior), clear
+
+
+def _clear_of_leaks(model: Model, exposed: Floats) -> Floats:
+    """What leaks to paid media as a whole casts doubt on every channel. `exposed` is each figure's share that
+    no stated prior holds.
+    """
+    spend = model.dataset.window_spend.sum(axis=0)
     from_tests, test_errors = _tests(model)
     # A leak moves a figure only as far as sales data does, and no further than a test allows.
-    from_sales = (1 - from_tests) * np.where(is_stated, np.nan_to_num(data_weight[: len(spend)]), 1.0)
+    from_sales = (1 - from_tests) * exposed
     leaks, absorbed = _leaks(model)
     overall = np.average(np.clip(absorbed * leaks * from_sales, -test_errors, test_errors), weights=spend)
     errors = np.minimum(np.hypot(leaks, _OVERALL_WEIGHT * overall) * from_sales, test_errors)

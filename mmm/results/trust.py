@@ -19,7 +19,7 @@ from mmm.results.validated import Grade, ValidationRecord
 
 Level = Literal["sound", "care", "failed"]
 LEVEL_NAMES: dict[Level, str] = {"sound": "Sound", "care": "Caution", "failed": "Failed"}
-_LEAST_CREDENCE, _HIGH_CREDENCE = 0.2, 2 / 3
+_BARELY_CLEAR, _MOSTLY_CLEAR = 0.2, 2 / 3  # of a leak
 _NO_DOUBT = "no check casts doubt on it"
 _ADVICE = {
     "high": ("The figures hold up for {}.", "every channel"),
@@ -125,8 +125,10 @@ def judge(
     else:
         weights, is_wide = consensus.data_weight, _is_wide(consensus.model)
         channels = [
-            _graded(credence, weights[channel], is_wide[channel], validated.get(paid[channel]))
-            for channel, credence in enumerate(credences(consensus.model, weights).tolist())
+            _graded(credence, clear, weights[channel], is_wide[channel], validated.get(paid[channel]))
+            for channel, (credence, clear) in enumerate(
+                np.transpose(credences(consensus.model, weights)).tolist()
+            )
         ]
         tested = {name for test in model.dataset.lift_tests for name in test.channels}
         for channel in map(paid.index, set(following_demand(consensus.model)) - tested):
@@ -160,13 +162,15 @@ def _is_wide(model: Model) -> Mask:
     return np.asarray(high - low > np.maximum(effects, 0.5 * spend * effects.sum() / spend.sum()))
 
 
-def _graded(credence: float, data_weight: float, is_wide: bool, validated: Grade | None) -> ChannelTrust:
+def _graded(
+    credence: float, clear: float, data_weight: float, is_wide: bool, validated: Grade | None
+) -> ChannelTrust:
     """The gravest doubt decides."""
-    if credence < _LEAST_CREDENCE:
+    if clear < _BARELY_CLEAR:
         return ChannelTrust("low", "swings in demand could explain its whole effect", credence)
     if validated in ("low", "medium") and (found := _validated(validated, credence)):
         return found
-    if credence < _HIGH_CREDENCE:
+    if clear < _MOSTLY_CLEAR:
         return ChannelTrust("medium", "swings in demand could explain part of its effect", credence)
     if data_weight < LEAST_DATA_WEIGHT and not validated:
         return ChannelTrust("medium", "the data says little about it", credence)

@@ -41,7 +41,8 @@ def test_spend_that_follows_demand_is_believed_less_until_it_is_tested():
         shop(follows=follows, tested=tested).trust.channels["search"]
         for follows, tested in ((False, False), (True, False), (True, True))
     )
-    assert following.credence < 2 / 3 < min(free.credence, tested.credence)
+    assert following.reason.startswith("swings in demand") and not free.reason.startswith("swings")
+    assert following.credence < free.credence < tested.credence
     assert tested.credence > 0.9
     assert following.grade != "high" == tested.grade
 

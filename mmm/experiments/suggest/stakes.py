@@ -44,7 +44,7 @@ class Stakes:
             moves = step * np.arange(-down, min(up, _STEPS_IN_THE_BUDGET) + 1)
             plans = today[:, None] + np.outer(own / (own.sum() or 1.0), moves)
             # The draws are centred on what the allocator maximises, so that without a test the plans agree.
-            steady = discount.steady_response(plans, curves.points(plans), curves.spread(plans, today))
+            steady = discount.steady_response(plans, curves.points(plans))
             draws = curves.draws(plans).T
             draws += steady.sum(axis=(0, 2)) - draws.mean(axis=0)
             gains.append(draws - draws[:, [down]])

@@ -87,8 +87,10 @@ class Allocation(Briefed):
 
     @property
     def profit_note(self) -> str:
-        best = self.most_profitable
-        return profit_note(self.run, best.summary) if best else ""
+        if not (best := self.most_profitable):
+            return ""
+        ends = best.channels[["min_spend", "max_spend"]].sum()
+        return profit_note(self.run, best.summary, np.isclose(ends, best.summary.planned_spend, 1e-4).any())
 
     @property
     def timing_note(self) -> str:

@@ -105,6 +105,9 @@ def timing_note(scenario: Scenario, dataset: Dataset, end: date, retimed: Sequen
     elif retimed:
         others = f" The others follow {usual}." * (len(retimed) < len(dataset.paid))
         note = f"The timing of {listed(retimed, 12)} was chosen for the most response.{others}"
+    elif scenario.pattern == "best":
+        why = "would gain" if scenario.bold else "is likely enough to gain, on the evidence"
+        note = f"Each channel follows {usual}, since no other {why}."
     else:
         note = f"Each channel follows {usual}, scaled to its new budget."
     return note + " Your floors, caps, flights and blackouts come first." * bool(
@@ -112,8 +115,8 @@ def timing_note(scenario: Scenario, dataset: Dataset, end: date, retimed: Sequen
     )
 
 
-def profit_note(run: Run, best: PlanSummary) -> str:
-    """On the plan for the most profit at the config's margin."""
+def profit_note(run: Run, best: PlanSummary, is_at_limit: bool) -> str:
+    """On the plan for the most profit at the config's margin, and whether the limits set its total."""
     margin = Margin.of(run.config)
     if best.profit_gain is None or run.trust.failed:
         return ""
@@ -125,7 +128,11 @@ def profit_note(run: Run, best: PlanSummary) -> str:
         )
     probability = best.probability_of_more_profit
     odds = "" if math.isnan(probability) else f", with a chance of {chance(probability)} that it rises"
+    total = f"the most profitable total within the limits is about {amount(best.planned_spend)}"
+    if is_at_limit:
+        way, end = ("more", "most") if best.planned_spend > best.spend else ("less", "least")
+        total = f"spending {way} pays all the way to {amount(best.planned_spend)}, the {end} that the limits allow"
     return (
-        f"At {margin}, the most profitable total within the limits is about {amount(best.planned_spend)}, "
-        f"against {amount(best.spend)} today. It changes profit by {with_range(best.profit_gain)}{odds}."
+        f"At {margin}, {total}, against {amount(best.spend)} today. "
+        f"It changes profit by {with_range(best.profit_gain)}{odds}."
     )

@@ -16,10 +16,7 @@ from mmm.results import Run
 
 _STEP = 1e-3
 _UNLIKENESS = 0.5  # the SD of the log of a wrongly measured channel's return
-# What the default plan holds back, beyond the discount: this share of a gain at untried levels of spend,
-_UNTRIED_SHARE = 1 / 3
-# and this many SDs of a gain that rests on the prior, since an optimiser seeks out the errors in its favour.
-_PRIOR_SDS = 0.3
+_UNTRIED_SHARE = 1 / 3  # of a gain at untried levels of spend, which the default plan holds back
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +25,6 @@ class Discount:
 
     effects: Effects
     credence: Floats
-    from_prior: Floats
     is_held: Mask
     """Whether its channel is one not to act on."""
     scale: Floats
@@ -54,11 +50,9 @@ class Discount:
         # Only quadrature points. They go to channels by size, so that the config's order changes nothing.
         errors = np.random.default_rng(0).normal(-(_UNLIKENESS**2) / 2, _UNLIKENESS, (paid, draws))
         factors = np.exp(errors[dataset.window_spend.sum(axis=0).argsort().argsort()] * (draws > 1))
-        weights = np.nan_to_num(run.consensus.data_weight[:paid]) if run.consensus else np.ones(paid)
         return cls(
             effects,
             credence=np.tile(trust.credence, markets),
-            from_prior=np.tile(1 - weights, markets),
             is_held=np.tile(trust.is_held, markets),
             scale=np.where(scale.any(axis=1), scale.sum(axis=1), 1.0),
             marginal=slope * per_unit,
@@ -80,11 +74,10 @@ class Discount:
         """For spend (cells, points), and the model's response to it (cells, points, WITHIN and LATER)."""
         return modelled - (1 - self.credence[:, None, None]) * self._excess(spend, modelled)
 
-    def steady_response(self, spend: Floats, modelled: Floats, spread: Floats) -> Floats:
-        """What the default plan maximises. `spread` (cells, points) is the SD of the gain."""
+    def steady_response(self, spend: Floats, modelled: Floats) -> Floats:
+        """What the default plan maximises."""
         unproven = self.credence[:, None] * np.maximum(self._excess(spend, modelled).sum(axis=2), 0.0)
         held_back = _UNTRIED_SHARE * self._untried(spend) * unproven
-        held_back += _PRIOR_SDS * self.from_prior[:, None] * spread
         return self.response(spend, modelled) - held_back[..., None] * [1.0, 0.0]
 
     def _alike(self, spend: Floats) -> Floats:

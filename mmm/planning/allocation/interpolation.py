@@ -1,7 +1,6 @@
 """Each cell's response between its bounds, as a polynomial: what the allocator searches on."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebpts2, chebvander
@@ -87,16 +86,6 @@ class Curves:
     def weighed(self, spend: Floats, weights: Floats) -> Floats:
         """(cells, points): the whole response, averaged over the draws with these weights."""
         return (self._basis(spend) @ (self.draw_terms @ weights)[..., None])[..., 0]
-
-    def spread(self, spend: Floats, start: Floats) -> Floats:
-        """(cells, points): the SD over the draws of each cell's gain over its spend in `start`."""
-        moves = self._basis(spend) - self._basis(start[:, None])
-        return np.sqrt(np.maximum((moves @ self._covariance * moves).sum(axis=2), 0.0))
-
-    @cached_property
-    def _covariance(self) -> Floats:
-        centred = self.draw_terms - self.draw_terms.mean(axis=2, keepdims=True)
-        return centred @ centred.swapaxes(1, 2) / centred.shape[2]
 
     def _basis(self, spend: Floats) -> Floats:
         return np.asarray(chebvander(self.axis.position_of(spend), self.point_terms.shape[1] - 1), np.float64)

@@ -52,8 +52,7 @@ class SpendProblem:
     def values(self, spend: Floats, response: Floats) -> Floats:
         """The objective (cells, points), for spend alike and the model's response to it."""
         if self.discount and self.objective.later:
-            spread = self.curves.spread(spend, self.discount.effects.today)
-            response = self.discount.steady_response(spend, response, spread)
+            response = self.discount.steady_response(spend, response)
         return self.objective.of(spend, response)
 
     def grid(self, spend: Floats, response: Floats | None = None) -> SpendGrid:

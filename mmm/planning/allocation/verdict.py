@@ -31,10 +31,13 @@ def verdict(
         held = list(compress(dataset.paid, solution.held.reshape(-1, len(dataset.paid)).sum(axis=0)))
     which = "every channel" if len(held) == len(dataset.paid) > 2 else listed(held)
     if is_same:
+        keep = f"Keep today's plan for {period}"
+        if run.config.margin and scenario.goal == "budget":  # the total is for `profit_note` to judge
+            keep = f"If you spend the same {amount(summary.spend)} over {period}, keep today's mix"
         if solution.is_toss_up:
-            return f"Keep today's plan for {period}: no move is likely enough to gain."
+            return f"{keep}: no move is likely enough to gain."
         if held:
-            return f"Keep today's plan for {period}: the evidence on {which} is too weak for a move."
+            return f"{keep}: the evidence on {which} is too weak for a move."
         return f"Today's plan for {period} is the best within these limits{', on the evidence' * is_steady}."
     is_past = effects.rows.stop <= dataset.window.stop
     if run.trust.shows_no_effect:
