@@ -24,10 +24,11 @@ _WARM_UP, _LEAST_WARM_UP = 0.4, 400
 # The warm-up's stages, as shares of it. Each but the last ends with a new guide.
 _STAGES, _DRAWS_A_STAGE = (0.35, 0.45, 0.2), 80
 _RECORDED_PER_KEPT = 1.6
-# The most times the first round, and the most work (sweeps x values of media), to spend on passing the
+_FAR_WORSE_SDS = 4.0
+# The most sweeps, national and panel, and the most work (sweeps x values of media), to spend on passing the
 # checks, and on steadying the figures once they pass.
-_FOR_CHECKS = (10, 1.5e9)
-_FOR_STEADINESS = (3, 5e7)
+_FOR_CHECKS = ((20_000, 30_000), 1.5e9)
+_FOR_STEADINESS = ((6000, 3000), 5e7)
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,8 @@ def sample_in_rounds(
     report: Callable[[float], None],
 ) -> Sample:
     """`count` draws, from one round of `sweeps` if that is given. `tolerance` is for `seed_shift`."""
-    first_round = sweeps or (_NATIONAL_SWEEPS if len(posterior.markets) == 1 else _PANEL_SWEEPS)
+    is_panel = len(posterior.markets) > 1
+    first_round = sweeps or (_PANEL_SWEEPS if is_panel else _NATIONAL_SWEEPS)
     per_chain = math.ceil(count * _RECORDED_PER_KEPT / len(positions))
     thinning = math.ceil(first_round / per_chain)
     work = len(positions) * posterior.media.series.size
@@ -65,10 +67,10 @@ def sample_in_rounds(
         pooled = np.vstack(list(contributions))
         r_hat, ess = r_hat_and_ess(contributions)
         if passes(r_hat, ess):
-            (most_times, most_work), short = _FOR_STEADINESS, (seed_shift(pooled, ess) / tolerance) ** 2
+            (most_sweeps, most_work), short = _FOR_STEADINESS, (seed_shift(pooled, ess) / tolerance) ** 2
         else:
-            (most_times, most_work), short = _FOR_CHECKS, max(1.1 * LEAST_ESS / np.nanmin(ess), 1.3)
-        most = int(min(most_times * first_round, most_work / work) / thinning)
+            (most_sweeps, most_work), short = _FOR_CHECKS, max(1.1 * LEAST_ESS / np.nanmin(ess), 1.3)
+        most = int(min(most_sweeps[is_panel], most_work / work) / thinning)
         if not sweeps and short > 1 and most > 1.1 * done:
             wanted = min(math.ceil(done * min(max(short, 1.2), 2.0)), most)
             guide = learned_guide(
@@ -110,4 +112,19 @@ def _warmed_up(posterior: Posterior, positions: list[Position], sweeps: float) -
                 np.vstack([each.centres[draws // 2 * (stage == 1) :] for _, each in ends]),
             )
             positions = [guided(position, guide) for position in positions]
+        if stage > 1:
+            positions = _rescued(positions, np.array([each.scores.sum(axis=1) for _, each in ends]))
     return positions
+
+
+def _rescued(positions: list[Position], scores: Floats) -> list[Position]:
+    """A chain that is caught where the fit is far worse goes on from the best one. `scores` is (chains, draws).
+
+    The more data there is, the deeper such a trap, and the less it has to do with the answer.
+    """
+    means, usual = scores.mean(axis=1), np.median(scores.std(axis=1))
+    best = positions[int(means.argmax())]
+    return [
+        replace(best, rng=own.rng) if means.max() - mean > _FAR_WORSE_SDS * usual else own
+        for own, mean in zip(positions, means, strict=True)
+    ]

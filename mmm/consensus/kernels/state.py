@@ -245,5 +245,7 @@ class Draws(NamedTuple):
     """(draws, markets)."""
     noise_settings: Floats
     """(draws, markets, noise settings)."""
+    scores: Floats
+    """(draws, markets): how well the target is fitted, as a log density."""
     hypers: Floats
     centres: Floats

@@ -17,7 +17,7 @@ from mmm.consensus.kernels.channel_turn import (
     has_move,
 )
 from mmm.consensus.kernels.columns import build_column
-from mmm.consensus.kernels.likelihood import apply_roi, count_residual
+from mmm.consensus.kernels.likelihood import apply_roi, count_residual, fit_score
 from mmm.consensus.kernels.metropolis import jump, tuned
 from mmm.consensus.kernels.noise_moves import draw_baseline, move_noise
 from mmm.consensus.kernels.projection import refactor, rewhiten
@@ -230,6 +230,9 @@ def _record(
 ) -> None:
     """Store a market's state, with the noise's size and the baseline drawn from their exact conditionals."""
     amounts, noise = totals.amounts[market], draws.noise_settings[draw, market]
+    draws.scores[draw, market] = projection.scores[market] + fit_score(
+        observed, market, totals.residuals[market]
+    )
     copy(amounts, draws.amounts[draw, market])
     for channel in range(draws.shapes.shape[2]):
         copy(columns.shapes[market, channel], draws.shapes[draw, market, channel])

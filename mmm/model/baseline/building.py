@@ -17,7 +17,7 @@ from mmm.model.baseline.funnel import funnel_columns, split_column, split_doubt
 from mmm.model.baseline.holidays import holiday_candidates, holiday_columns
 from mmm.model.baseline.peaks import yearly_candidates
 from mmm.model.baseline.season import season_columns
-from mmm.model.baseline.shared_shocks import shared_columns
+from mmm.model.baseline.shared_shocks import free_waves, shared_columns
 from mmm.model.baseline.shortlist import shortlisted_events, shortlisted_variants
 from mmm.model.baseline.size import business_size
 from mmm.model.baseline.survey import Survey
@@ -102,7 +102,10 @@ def lay_groundwork(setting: BaselineSetting) -> Groundwork:
     if splits:
         by_time += split_doubt(setting, splits, columns, surveys)
     if len(markets) > 1 and is_joint and settings.shared_shocks:
-        by_time += shared_columns(setting, columns, surveys)
+        if settings.trend and config.pooling == "partial":
+            by_time += free_waves(setting, columns, surveys, scale)
+        shared, surveys = shared_columns(setting, columns, surveys)
+        by_time += shared
     by_time = [_renamed(column, dataset) for column in by_time]
     funnel = {name: np.stack([each.kept for each in own]) for name, own in splits.items()}
     return Groundwork(

@@ -1,19 +1,28 @@
 """What the markets of a panel go through together.
 
-Each market's noise and baseline are its own, so a national campaign that met a national shock would count as
-one experiment for each market. To prevent that, each market's baseline gets columns for every pattern that
-national media could make, with so much doubt that all markets together have one market's worth of evidence
-about them. What a market's media does apart from the others still counts in full.
+Each market's noise and baseline are its own, so whatever they share would count as evidence once for each
+market. A channel that happened to resemble it would then seem certain. Three kinds of column prevent that:
+
+- Every pattern that national media could make, with so much doubt that all markets together have one market's
+  worth of evidence about them.
+- The rest of the shocks, as the other markets show them. That also makes each market's own evidence clearer.
+- Slow waves that are free, so that no always-on channel gains by standing in for a shared trend.
+
+What a market's media does apart from the others, from week to week, still counts in full.
 """
+
+from dataclasses import replace
 
 import numpy as np
 
 from mmm.arrays import Floats, Mask
 from mmm.dataset import Dataset
-from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting
+from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block
 from mmm.model.baseline.doubt import doubt_columns
 from mmm.model.baseline.rough_media import rough_media
 from mmm.model.baseline.survey import Survey
+from mmm.model.baseline.terms import Term
+from mmm.model.baseline.trend import FASTEST_DRIFT
 from mmm.model.scaling import Scaling
 from mmm.transforms.modifiers.drift import progress
 
@@ -22,6 +31,11 @@ _SLOW_BLOCKS = ("drift", "season", "growth")
 _SLOW_SHARED = 0.5  # of their variance
 # Times the markets: with less correlation between their noise, nothing is counted twice to speak of.
 _MATERIAL = 0.5
+_MATERIAL_DRIFT = 2.0
+_WIDENING = 1.5  # the patterns are rough, and the survey's fit hides some of the shocks
+_SHOCKS = Block(SHARED_SHOCKS, size=0.5, standardised=True, foreseen=False)
+_LEAST_OWN = 0.05  # of the noise's variance
+_FREE_SIZE = 2.0
 _LAGS_DAYS, _BENDS = (0.0, 3.0, 10.0, 30.0), (0.5, 30.0)
 _MOST_PATTERNS, _ROWS_PER_PATTERN = 32, 4
 # A pattern that is left out still counts once for each market, so its share of a channel must be tiny.
@@ -30,16 +44,13 @@ _LEFT_OUT = 0.1
 
 def shared_columns(
     setting: BaselineSetting, columns: list[BaselineColumn], surveys: list[Survey]
-) -> list[BaselineColumn]:
-    """`columns` are the surveyed ones."""
+) -> tuple[list[BaselineColumn], list[Survey]]:
+    """`columns` are the surveyed ones. Also returns the surveys, less the noise that the new ones explain."""
     dataset, count = setting.dataset, len(surveys)
-    misses = np.zeros(dataset.fitted.shape)
-    for own, rows, survey in zip(misses, dataset.fitted, surveys, strict=True):
-        own[rows] = survey.misses / survey.outliers
-    sds = np.sqrt((misses**2).sum(axis=1) / dataset.fitted.sum(axis=1)) + 1e-9
-    repeats = mean_correlation(misses / sds[:, None], dataset.fitted) * (count - 1)
+    scores, sds = _standardised([survey.misses / survey.outliers for survey in surveys], dataset.fitted)
+    repeats = mean_correlation(scores, dataset.fitted) * (count - 1)
     if repeats < _MATERIAL:
-        return []
+        return [], surveys
     longest = int(dataset.fitted.sum(axis=1).argmax())
     survey, rows = surveys[longest], dataset.fitted[longest]
     national = _national_patterns(dataset, rows, _LEFT_OUT / (count * repeats))
@@ -48,9 +59,44 @@ def shared_columns(
     # How the weights that one market would read are moved by its noise, and by its seasons and drift.
     by_noise = reading.T * np.sqrt(survey.noise_variance * repeats) * np.median(sds) / sds[longest]
     by_slow = survey.white(slow) @ reading.T * np.sqrt(_SLOW_SHARED * (count - 1))
-    patterns = np.linalg.qr(np.vstack([by_noise, by_slow]), mode="r") @ national
+    patterns = _WIDENING * np.linalg.qr(np.vstack([by_noise, by_slow]), mode="r") @ national
     own = [patterns * Scaling.of(dataset, market).unit for market in range(count)]
-    return doubt_columns(setting, SHARED_SHOCKS, SHARED_SHOCKS, own, len(patterns))
+    doubts = doubt_columns(setting, SHARED_SHOCKS, SHARED_SHOCKS, own, len(patterns))
+
+    others = (scores.sum(axis=0) - scores) / np.maximum(dataset.fitted.sum(axis=0) - 1, 1)
+    shocks, quieter = np.zeros((count, len(setting.years))), []
+    for market, survey in enumerate(surveys):
+        shocks[market, survey.rows] = rest = _apart_from(national, others[market], survey)
+        white, misses = survey.white(np.vstack([rest, survey.misses]))
+        explained = (white @ misses) ** 2 / max((white @ white) * (misses @ misses), 1e-300)
+        quieter.append(replace(survey, noise_variance=survey.noise_variance * max(1 - explained, _LEAST_OWN)))
+    term = Term("other markets' shocks", SHARED_SHOCKS, SHARED_SHOCKS, in_ridge=False)
+    return [*doubts, BaselineColumn(term, _SHOCKS, shocks)], quieter
+
+
+def free_waves(
+    setting: BaselineSetting, columns: list[BaselineColumn], surveys: list[Survey], sizes: Floats
+) -> list[BaselineColumn]:
+    """None if the markets drift apart. The slope is left to its own term, and the future to the drift."""
+    dataset = setting.dataset
+    drifts = [
+        survey.effect_of(columns, market, lambda block: block.name == "drift")[survey.rows]
+        for market, survey in enumerate(surveys)
+    ]
+    scores, _ = _standardised(drifts, dataset.fitted)
+    if mean_correlation(scores, dataset.fitted) * (len(surveys) - 1) < _MATERIAL_DRIFT:
+        return []
+    times, waves = progress(dataset.window, len(setting.years)), []
+    for order in range(2, int(2 * setting.years_fitted * FASTEST_DRIFT) + 1):
+        wave = np.cos(np.pi * order * times)
+        wave -= np.polyval(np.polyfit(times[dataset.window], wave[dataset.window], 1), times)
+        block = Block("free_wave", size=_FREE_SIZE / order)
+        waves.append(
+            BaselineColumn(
+                Term(f"free wave {order}", "trend", block.name, in_ridge=False), block, wave * sizes
+            )
+        )
+    return waves
 
 
 def mean_correlation(scores: Floats, known: Mask) -> float:
@@ -58,6 +104,21 @@ def mean_correlation(scores: Floats, known: Mask) -> float:
     counts = known.sum(axis=0)
     pairs = (counts * (counts - 1)).sum()
     return float(np.clip(((scores.sum(axis=0) ** 2).sum() - (scores**2).sum()) / max(pairs, 1), 0, 1))
+
+
+def _standardised(series: list[Floats], fitted: Mask) -> tuple[Floats, Floats]:
+    """(markets, rows): each market's series on its fitted rows, over its root mean square; and those."""
+    laid = np.zeros(fitted.shape)
+    laid[fitted] = np.concatenate(series)
+    sds = np.sqrt((laid**2).sum(axis=1) / fitted.sum(axis=1)) + 1e-9
+    return laid / sds[:, None], sds
+
+
+def _apart_from(patterns: Floats, series: Floats, survey: Survey) -> Floats:
+    """On the survey's rows. What could be national media's work is left for the sampler to weigh."""
+    own, basis = series[survey.rows], np.vstack([patterns[:, survey.rows], np.ones(len(survey.rows))])
+    rest = own - np.linalg.lstsq(survey.white(basis).T, survey.white(own))[0] @ basis
+    return rest * (rest.std() > 1e-6)  # a short history leaves only rounding
 
 
 def _national_patterns(dataset: Dataset, rows: Mask, least: float) -> Floats:

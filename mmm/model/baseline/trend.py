@@ -17,7 +17,7 @@ _SLOW_RUN_IN = Block("run_in", size=0.25)
 _DRIFT_SIZE, _DRIFT_ROUGHNESS = 0.3, (3.5, 0.9)
 _DRIFT_CORNER = 0.37  # cycles a year; with a roughness of 4, a Matern-3/2 with a length of nine months
 _LEAD_IN_YEARS = 0.5
-_FASTEST_DRIFT = 2.0  # cycles a year; anything faster is left to the persistent noise
+FASTEST_DRIFT = 2.0  # cycles a year; anything faster is left to the persistent noise
 _MOST_DRIFT_WAVES = 40
 _RUN_INS = ((7, _RUN_IN), (21, _RUN_IN), (110, _SLOW_RUN_IN))
 # The ridge fit has no smoothness prior, so it gets only the waves that are too slow to mimic a campaign.
@@ -43,7 +43,7 @@ def trend_columns(setting: BaselineSetting, sizes: Floats) -> list[BaselineColum
     # Cosines over a span that reaches into the future: their draws carry a forecast's growing doubt.
     origin = years[window][0] - _LEAD_IN_YEARS
     span = years[-1] - origin
-    for order in range(1, min(int(2 * span * _FASTEST_DRIFT), _MOST_DRIFT_WAVES) + 1):
+    for order in range(1, min(int(2 * span * FASTEST_DRIFT), _MOST_DRIFT_WAVES) + 1):
         wave, cycles = np.cos(np.pi * order * (years - origin) / span), float(order / (2 * span))
         term = Term(f"drift {order}", "trend", drift.name, in_ridge=cycles <= _RIDGE_CYCLES * flexibility)
         pace = 0.5 * math.log1p((cycles / _DRIFT_CORNER) ** 2)
