@@ -43,7 +43,7 @@ class Market:
         target = scaling.scaled(dataset.target[market, fitted])
         values = structure.baseline_columns(market)[:, fitted]
         offsets, units = offsets_and_units(groundwork.columns, values)
-        log_variances = groundwork.priors[0] + math.log(target.var() / survey.noise_variance)
+        log_variances = groundwork.priors[0] + math.log(scaling.swing**2 / survey.noise_variance)
         log_variances[0] = _INTERCEPT_LOG_VARIANCE
         log_odds = [
             np.broadcast_to(each.log_odds, len(dataset.markets))[market] for each in groundwork.columns

@@ -86,7 +86,7 @@ class Setting:
     def _shared_shocks(self) -> float:
         """How many times noisier the markets' total is than if they were independent."""
         model = self.model
-        errors = [own_and_shared_errors(model, each, model.residuals(each)) for each in self.markets]
+        errors = [own_and_shared_errors(model, each).mean(axis=0) for each in self.markets]
         residuals = np.nan_to_num(errors)
         return max(float((residuals.sum(axis=0) ** 2).sum() / (residuals**2).sum()), 1.0)
 

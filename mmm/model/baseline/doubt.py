@@ -5,6 +5,7 @@ import numpy as np
 from mmm.arrays import Floats
 from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block
 from mmm.model.baseline.terms import Term
+from mmm.model.scaling import Scaling
 
 
 def doubt_columns(
@@ -19,7 +20,8 @@ def doubt_columns(
     for market, (own, fitted) in enumerate(zip(patterns, dataset.fitted, strict=True)):
         _, sizes, directions = np.linalg.svd(own[:, fitted], full_matrices=False)
         main = (sizes[:, None] * directions)[:count]
-        values[: len(main), market, np.flatnonzero(fitted)] = main / dataset.target[market, fitted].std()
+        scaling = Scaling.of(dataset, market)
+        values[: len(main), market, np.flatnonzero(fitted)] = main / (scaling.swing * scaling.unit)
     prior = Block(block, size=1.0, foreseen=False)
     return [
         BaselineColumn(Term(f"{block} {number}", component, block, in_ridge=False), prior, each)

@@ -8,6 +8,7 @@ from mmm.model.baseline.blocks import BaselineSetting
 _BLOCK_DAYS = 28
 _KNOT_YEARS = 0.25
 _STIFFNESS = 0.3  # the ridge penalty on each change in the yearly rate of growth
+_USUAL_MISS = 0.05  # of a block's log, which that penalty suits. Small counts miss by more
 _FLOOR = 0.05  # of the mean, so that a month without sales has a log
 _TREND_LASTS = 0.15  # of the time for which it was seen
 # The largest size over the smallest: growth is ignored below the first, and taken in full above the second.
@@ -32,6 +33,8 @@ def business_size(setting: BaselineSetting, market: int) -> Floats:
     design = np.vstack([trend, np.sin(harmonics), np.cos(harmonics)])[:, fitted]
     design = np.add.reduceat(design, starts, axis=1) / lengths
     penalties = np.r_[0, 0.01, np.full(len(design) - 2, _STIFFNESS)]
+    if by_chance := dataset.counting_variances[market]:
+        penalties *= 1 + 1 / (by_chance * lengths.max() * _USUAL_MISS**2)
     weights = lengths / lengths.max()
     for _ in range(4):  # peaks and closures count for less each time
         solved = np.linalg.solve(design * weights @ design.T + np.diag(penalties), design @ (weights * logs))

@@ -13,6 +13,7 @@ from mmm.dataset import DAYS_PER_YEAR, Calendar
 
 _SPIKE_SDS, _CHASED_SDS = 2.5, 3.0
 _FEWEST = 4
+_LUMPY = 1.5  # the median of small counts lies well below their mean
 _SLIP_DAYS = 7  # by which a yearly sale may move
 
 
@@ -30,7 +31,7 @@ def find_spikes(target: Floats, steady_spend: Floats, reach: int, least_sd: floa
     reach = min(max(reach, 2), len(target) - 1)
     above = _above_the_neighbours(np.vstack([target, steady_spend]), reach)
     usual = 1.4826 * np.median(np.abs(above), axis=1) + 1e-9
-    usual[0] = max(usual[0], least_sd)
+    usual[0] = max(usual[0], _LUMPY * least_sd)
     is_spike = above[0] > _SPIKE_SDS * usual[0]
     scores = np.clip(above[1:] / usual[1:, None], -_CHASED_SDS, _CHASED_SDS)[:, is_spike].sum(axis=1)
     is_chasing = (scores > _CHASED_SDS * np.sqrt(is_spike.sum())) & (is_spike.sum() >= _FEWEST)

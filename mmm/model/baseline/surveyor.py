@@ -141,7 +141,7 @@ class Surveyor:
     def _factors(self) -> Floats:
         """What gives each centred column's coefficient a standard normal prior."""
         _, units = offsets_and_units(self.columns, self._values)
-        return np.exp(term_priors(self.columns)[0] / 2) * self._target.std() / units
+        return np.exp(term_priors(self.columns)[0] / 2) * self._scaling.swing / units
 
     @cached_property
     def _design(self) -> Floats:
@@ -198,7 +198,7 @@ class Surveyor:
         block, values = group.block, group.values[:, self._rows]
         centred = values - values.mean(axis=1, keepdims=True)
         units = centred.std(axis=1, keepdims=True) + 1e-300 if block.standardised else 1.0
-        return centred / units * block.size * self._target.std()
+        return centred / units * block.size * self._scaling.swing
 
     def _smooth(self, survey: Weighting, design: Floats) -> Smoother:
         return Smoother.fit(survey.white(design), survey.white(self._target), self._target.var())

@@ -60,11 +60,13 @@ class ComingErrors:
         return persistent * noise.sd[:, None] + passing * np.sqrt(np.maximum(variances, 0))
 
 
-def own_and_shared_errors(model: Model, market: int, residuals: Floats) -> Floats:
-    """(the window's rows,): the mean residuals, and the shocks that the fit put down to other markets."""
+def own_and_shared_errors(model: Model, market: int) -> Floats:
+    """(draws, the window's rows): the residuals, and the shocks that the fit put down to other markets."""
     is_shared = np.array([term.block == SHARED_SHOCKS for term in model.structure.baseline.terms])
-    shocks = model.headline_baseline[market, is_shared] @ model.structure.inputs(market).columns[is_shared]
-    return residuals.mean(axis=0) + shocks
+    shocks = (
+        model.baseline_coefficients[:, market, is_shared] @ model.structure.inputs(market).columns[is_shared]
+    )
+    return model.residuals(market) + shocks
 
 
 def correlation_between(errors: list[Floats]) -> float:

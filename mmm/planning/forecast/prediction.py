@@ -48,8 +48,8 @@ def predict(run: Run, schedule: Schedule, rows: slice) -> Prediction:
         columns[:, assumption.terms] = assumption.values
 
     draw_of = np.arange(max(interval_model.draws, _FEWEST_PATHS)) % interval_model.draws
-    residuals = [interval_model.residuals(market) for market in markets]
-    misses = [own_and_shared_errors(interval_model, market, residuals[market]) for market in markets]
+    residuals = [own_and_shared_errors(interval_model, market) for market in markets]
+    misses = [each.mean(axis=0) for each in residuals]
     shocks = Shocks(correlation_between(misses), (len(draw_of), rows.stop - rows.start), rng)
     picks = [rng.integers(each.misses.shape[2], size=(len(draw_of), _quarters(each))) for each in assumptions]
     by_market, paths, channel_draws = [], [], np.zeros((interval_model.draws, len(dataset.channels)))
