@@ -21,6 +21,7 @@ EVIDENCE, SAMPLING = "Evidence", "Sampling"
 LEAST_DATA_WEIGHT = 0.4
 """Below this, a figure owes more to the prior than a reader would assume."""
 _WORSE_THAN_THE_MEAN = -0.01  # R2: weighting the rows can cost a fit of pure noise this little
+_GOOD_FIT, _MOSTLY_CHANCE = 0.7, 0.5
 _SPIKE = 6.0  # times the median error: four standard deviations of normal noise
 _MOST_ERROR_IN_SPIKES = 0.3
 _MOST_PERSISTENCE = 0.7
@@ -84,8 +85,11 @@ def _fit(model: Model, contributions: pd.DataFrame) -> Finding:
     if by_chance := model.dataset.counting_variances.sum():
         share = min(by_chance / contributions["actual"].var(ddof=0), 1 - explained)
         message += f" Chance in such small counts accounts for another {percent(share)}."
+        if explained + share >= _GOOD_FIT and share > _MOSTLY_CHANCE:
+            remedy = "No control would mend that. More history, or a lift test, would sharpen the figures."
+            return Finding("review", "Fit", f"{message} {remedy}")
         explained += share
-    if not explained < 0.7:
+    if not explained < _GOOD_FIT:
         return Finding("pass", "Fit", message)
     remedy = "Add the controls that it lacks, such as price, promotions or holidays."
     return Finding("review" if explained > 0.3 else "fail", "Fit", f"{message} {remedy}")

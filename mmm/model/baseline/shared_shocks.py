@@ -34,7 +34,7 @@ _MATERIAL = 0.5
 _MATERIAL_DRIFT = 2.0
 _WIDENING = 1.5  # the patterns are rough, and the survey's fit hides some of the shocks
 _SHOCKS = Block(SHARED_SHOCKS, size=0.5, standardised=True, foreseen=False)
-_LEAST_OWN = 0.05  # of the noise's variance
+_LEAST_OWN = 0.01  # of the noise's variance
 _FREE_SIZE = 2.0
 _LAGS_DAYS, _BENDS = (0.0, 3.0, 10.0, 30.0), (0.5, 30.0)
 _MOST_PATTERNS, _ROWS_PER_PATTERN = 32, 4
@@ -48,12 +48,14 @@ def shared_columns(
     """`columns` are the surveyed ones. Also returns the surveys, less the noise that the new ones explain."""
     dataset, count = setting.dataset, len(surveys)
     scores, sds = _standardised([survey.misses / survey.outliers for survey in surveys], dataset.fitted)
-    repeats = mean_correlation(scores, dataset.fitted) * (count - 1)
-    if repeats < _MATERIAL:
+    correlation = mean_correlation(scores, dataset.fitted)
+    if (repeats := correlation * (count - 1)) < _MATERIAL:
         return [], surveys
     longest = int(dataset.fitted.sum(axis=1).argmax())
     survey, rows = surveys[longest], dataset.fitted[longest]
-    national = _national_patterns(dataset, rows, _LEFT_OUT / (count * repeats))
+    national = _national_patterns(
+        dataset, rows, _LEFT_OUT * max(1 - correlation, _LEAST_OWN) / (count * repeats)
+    )
     reading, _ = survey.reading_of(national[:, rows])
     slow = survey.design[: len(columns)][[column.block.name in _SLOW_BLOCKS for column in columns]]
     # How the weights that one market would read are moved by its noise, and by its seasons and drift.
@@ -66,8 +68,8 @@ def shared_columns(
     others = (scores.sum(axis=0) - scores) / np.maximum(dataset.fitted.sum(axis=0) - 1, 1)
     shocks, quieter = np.zeros((count, len(setting.years))), []
     for market, survey in enumerate(surveys):
-        shocks[market, survey.rows] = rest = _apart_from(national, others[market], survey)
-        white, misses = survey.white(np.vstack([rest, survey.misses]))
+        rest = _apart_from(national, np.vstack([others[market, survey.rows], survey.misses]), survey)
+        shocks[market, survey.rows], (white, misses) = rest[0], survey.white(rest)
         explained = (white @ misses) ** 2 / max((white @ white) * (misses @ misses), 1e-300)
         quieter.append(replace(survey, noise_variance=survey.noise_variance * max(1 - explained, _LEAST_OWN)))
     term = Term("other markets' shocks", SHARED_SHOCKS, SHARED_SHOCKS, in_ridge=False)
@@ -115,10 +117,10 @@ def _standardised(series: list[Floats], fitted: Mask) -> tuple[Floats, Floats]:
 
 
 def _apart_from(patterns: Floats, series: Floats, survey: Survey) -> Floats:
-    """On the survey's rows. What could be national media's work is left for the sampler to weigh."""
-    own, basis = series[survey.rows], np.vstack([patterns[:, survey.rows], np.ones(len(survey.rows))])
-    rest = own - np.linalg.lstsq(survey.white(basis).T, survey.white(own))[0] @ basis
-    return rest * (rest.std() > 1e-6)  # a short history leaves only rounding
+    """For (series, the survey's rows). What could be national media's work is left for the sampler to weigh."""
+    basis = np.vstack([patterns[:, survey.rows], np.ones(len(survey.rows))])
+    rest = series - np.linalg.lstsq(survey.white(basis).T, survey.white(series).T)[0].T @ basis
+    return rest * (rest.std(axis=1, keepdims=True) > 1e-6)  # a short history leaves only rounding
 
 
 def _national_patterns(dataset: Dataset, rows: Mask, least: float) -> Floats:

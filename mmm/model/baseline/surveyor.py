@@ -32,6 +32,7 @@ from mmm.model.scaling import Scaling
 
 # The noise's settings that are tried, on their unbounded scales.
 _NOISES = np.array([[0.3, 0.0, 0.6], [0.7, 1.5, 0.6], [1.3, 0.0, 0.6], [1.8, 1.0, 0.6], [-0.4, 1.5, 0.6]])
+_CHANGES, _CHANGE_SIZE = 3, 0.4  # slow waves in a channel's effect, and the largest one's share of it
 _OUTLIER_SDS = 4.0
 _LEVEL_SD = 10.0
 # No two sales or closures are alike, and whoever set the budgets knew more of each than we do. So an event's
@@ -83,6 +84,11 @@ class Surveyor:
         # From nothing, media takes the bulk of a long event, and brief episodes patch its edges.
         best = max((selection.revised(each) for each in ({}, first)), key=selection.score)
         second, support = selection.extended(best, _LEAST_GAIN), selection.support(best)
+        if best and len(self._changes):
+            # The best flights of a channel that was once stronger look like episodes too.
+            changing = self._smooth(rough, np.vstack([self._design, self._media, self._changes]))
+            other = Selection(changing, white, target, log_odds, crowds, most).support(best)
+            support = {index: min(gain, other[index]) for index, gain in support.items()}
         # Where spend moved too, a better curve than the rough ones might explain the event. That is for the
         # sampler to weigh.
         stirs = np.maximum(log_odds - unstirred, 0)
@@ -151,10 +157,21 @@ class Surveyor:
 
     @cached_property
     def _media(self) -> Floats:
-        dataset = self.setting.dataset
-        return rough_media(dataset, self.market)[dataset.active[self.market]][..., self._rows].reshape(
-            -1, len(self._rows)
-        )
+        return self._responses[self.setting.dataset.active[self.market]].reshape(-1, len(self._rows))
+
+    @cached_property
+    def _responses(self) -> Floats:
+        return rough_media(self.setting.dataset, self.market)[..., self._rows]
+
+    @cached_property
+    def _changes(self) -> Floats:
+        """Rough ways in which the effect of a channel that runs in flights may change over time."""
+        dataset, channels = self.setting.dataset, self.setting.config.channels
+        is_flighted = (dataset.media[self.market][:, self._rows] > 0).mean(axis=1) < _ALWAYS_ON
+        prompt = self._responses[is_flighted & [channels[name].drift for name in dataset.channels], :2]
+        orders = np.arange(1, _CHANGES + 1)[:, None]
+        waves = np.cos(np.pi * orders * np.linspace(0, 1, len(self._rows))) * _CHANGE_SIZE / orders
+        return ((prompt - prompt.min(axis=2, keepdims=True))[:, :, None] * waves).reshape(-1, len(self._rows))
 
     @cached_property
     def _steady_spend(self) -> Floats:
