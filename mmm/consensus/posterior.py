@@ -17,12 +17,14 @@ from mmm.model.noise import most_persistence, noise_prior, settings_from
 from mmm.model.structure import order_by_content
 from mmm.transforms.layout import USE_SIZE
 from mmm.transforms.lift import LiftTerms
+from mmm.transforms.modifiers.drift import CHANGE
 
 _VECTOR_WIDTH = 16
 _ALWAYS_ON = 0.8  # of the rows
 _AS_GOOD_AS_OFF = 0.2  # of the mean
 RISING_RETURNS_SD = 0.4
 """By what share an always-on channel's marginal return may exceed its average, at its typical stock."""
+CHANGE_COST = 1.0  # in log odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +118,7 @@ def _media(structure: Structure, markets: Ints, channels: Ints, rows: Ints) -> M
     periods = present.sum(axis=1, keepdims=True)
     series = np.ascontiguousarray(dataset.media[markets][:, channels])
     scales, anchors = np.zeros((2, len(channels), structure.shape_size), np.int64)
-    units = np.ones(scales.shape)
+    units, is_change = np.ones(scales.shape), np.zeros(scales.shape, bool)
     uses = np.full((len(channels), max(len(each.modifiers) for each in layouts), USE_SIZE), -1)
     for row, layout in enumerate(layouts):
         uses[row, : len(layout.modifiers)] = structure.profiles_of(0, channels[row]).uses
@@ -126,6 +128,7 @@ def _media(structure: Structure, markets: Ints, channels: Ints, rows: Ints) -> M
                 parameter.scale,
                 parameter.unit_for(dataset.calendar.period_days),
             )
+            is_change[row, place] = parameter is CHANGE
             if parameter.level:
                 anchors[row, place] = AT_PEAK if parameter.name in stated else AT_TYPICAL
     level_factors = np.ones(series.shape[:2])
@@ -140,6 +143,9 @@ def _media(structure: Structure, markets: Ints, channels: Ints, rows: Ints) -> M
     is_steady = (inside > _AS_GOOD_AS_OFF * (inside.sum(axis=2) / periods)[..., None]).sum(
         axis=2
     ) >= _ALWAYS_ON * periods
+    # A change in an always-on channel's effect can mimic a change in demand, in every market at once. So each
+    # further market must bring some evidence of its own.
+    costs = is_steady[..., None] * is_change * CHANGE_COST * (1 - 1 / len(markets))
     is_steady &= [
         not structure.config.channels[dataset.channels[each]].saturation.stated for each in channels
     ]
@@ -156,6 +162,7 @@ def _media(structure: Structure, markets: Ints, channels: Ints, rows: Ints) -> M
         present=np.ascontiguousarray(present),
         # A panel's markets share their curves in part, so together they get one market's worth of doubt.
         steadiness=np.ascontiguousarray(is_steady / RISING_RETURNS_SD / np.sqrt(len(markets))),
+        costs=np.ascontiguousarray(costs),
         rows=rows,
         block_rows=dataset.calendar.periods_in(BLOCK_DAYS),
     )

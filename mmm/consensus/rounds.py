@@ -118,9 +118,9 @@ def _warmed_up(posterior: Posterior, positions: list[Position], sweeps: float) -
 
 
 def _rescued(positions: list[Position], scores: Floats) -> list[Position]:
-    """A chain that is caught where the fit is far worse goes on from the best one. `scores` is (chains, draws).
+    """A chain that is caught where the fit is far worse goes on from the best one.
 
-    The more data there is, the deeper such a trap, and the less it has to do with the answer.
+    The more data there is, the deeper such a trap. `scores` is (chains, draws).
     """
     means, usual = scores.mean(axis=1), np.median(scores.std(axis=1))
     best = positions[int(means.argmax())]

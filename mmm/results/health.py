@@ -165,7 +165,8 @@ def _residuals(model: Model, contributions: pd.DataFrame) -> Finding | None:
     if not sizes.median() > 0:
         return None
     if model.dataset.counting_variances.all():
-        sizes[:] = np.abs(count_misses(errors + contributions["predicted"], contributions["predicted"]))
+        rates = contributions["predicted"].to_numpy()
+        sizes[:] = np.abs(count_misses(errors.to_numpy() + rates, rates))
     spikes = sizes[sizes > _SPIKE * sizes.median()].sort_values(ascending=False)
     if (spikes**2).sum() > _MOST_ERROR_IN_SPIKES * (sizes**2).sum():
         dates = listed(f"{day:%Y-%m-%d}" for day in contributions["date"][spikes.index])

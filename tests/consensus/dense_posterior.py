@@ -132,7 +132,13 @@ class DensePosterior:
             lost = response - height * curve(left / stretch)
             lift = test.share * (coefficient * lost) @ during[window]
         rise = np.maximum(100 * (curve(1.01 * typical) / curve(typical) - 1.01), 0)[:, 0]
-        return coefficient * response, lift, -0.5 * (posterior.media.steadiness[market, index] * rise) ** 2
+        cost = (
+            posterior.media.costs[market, index].max() * (named["drift"][:, 0] != 0)
+            if "drift" in named
+            else 0.0
+        )
+        doubt = 0.5 * (posterior.media.steadiness[market, index] * rise) ** 2
+        return coefficient * response, lift, -doubt - cost
 
     def media(self, state):
         """Each market's scaled target less media and the limited terms, and all that scores those alone."""

@@ -231,7 +231,7 @@ def test_a_target_that_media_does_not_move_is_flagged(market):
 
 
 def test_many_weak_channels_add_up_to_a_total_that_the_draws_find_plausible():
-    wide = mmm.simulate("plain", 0, periods=104, channels=25)
+    wide = mmm.simulate("plain", 0, periods=104, channels=40)
     run = fit(wide, consensus={"chains": 2, "sweeps": 300, "draws": 300})
     draws = run.model.window_totals[:, 0]
     assert np.median(draws, axis=0).sum() < np.quantile(draws.sum(axis=1), 0.35)

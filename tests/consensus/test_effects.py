@@ -45,6 +45,14 @@ def reloaded(run, folder):
     return loaded
 
 
+@pytest.mark.parametrize("seed", [4, 5])
+def test_the_flights_of_a_channel_that_was_once_stronger_are_not_set_apart_as_episodes(seed):
+    table = shop(seed)
+    effect = table["tv"] * np.where(np.arange(ROWS) < 80, 6, 1)
+    tv = row_of(fit(table.assign(revenue=table["revenue"] + effect)).channels)
+    assert tv["contribution"] == pytest.approx(effect.sum(), rel=0.15)
+
+
 def test_a_fall_from_6_to_1_is_found_and_plans_use_the_recent_level(tmp_path):
     table = shop()
     table["revenue"] += table["tv"] * np.where(np.arange(ROWS) < 80, 6, 1)
@@ -259,6 +267,13 @@ def test_a_national_campaign_is_one_experiment_however_many_markets_share_its_sh
     )
     spread = (coming.periods["predicted_high"] - coming.periods["predicted_low"]).item() / 2 / 1.645
     assert spread == pytest.approx(8 * 40_000, rel=0.25)
+
+
+def test_an_always_on_channel_is_not_credited_with_the_growth_that_markets_share():
+    market = mmm.simulate("eventful", 6, markets=12, periods=130, channels=4)
+    quick = QUICK | {"consensus": {"chains": 2, "sweeps": 200, "draws": 100}}
+    search = row_of(mmm.run(market.config | quick, market.data).channels, "search")
+    assert search["roi"] < 3 * market.totals["roi"]["search"]
 
 
 def test_each_market_has_the_holidays_of_its_own_country():

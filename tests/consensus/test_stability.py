@@ -6,9 +6,11 @@ import pytest
 
 import mmm
 from mmm.consensus import chains
+from mmm.consensus.chains import Position
 from mmm.consensus.kernels.roi_moves import trade
 from mmm.consensus.kernels.state import LOG_ROI
 from mmm.consensus.posterior import Posterior
+from mmm.consensus.rounds import _rescued
 from mmm.kernels.compiler import kernel
 
 from .shop import ROI, figures, fit, shop
@@ -85,3 +87,11 @@ def test_a_trade_on_figures_that_are_not_finite_changes_nothing(spoiled, small_r
     trade_often(posterior.observed, posterior.prior, state, totals, rng, np.zeros(len(before)))
     assert np.isfinite(totals.amounts).all() and np.isfinite(totals.residuals).all()
     assert np.array_equal(state.centres[:, LOG_ROI], before) == (spoiled is not None)
+
+
+def test_a_chain_that_is_caught_far_below_the_others_goes_on_from_the_best():
+    rng = np.random.default_rng(0)
+    positions = [Position(*[place] * 6, np.random.default_rng(place)) for place in range(3)]
+    rescued = _rescued(positions, rng.normal([[-100], [0], [-10]], 10, (3, 80)))
+    assert [each.parameters for each in rescued] == [1, 1, 2]
+    assert [each.rng for each in rescued] == [each.rng for each in positions]

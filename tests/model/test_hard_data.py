@@ -77,10 +77,11 @@ def test_values_from_a_millionth_to_a_trillion_change_no_roi(plain, money, contr
     np.testing.assert_allclose(fit(scaled).channels[columns], plain.channels[columns], rtol=1e-4, atol=1e-9)
 
 
-def test_a_target_full_of_zeros_that_media_never_moved_fails_its_checks():
+def test_a_target_full_of_zeros_that_media_never_moved_moves_no_money():
     counts = np.random.default_rng(0).poisson(0.2, len(DATA))
     run = fit(DATA.assign(revenue=counts), data=MARKET.config["data"] | {"target_type": "conversions"})
-    assert warnings_of(run)["Fit"].status == "fail"
+    assert "Chance in such small counts" in warnings_of(run)["Fit"].message
+    assert mmm.allocate(run).summary.keeps_mix
     assert "assumed" in warnings_of(run)["Media share"].message
 
 

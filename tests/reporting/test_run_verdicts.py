@@ -121,7 +121,7 @@ def test_spend_that_clearly_loses_is_not_called_right_for_want_of_evidence(small
     run = planted(small_run, noisy([2] * 6, 0.001))
     run = run.restructured(replace(run.structure, config=run.config.changed(margin=0.1)))
     summary = mmm.report(believed(run, low=run.dataset.paid))._summary
-    assert "the most profitable total within the limits is about" in summary.statements()["Total budget"]
+    assert "spending less pays all the way" in summary.statements()["Total budget"]
 
 
 def test_the_terminal_and_the_pages_end_on_the_same_day(small_run):

@@ -48,6 +48,8 @@ def build_column(
             shape[place] *= typical * media.level_factors[market, channel]
     rise = _rise_in_returns(stages, shape, typical, scratch[3], scratch[4])
     columns.shape_scores[market, slot] = -0.5 * (media.steadiness[market, channel] * rise) ** 2
+    for place in range(len(shape)):
+        columns.shape_scores[market, slot] -= media.costs[market, channel, place] * (shape[place] != 0.0)
 
     sums, tests = columns.sums[market, slot], len(observed.measured)
     for index in range(len(sums)):

@@ -45,6 +45,8 @@ class Media(NamedTuple):
     """(markets, window rows): 1 or 0."""
     steadiness: Floats
     """(markets, channels): how firmly rising returns at the typical stock are doubted."""
+    costs: Floats
+    """(markets, channels, shape places): what the log density loses where a parameter isn't 0."""
     rows: Ints
     """(markets, padded rows): the fitted rows, counted from the window's start."""
     block_rows: int

@@ -103,7 +103,7 @@ def lay_groundwork(setting: BaselineSetting) -> Groundwork:
         by_time += split_doubt(setting, splits, columns, surveys)
     if len(markets) > 1 and is_joint and settings.shared_shocks:
         if settings.trend and config.pooling == "partial":
-            by_time += free_waves(setting, columns, surveys, scale)
+            by_time += free_waves(setting, columns, surveys)
         shared, surveys = shared_columns(setting, columns, surveys)
         by_time += shared
     by_time = [_renamed(column, dataset) for column in by_time]

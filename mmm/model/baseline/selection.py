@@ -75,7 +75,7 @@ class Selection:
             inverse = np.linalg.inv(factor)
             overlaps, taken = inverse @ overlaps, inverse @ pulls[own]
             sizes, pulls = np.maximum(sizes - (overlaps**2).sum(axis=0), 0), pulls - taken @ overlaps
-            squares = max(squares - taken @ taken, 1e-300)
+            squares = max(squares - float(taken @ taken), 1e-300)
         fitted = np.minimum(pulls**2 / (noise + sizes) / squares, 1 - 1e-9)
         gains = self.log_odds - 0.5 * (len(self.target) * np.log1p(-fitted) + np.log1p(sizes / noise))
         others = np.bincount(self.crowds[own], minlength=self.crowds.max() + 1)

@@ -61,7 +61,7 @@ def shared_columns(
     # How the weights that one market would read are moved by its noise, and by its seasons and drift.
     by_noise = reading.T * np.sqrt(survey.noise_variance * repeats) * np.median(sds) / sds[longest]
     by_slow = survey.white(slow) @ reading.T * np.sqrt(_SLOW_SHARED * (count - 1))
-    patterns = _WIDENING * np.linalg.qr(np.vstack([by_noise, by_slow]), mode="r") @ national
+    patterns = np.linalg.qr(_WIDENING * np.vstack([by_noise, by_slow]), mode="r") @ national
     own = [patterns * Scaling.of(dataset, market).unit for market in range(count)]
     doubts = doubt_columns(setting, SHARED_SHOCKS, SHARED_SHOCKS, own, len(patterns))
 
@@ -77,7 +77,7 @@ def shared_columns(
 
 
 def free_waves(
-    setting: BaselineSetting, columns: list[BaselineColumn], surveys: list[Survey], sizes: Floats
+    setting: BaselineSetting, columns: list[BaselineColumn], surveys: list[Survey]
 ) -> list[BaselineColumn]:
     """None if the markets drift apart. The slope is left to its own term, and the future to the drift."""
     dataset = setting.dataset
@@ -89,14 +89,12 @@ def free_waves(
     if mean_correlation(scores, dataset.fitted) * (len(surveys) - 1) < _MATERIAL_DRIFT:
         return []
     times, waves = progress(dataset.window, len(setting.years)), []
-    for order in range(2, int(2 * setting.years_fitted * FASTEST_DRIFT) + 1):
+    for order in range(1, int(2 * setting.years_fitted * FASTEST_DRIFT) + 1):
         wave = np.cos(np.pi * order * times)
         wave -= np.polyval(np.polyfit(times[dataset.window], wave[dataset.window], 1), times)
         block = Block("free_wave", size=_FREE_SIZE / order)
         waves.append(
-            BaselineColumn(
-                Term(f"free wave {order}", "trend", block.name, in_ridge=False), block, wave * sizes
-            )
+            BaselineColumn(Term(f"free wave {order}", "trend", block.name, in_ridge=False), block, wave)
         )
     return waves
 
@@ -117,7 +115,7 @@ def _standardised(series: list[Floats], fitted: Mask) -> tuple[Floats, Floats]:
 
 
 def _apart_from(patterns: Floats, series: Floats, survey: Survey) -> Floats:
-    """For (series, the survey's rows). What could be national media's work is left for the sampler to weigh."""
+    """For (series, the survey's rows). What could be national media's work is left to the sampler."""
     basis = np.vstack([patterns[:, survey.rows], np.ones(len(survey.rows))])
     rest = series - np.linalg.lstsq(survey.white(basis).T, survey.white(series).T)[0].T @ basis
     return rest * (rest.std(axis=1, keepdims=True) > 1e-6)  # a short history leaves only rounding

@@ -32,7 +32,7 @@ from mmm.model.scaling import Scaling
 
 # The noise's settings that are tried, on their unbounded scales.
 _NOISES = np.array([[0.3, 0.0, 0.6], [0.7, 1.5, 0.6], [1.3, 0.0, 0.6], [1.8, 1.0, 0.6], [-0.4, 1.5, 0.6]])
-_CHANGES, _CHANGE_SIZE = 3, 0.4  # slow waves in a channel's effect, and the largest one's share of it
+_CHANGES, _CHANGE_SIZE = 8, 0.4  # slow waves in a channel's effect, and the largest one's share of it
 _OUTLIER_SDS = 4.0
 _LEVEL_SD = 10.0
 # No two sales or closures are alike, and whoever set the budgets knew more of each than we do. So an event's
@@ -221,7 +221,7 @@ class Surveyor:
         return Smoother.fit(survey.white(design), survey.white(self._target), self._target.var())
 
     def _unskewed(self, levels: Floats) -> Floats:
-        """The target. A count is moved to where normal noise round its level would be as unlikely to put it."""
+        """The target. A count is moved to where normal noise would be as unlikely to put it."""
         if not self._least_sd:
             return self._target
         unit = self._scaling.unit

@@ -90,7 +90,7 @@ class Allocation(Briefed):
         if not (best := self.most_profitable):
             return ""
         ends = best.channels[["min_spend", "max_spend"]].sum()
-        return profit_note(self.run, best.summary, np.isclose(ends, best.summary.planned_spend, 1e-4).any())
+        return profit_note(self.run, best.summary, any(np.isclose(ends, best.summary.planned_spend, 1e-4)))
 
     @property
     def timing_note(self) -> str:

@@ -131,7 +131,8 @@ def profit_note(run: Run, best: PlanSummary, is_at_limit: bool) -> str:
     total = f"the most profitable total within the limits is about {amount(best.planned_spend)}"
     if is_at_limit:
         way, end = ("more", "most") if best.planned_spend > best.spend else ("less", "least")
-        total = f"spending {way} pays all the way to {amount(best.planned_spend)}, the {end} that the limits allow"
+        total = f"spending {way} pays all the way to {amount(best.planned_spend)}"
+        total += f", the {end} that the limits allow"
     return (
         f"At {margin}, {total}, against {amount(best.spend)} today. "
         f"It changes profit by {with_range(best.profit_gain)}{odds}."

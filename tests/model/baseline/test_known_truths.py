@@ -63,6 +63,13 @@ def test_a_pause_that_costs_less_than_expected_is_no_rise_in_demand():
     assert run.channels["contribution"][0] == pytest.approx((revenue - 200_000).sum(), rel=0.15)
 
 
+def test_a_closure_that_recovers_slowly_is_not_credited_to_the_budgets_that_were_cut():
+    market = mmm.simulate("shut_down", 19)
+    run = mmm.run(market.config | QUICK | {"search": {"iterations": 20}}, market.data)
+    truth = market.totals["contribution"]
+    assert (figures(run)["contribution"] - truth).abs().sum() < 0.5 * truth.sum()
+
+
 def test_a_step_is_kept():
     table = planted(slice(100, None), 150_000)
     run = fit(table, **QUICK)
