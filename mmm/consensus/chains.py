@@ -167,7 +167,7 @@ def _run(
         baseline=np.zeros((count, markets, terms)),
         noise_sd=np.empty((count, markets)),
         noise_settings=np.empty((count, markets, len(basis.noise_prior))),
-        scores=np.empty((count, markets)),
+        scores=np.empty(count),
         hypers=np.empty((count, *position.parameters.hypers.shape)),
         centres=np.empty((count, *position.parameters.centres.shape)),
     )

@@ -13,7 +13,7 @@ from mmm.consensus.priors import build_prior
 from mmm.model import Model, Structure
 from mmm.model.baseline.blocks import BaselineColumn, crowds_of
 from mmm.model.baseline.building import Groundwork
-from mmm.model.noise import most_persistence, noise_prior, settings_from
+from mmm.model.noise import most_persistence, noise_prior, settings_from, with_shocks
 from mmm.model.structure import order_by_content
 from mmm.transforms.layout import USE_SIZE
 from mmm.transforms.lift import LiftTerms
@@ -36,7 +36,8 @@ class Posterior:
     free_terms: Ints
     limited_terms: Ints
     unforeseen: Mask
-    """(terms,)."""
+    is_noise: Mask
+    """(terms,) each."""
     by_market: list[Market]
     media: Media
     observed: Observed
@@ -69,6 +70,7 @@ class Posterior:
             free,
             limited,
             np.array([not column.block.foreseen for column in columns]),
+            np.array([column.block.is_noise for column in columns]),
             by_market,
             _media(structure, markets, channels, _padded([each.rows for each in by_market], width)),
             observed,
@@ -102,12 +104,17 @@ class Posterior:
             baseline = model.baseline_coefficients[:, market]
             baseline[:, self.free_terms] = draws.baseline[:, index]
             baseline[:, self.limited_terms] = draws.amounts[:, index, len(self.channels) : -1]
+            persistence, share, unevenness = np.array(settings_from(draws.noise_settings[:, index].T))
+            sd = draws.noise_sd[:, index]
+            if self.is_noise.any():
+                shocks = baseline[:, self.is_noise] @ each.columns[self.is_noise]
+                sd, persistence, share = with_shocks(sd, persistence, share, shocks)
+                baseline[:, self.is_noise] = 0.0
             # What is known for the past alone is more noise to a forecast.
             past_only = (baseline[:, self.unforeseen] @ each.columns[self.unforeseen]).std(axis=1)
-            noise.sd[:, market] = np.hypot(draws.noise_sd[:, index], past_only) * unit
+            noise.sd[:, market] = np.hypot(sd, past_only) * unit
             baseline[:] = np.clip(baseline * unit / each.units, *model.structure.baseline.limits.T)
             baseline[:, 0] += each.scaling.origin - baseline @ each.offsets
-            persistence, share, unevenness = settings_from(draws.noise_settings[:, index].T)
             noise.persistence[:, market], noise.persistent_share[:, market] = persistence, share
             noise.unevenness[:, market] = unevenness * ~model.dataset.is_net[market]
 

@@ -112,8 +112,8 @@ def _warmed_up(posterior: Posterior, positions: list[Position], sweeps: float) -
                 np.vstack([each.centres[draws // 2 * (stage == 1) :] for _, each in ends]),
             )
             positions = [guided(position, guide) for position in positions]
-        if stage > 1:
-            positions = _rescued(positions, np.array([each.scores.sum(axis=1) for _, each in ends]))
+        if stage == len(_STAGES) - 1:  # the last stage lets them part again
+            positions = _rescued(positions, np.array([each.scores for _, each in ends]))
     return positions
 
 

@@ -33,7 +33,7 @@ from mmm.results.periods import Period
 from mmm.results.terms import Terms
 
 # The baseline's parts that were read from the target itself, and so say when it moved but not why.
-_NAMELESS = ("trend", "episodes", "steps", "hidden_demand", "shared_shocks")
+_NAMELESS = ("trend", "episodes", "steps", "hidden_demand")
 _MOSTLY = 0.5
 _TANGLED = -0.8  # a correlation over the draws
 

@@ -22,8 +22,7 @@ _LABELS = {
 }
 _MEANINGS = {
     "Hidden demand": "swings in demand that no column measures, but that budgets seem to follow",
-    "Shared shocks": "ups and downs that all markets went through together",
-    "One-off episodes": "short spells, such as a sale or a stock-out, that the model credits to no channel",
+    "One-off episodes": "passing spells, such as a sale or a closure, that the model credits to no channel",
 }
 _MOST_NAMED = 3
 _WORTH_NAMING = 0.2  # of the largest driver

@@ -79,6 +79,25 @@ class Noise:
         return mean, variance
 
 
+def with_shocks(
+    sd: Floats, persistence: Floats, share: Floats, shocks: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """A noise's SD, persistence and persistent share (draws,), once `shocks` (draws, rows) are added to it.
+
+    The sum is matched in its variance and its first two autocovariances.
+    """
+    variance = sd**2 + (shocks**2).mean(axis=1)
+    first, second = (
+        (sd**2 * share * persistence**lag + (shocks[:, lag:] * shocks[:, :-lag]).mean(axis=1)) / variance
+        for lag in (1, 2)
+    )
+    first = np.clip(first, 1e-9, _MOST_PERSISTENCE)
+    # Without a floor, white shocks could be all persistent in one market and all passing in the next. Then
+    # a forecast would take them for unrelated.
+    persistence = np.clip(second / first, np.maximum(first, 0.5), _MOST_PERSISTENCE)
+    return np.sqrt(variance), persistence, first / persistence
+
+
 def noise_prior(frequency: str, *, of_counts: bool = False) -> Floats:
     """(settings, 2)."""
     unevenness = _UNEVENNESS_OF_COUNTS if of_counts else _UNEVENNESS

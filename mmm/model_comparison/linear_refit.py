@@ -11,7 +11,6 @@ from mmm.arrays import Floats, Ints
 from mmm.dataset import DAYS_PER_YEAR
 from mmm.model import Model
 from mmm.model.baseline.funnel import COURSE, FUNNEL, FUNNEL_DOUBT
-from mmm.model.baseline.shared_shocks import SHARED_SHOCKS
 from mmm.model.baseline.terms import Term
 
 _MOST_ROWS, _FEWEST_ROWS = 1100, 8
@@ -20,10 +19,10 @@ _MOST_DRAWS = 100
 _LOOSENING = 3.0
 _FREAK_SDS = 4.0
 # These components were read from the target, so their future mustn't be seen.
-_HELD, _UNFORESEEN = ("trend", "steps"), ("episodes", "hidden_demand", SHARED_SHOCKS)
+_HELD, _UNFORESEEN = ("trend", "steps"), ("episodes", "hidden_demand")
 # Likewise for these blocks, whose component is a funnel column's own name.
 _UNFORESEEN_BLOCKS = (FUNNEL.name, FUNNEL_DOUBT)
-_UNLIKE = {"drift", "slope", FUNNEL.name, COURSE.name}  # blocks whose terms differ in scale
+_UNLIKE = {"drift", "free_wave", "slope", FUNNEL.name, COURSE.name}  # blocks whose terms differ in scale
 _COPY_OF_THE_SEASON = "swing"  # a block that was fitted to every row
 
 

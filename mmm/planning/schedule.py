@@ -1,7 +1,6 @@
 """What the model is fed in every period, past and future."""
 
 from dataclasses import dataclass, replace
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,8 @@ from numpy.typing import NDArray
 
 from mmm.arrays import Floats, Mask, Texts
 from mmm.dataset import Calendar, Dataset
-from mmm.formatting import listed
 from mmm.planning.dates import PERIODS_A_YEAR
+from mmm.planning.today import coming_spend, known_rows, repeated
 
 # A row that was billed next to nothing has a price that no larger order would get.
 _MOST_AT_A_ROWS_OWN_PRICE = 4.0
@@ -46,52 +45,18 @@ class Schedule:
 
 
 def usual_schedule(dataset: Dataset, length: int) -> Schedule:
-    """The data and, after it, the same media as a year before, for at least `length` rows in all.
-
-    A channel that has `stopped` stays off.
-    """
+    """The data and, after it, today's media, for at least `length` rows in all."""
     length, known = max(length, len(dataset.calendar)), known_rows(dataset)
-    year = PERIODS_A_YEAR[dataset.calendar.frequency]
-    sources = known - year + np.arange(length - known) % year
     was_present = dataset.present[:, :known]
-    carries_on = was_present[:, -1:]
-    has_source = (sources >= 0) & was_present[:, np.maximum(sources, 0)]
-
-    def ahead(series: Floats) -> Floats:
-        average = series[..., :known].sum(axis=2) / np.maximum(was_present.sum(axis=1), 1)[:, None]
-        repeated = np.where(has_source[:, None], series[..., np.maximum(sources, 0)], average[..., None])
-        return repeated * carries_on[:, None]
-
-    spend, media = ahead(dataset.spend) * ~stopped(dataset)[:, None], ahead(dataset.media)
+    spend, media = coming_spend(dataset, length - known), repeated(dataset, dataset.media, length - known)
     media[:, : len(dataset.paid)] = spend
     return Schedule(
         dataset.calendar.resized(length),
         np.concatenate([dataset.spend[..., :known], spend], axis=2),
         np.concatenate([dataset.media[..., :known], media], axis=2),
-        np.hstack([was_present, np.repeat(carries_on, length - known, axis=1)]),
+        np.hstack([was_present, np.repeat(was_present[:, -1:], length - known, axis=1)]),
         {name: lengthened(values, length) for name, values in dataset.controls.items()},
     )
-
-
-def stopped(dataset: Dataset) -> Mask:
-    """(paid channels,): silent for a quarter, and for twice as long as any earlier pause.
-
-    It must also have missed dates on which it ran a year before, so that a seasonal channel doesn't count.
-    """
-    known, year = known_rows(dataset), PERIODS_A_YEAR[dataset.calendar.frequency]
-    found = np.zeros(len(dataset.paid), bool)
-    for channel, on_air in enumerate(dataset.spend[..., :known].sum(axis=0)):
-        if len(rows := np.flatnonzero(on_air)) > 1:
-            silence, longest_pause = known - 1 - rows[-1], np.diff(rows).max() - 1
-            has_missed = ((rows + year > rows[-1]) & (rows + year < known)).any()
-            found[channel] = has_missed and silence >= max(year / 4, 2 * longest_pause)
-    return found
-
-
-def stopped_note(dataset: Dataset) -> str:
-    """A sentence to follow one that says that spend is as a year before."""
-    names = list(compress(dataset.paid, stopped(dataset)))
-    return f" What has stopped stays off: {listed(names)}." if names else ""
 
 
 def usual_on_air(dataset: Dataset) -> Floats:
@@ -113,12 +78,6 @@ def seen_range(dataset: Dataset) -> tuple[Floats, Floats]:
 def with_carryover(dataset: Dataset, rows: slice) -> Schedule:
     """The usual schedule, for as long after `rows` as their carryover is counted: a year or more."""
     return usual_schedule(dataset, rows.stop + PERIODS_A_YEAR[dataset.calendar.frequency])
-
-
-def known_rows(dataset: Dataset) -> int:
-    """How many rows the data speaks for. After the window, that ends with its last spend or target."""
-    filled = dataset.spend.any(axis=(0, 1)) | np.isfinite(dataset.target).any(axis=0)
-    return max(dataset.window.stop, int(np.flatnonzero(filled)[-1]) + 1)
 
 
 def media_bought(spend: Floats, usual_spend: Floats, usual_media: Floats) -> Floats:

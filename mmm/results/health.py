@@ -82,8 +82,8 @@ def shows_no_effect(model: Model) -> bool:
 def _fit(model: Model, contributions: pd.DataFrame) -> Finding:
     explained = r_squared(contributions, model)
     message = f"The model explains {percent(explained)} of the target's variation."
-    if by_chance := model.dataset.counting_variances.sum():
-        share = min(by_chance / contributions["actual"].var(ddof=0), 1 - explained)
+    by_chance = model.dataset.counting_variances.sum() / contributions["actual"].var(ddof=0)
+    if (share := min(by_chance, 1 - explained)) >= 0.01:
         message += f" Chance in such small counts accounts for another {percent(share)}."
         if explained + share >= _GOOD_FIT and share > _MOSTLY_CHANCE:
             remedy = "No control would mend that. More history, or a lift test, would sharpen the figures."
@@ -165,8 +165,8 @@ def _residuals(model: Model, contributions: pd.DataFrame) -> Finding | None:
     if not sizes.median() > 0:
         return None
     if model.dataset.counting_variances.all():
-        rates = contributions["predicted"].to_numpy()
-        sizes[:] = np.abs(count_misses(errors.to_numpy() + rates, rates))
+        actual, rates = contributions[["actual", "predicted"]].to_numpy(np.float64).T
+        sizes = pd.Series(np.abs(count_misses(actual, rates)), sizes.index).where(sizes.notna())
     spikes = sizes[sizes > _SPIKE * sizes.median()].sort_values(ascending=False)
     if (spikes**2).sum() > _MOST_ERROR_IN_SPIKES * (sizes**2).sum():
         dates = listed(f"{day:%Y-%m-%d}" for day in contributions["date"][spikes.index])

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import plain_formulas as plain
 import pytest
+from scipy.signal import lfilter
 from scipy.stats import gamma
 
 import mmm
@@ -274,6 +275,26 @@ def test_an_always_on_channel_is_not_credited_with_the_growth_that_markets_share
     quick = QUICK | {"consensus": {"chains": 2, "sweeps": 200, "draws": 100}}
     search = row_of(mmm.run(market.config | quick, market.data).channels, "search")
     assert search["roi"] < 3 * market.totals["roi"]["search"]
+
+
+def test_shared_shocks_are_noise_and_keep_their_persistence():
+    table = regions(0)
+    shocks = lfilter([1], [1, -0.6], np.random.default_rng(3).normal(0, 30_000, ROWS))
+    table["revenue"] += np.tile(shocks, 8)
+    run = fit(table, {"market": "region"}, consensus={"chains": 2, "sweeps": 100, "draws": 50})
+    errors = (run.contributions["actual"] - run.contributions["predicted"]) / 8
+    assert errors.std() > 0.6 * shocks.std()
+    assert run.model.noise.correlation(np.array([1])).mean() > 0.3
+
+
+def test_a_season_that_markets_share_is_forecast():
+    table, season = regions(5000), 150_000 * np.sin(2 * np.pi * np.arange(ROWS + 26) / 52.18)
+    drift = np.random.default_rng(3).normal(0, 4000, ROWS).cumsum()
+    table["revenue"] += np.tile(season[:ROWS] + drift, 8)
+    run = fit(table, {"market": "region"}, consensus={"chains": 2, "sweeps": 100, "draws": 50})
+    assert any(term.block == "free_wave" for term in run.structure.baseline.terms)
+    coming = mmm.forecast(run, dates="next 26").periods["season"] / 8
+    assert np.ptp(coming - season[ROWS:]) < 40_000
 
 
 def test_each_market_has_the_holidays_of_its_own_country():

@@ -248,6 +248,6 @@ class Draws(NamedTuple):
     noise_settings: Floats
     """(draws, markets, noise settings)."""
     scores: Floats
-    """(draws, markets): how well the target is fitted, as a log density."""
+    """(draws,): the log density, less the prior on how markets differ, whose swings would drown the rest."""
     hypers: Floats
     centres: Floats

@@ -17,9 +17,10 @@ from mmm.consensus.kernels.channel_turn import (
     has_move,
 )
 from mmm.consensus.kernels.columns import build_column
-from mmm.consensus.kernels.likelihood import apply_roi, count_residual, fit_score
+from mmm.consensus.kernels.likelihood import apply_roi, count_residual, fit_score, shared_score
 from mmm.consensus.kernels.metropolis import jump, tuned
 from mmm.consensus.kernels.noise_moves import draw_baseline, move_noise
+from mmm.consensus.kernels.prior import centre_score
 from mmm.consensus.kernels.projection import refactor, rewhiten
 from mmm.consensus.kernels.roi_moves import move_hyper, move_level, redraw_idle, toggle, trade
 from mmm.consensus.kernels.state import (
@@ -154,8 +155,11 @@ def run_sweeps(
             draw = sweep // schedule.sweeps_per_draw
             for hyper in range(HYPERS):
                 copy(state.hypers[hyper], draws.hypers[draw, hyper])
+            draws.scores[draw] = shared_score(observed, prior, totals)
             for channel in range(channels):
                 copy(state.centres[channel], draws.centres[draw, channel])
+                for place in range(state.centres.shape[1]):
+                    draws.scores[draw] += centre_score(prior, state, channel, place)
             for market in range(markets):
                 _record(
                     observed, background, columns, projection, totals, rng, draws, draw, market, spare_row
@@ -230,9 +234,7 @@ def _record(
 ) -> None:
     """Store a market's state, with the noise's size and the baseline drawn from their exact conditionals."""
     amounts, noise = totals.amounts[market], draws.noise_settings[draw, market]
-    draws.scores[draw, market] = projection.scores[market] + fit_score(
-        observed, market, totals.residuals[market]
-    )
+    draws.scores[draw] += projection.scores[market] + fit_score(observed, market, totals.residuals[market])
     copy(amounts, draws.amounts[draw, market])
     for channel in range(draws.shapes.shape[2]):
         copy(columns.shapes[market, channel], draws.shapes[draw, market, channel])

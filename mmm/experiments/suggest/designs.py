@@ -10,7 +10,6 @@ from mmm.arrays import Ints, Mask
 from mmm.experiments.belief import Expectation, expected_of
 from mmm.experiments.timing import first_start, peaks
 from mmm.model import Model
-from mmm.planning.forecast.errors import own_and_shared_errors
 from mmm.planning.schedule import Schedule
 
 # Measuring goes on for this long after the spend is restored, to catch most of the carryover.
@@ -86,7 +85,7 @@ class Setting:
     def _shared_shocks(self) -> float:
         """How many times noisier the markets' total is than if they were independent."""
         model = self.model
-        errors = [own_and_shared_errors(model, each).mean(axis=0) for each in self.markets]
+        errors = [model.residuals(each).mean(axis=0) for each in self.markets]
         residuals = np.nan_to_num(errors)
         return max(float((residuals.sum(axis=0) ** 2).sum() / (residuals**2).sum()), 1.0)
 

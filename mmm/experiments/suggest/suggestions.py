@@ -27,7 +27,8 @@ from mmm.model import CONSENSUS
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.dates import PERIODS_A_YEAR, Blackout, blacked_out
 from mmm.planning.estimates import model_findings
-from mmm.planning.schedule import known_rows, usual_schedule
+from mmm.planning.schedule import usual_schedule
+from mmm.planning.today import known_rows
 from mmm.results import Run, RunSource, load
 from mmm.results.brief import Brief, Briefed, Column, date_column
 

@@ -38,6 +38,8 @@ class Block:
     """Whether it is a passing rise or fall in demand, of which no two are alike."""
     foreseen: bool = True
     """If not, it is known for the past alone, and a forecast counts it as noise."""
+    is_noise: bool = False
+    """If so, the sampler alone uses it. It explains nothing, so a model leaves it in the residuals."""
 
 
 @dataclass(frozen=True, eq=False)

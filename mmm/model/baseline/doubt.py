@@ -9,10 +9,10 @@ from mmm.model.scaling import Scaling
 
 
 def doubt_columns(
-    setting: BaselineSetting, block: str, component: str, patterns: list[Floats], most: int
+    setting: BaselineSetting, block: Block, component: str, patterns: list[Floats], most: int
 ) -> list[BaselineColumn]:
     """Each market's `patterns` (any number, the data's rows) are in its target's units, with standard normal
-    weights. They are boiled down to the `most` that hold the greatest part of their variance.
+    weights. The `block` has a size of 1. They are boiled down to the `most` that hold the most variance.
     """
     dataset = setting.dataset
     count = min(most, max(map(len, patterns)))
@@ -22,8 +22,7 @@ def doubt_columns(
         main = (sizes[:, None] * directions)[:count]
         scaling = Scaling.of(dataset, market)
         values[: len(main), market, np.flatnonzero(fitted)] = main / (scaling.swing * scaling.unit)
-    prior = Block(block, size=1.0, foreseen=False)
     return [
-        BaselineColumn(Term(f"{block} {number}", component, block, in_ridge=False), prior, each)
+        BaselineColumn(Term(f"{block.name} {number}", component, block.name, in_ridge=False), block, each)
         for number, each in enumerate(values, start=1)
     ]

@@ -112,4 +112,6 @@ def split_doubt(
         )
         for market, survey in enumerate(surveys)
     ]
-    return doubt_columns(setting, FUNNEL_DOUBT, next(iter(splits)), patterns, _MOST_DOUBTS)
+    return doubt_columns(
+        setting, Block(FUNNEL_DOUBT, size=1.0, foreseen=False), next(iter(splits)), patterns, _MOST_DOUBTS
+    )

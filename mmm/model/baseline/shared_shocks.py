@@ -20,22 +20,23 @@ from mmm.dataset import Dataset
 from mmm.model.baseline.blocks import BaselineColumn, BaselineSetting, Block
 from mmm.model.baseline.doubt import doubt_columns
 from mmm.model.baseline.rough_media import rough_media
+from mmm.model.baseline.season import SEASON_BLOCK, waves
 from mmm.model.baseline.survey import Survey
 from mmm.model.baseline.terms import Term
-from mmm.model.baseline.trend import FASTEST_DRIFT
+from mmm.model.baseline.trend import FASTEST_DRIFT, INTERCEPT
 from mmm.model.scaling import Scaling
 from mmm.transforms.modifiers.drift import progress
 
-SHARED_SHOCKS = "shared_shocks"
+_DOUBT = Block("shared_doubt", size=1.0, is_noise=True)
 _SLOW_BLOCKS = ("drift", "season", "growth")
 _SLOW_SHARED = 0.5  # of their variance
 # Times the markets: with less correlation between their noise, nothing is counted twice to speak of.
 _MATERIAL = 0.5
 _MATERIAL_DRIFT = 2.0
 _WIDENING = 1.5  # the patterns are rough, and the survey's fit hides some of the shocks
-_SHOCKS = Block(SHARED_SHOCKS, size=0.5, standardised=True, foreseen=False)
+_SHOCKS = Block("shared_shocks", size=0.5, standardised=True, is_noise=True)
 _LEAST_OWN = 0.01  # of the noise's variance
-_FREE_SIZE = 2.0
+_FREE = Block("free_wave")
 _LAGS_DAYS, _BENDS = (0.0, 3.0, 10.0, 30.0), (0.5, 30.0)
 _MOST_PATTERNS, _ROWS_PER_PATTERN = 32, 4
 # A pattern that is left out still counts once for each market, so its share of a channel must be tiny.
@@ -63,7 +64,7 @@ def shared_columns(
     by_slow = survey.white(slow) @ reading.T * np.sqrt(_SLOW_SHARED * (count - 1))
     patterns = np.linalg.qr(_WIDENING * np.vstack([by_noise, by_slow]), mode="r") @ national
     own = [patterns * Scaling.of(dataset, market).unit for market in range(count)]
-    doubts = doubt_columns(setting, SHARED_SHOCKS, SHARED_SHOCKS, own, len(patterns))
+    doubts = doubt_columns(setting, _DOUBT, INTERCEPT.component, own, len(patterns))
 
     others = (scores.sum(axis=0) - scores) / np.maximum(dataset.fitted.sum(axis=0) - 1, 1)
     shocks, quieter = np.zeros((count, len(setting.years))), []
@@ -72,14 +73,17 @@ def shared_columns(
         shocks[market, survey.rows], (white, misses) = rest[0], survey.white(rest)
         explained = (white @ misses) ** 2 / max((white @ white) * (misses @ misses), 1e-300)
         quieter.append(replace(survey, noise_variance=survey.noise_variance * max(1 - explained, _LEAST_OWN)))
-    term = Term("other markets' shocks", SHARED_SHOCKS, SHARED_SHOCKS, in_ridge=False)
+    term = Term("other markets' shocks", INTERCEPT.component, _SHOCKS.name, in_ridge=False)
     return [*doubts, BaselineColumn(term, _SHOCKS, shocks)], quieter
 
 
 def free_waves(
     setting: BaselineSetting, columns: list[BaselineColumn], surveys: list[Survey]
 ) -> list[BaselineColumn]:
-    """None if the markets drift apart. The slope is left to its own term, and the future to the drift."""
+    """None if the markets drift apart.
+
+    They stand still after the window, so they leave out what forecasts need: the slope and the season.
+    """
     dataset = setting.dataset
     drifts = [
         survey.effect_of(columns, market, lambda block: block.name == "drift")[survey.rows]
@@ -88,15 +92,17 @@ def free_waves(
     scores, _ = _standardised(drifts, dataset.fitted)
     if mean_correlation(scores, dataset.fitted) * (len(surveys) - 1) < _MATERIAL_DRIFT:
         return []
-    times, waves = progress(dataset.window, len(setting.years)), []
-    for order in range(1, int(2 * setting.years_fitted * FASTEST_DRIFT) + 1):
-        wave = np.cos(np.pi * order * times)
-        wave -= np.polyval(np.polyfit(times[dataset.window], wave[dataset.window], 1), times)
-        block = Block("free_wave", size=_FREE_SIZE / order)
-        waves.append(
-            BaselineColumn(Term(f"free wave {order}", "trend", block.name, in_ridge=False), block, wave)
-        )
-    return waves
+    window, times = dataset.window, progress(dataset.window, len(setting.years))
+    years = np.clip(setting.years, *setting.years[window][[0, -1]])
+    has_season = any(column.block.name == SEASON_BLOCK for column in columns)
+    others = np.vstack([np.ones(len(times)), times, *(wave for *_, wave in waves(years, 2 * has_season))])
+    orders = np.arange(1, int(2 * setting.years_fitted * FASTEST_DRIFT) + 1)
+    free = np.cos(np.pi * orders[:, None] * times)
+    free -= np.linalg.lstsq(others[:, window].T, free[:, window].T)[0].T @ others
+    return [
+        BaselineColumn(Term(f"free wave {order}", "trend", _FREE.name, in_ridge=False), _FREE, wave / order)
+        for order, wave in zip(orders, free, strict=True)
+    ]
 
 
 def mean_correlation(scores: Floats, known: Mask) -> float:

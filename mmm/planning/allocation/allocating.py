@@ -1,5 +1,6 @@
 """Where the budget should go."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -89,8 +90,9 @@ class Allocation(Briefed):
     def profit_note(self) -> str:
         if not (best := self.most_profitable):
             return ""
-        ends = best.channels[["min_spend", "max_spend"]].sum()
-        return profit_note(self.run, best.summary, any(np.isclose(ends, best.summary.planned_spend, 1e-4)))
+        summary = best.summary
+        limit = best.channels["max_spend" if summary.planned_spend > summary.spend else "min_spend"].sum()
+        return profit_note(self.run, summary, math.isclose(limit, summary.planned_spend, rel_tol=1e-4))
 
     @property
     def timing_note(self) -> str:

@@ -11,7 +11,7 @@ from mmm.formatting import amount, listed, ratio
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.allocation.tables import PlanSummary
 from mmm.planning.display import chance, change, signed, with_range
-from mmm.planning.schedule import known_rows
+from mmm.planning.today import known_rows
 from mmm.results import Run
 from mmm.results.brief import Column
 from mmm.results.estimate import Estimate

@@ -7,14 +7,15 @@ import pandas as pd
 
 from mmm.arrays import Floats
 from mmm.dataset import Dataset, Finding
-from mmm.formatting import amount, counted, listed, percent
+from mmm.formatting import amount, counted, listed, percent, ratio
+from mmm.model import interval
 from mmm.planning.allocation.allocator import Solution
 from mmm.planning.allocation.effects import Effects, shares_of
 from mmm.planning.allocation.scenario import Scenario
 from mmm.planning.allocation.tables import PlanSummary
 from mmm.planning.dates import PERIODS_A_YEAR
 from mmm.planning.display import signed
-from mmm.planning.schedule import known_rows, stopped, stopped_note
+from mmm.planning.today import exceptions_note, known_rows, stopped
 
 _DOUBTFUL = 0.8
 _NOTABLE_GAP = 1e-3  # of the plan's response
@@ -29,6 +30,7 @@ def allocation_findings(
     effects = solution.effects
     dataset = effects.model.dataset
     yield from _risk(scenario, solution, summary)
+    yield from _loss(scenario, solution)
     yield from _low_trust(scenario, channels)
     yield from _unseen_spend(effects, channels)
     yield from _discount(summary)
@@ -62,7 +64,7 @@ def _today(scenario: Scenario, effects: Effects) -> Iterator[Finding]:
     dataset, calendar, rows = effects.model.dataset, effects.schedule.calendar, effects.rows
     if rows.stop > (known := known_rows(dataset)):
         assumed = calendar.span_of(slice(max(known, rows.start), rows.stop))
-        message = f"For {assumed} it is taken to be the same as a year before.{stopped_note(dataset)}"
+        message = f"For {assumed} it is taken to be the same as a year before.{exceptions_note(dataset)}"
         yield Finding("note", "Today's plan", message)
         if change := changed_mix(dataset, rows, effects.today):
             remedy = "If that change is meant to last, give the channel a min and a max."
@@ -96,6 +98,22 @@ def changed_mix(dataset: Dataset, rows: slice, spend: Floats) -> str:
     return ""
 
 
+def _loss(scenario: Scenario, solution: Solution) -> Iterator[Finding]:
+    """Without a margin nothing else says that a budget is too large."""
+    model = solution.effects.interval_model
+    config, dataset = model.structure.config, model.dataset
+    has_margin = config.margin or scenario.margin
+    if has_margin or config.data.target_type != "revenue" or dataset.is_net.any():
+        return
+    effects = model.window_totals[..., : len(dataset.paid)].sum(axis=(1, 2))
+    if (high := interval(effects)[1] / dataset.window_spend.sum()) < 1:
+        message = (
+            f"Paid media's ROI is very probably under {ratio(high)}, so it loses money at any margin, as far "
+            "as this target shows. Give a `margin` to plan the total as well as the split."
+        )
+        yield Finding("review", "Loss", message)
+
+
 def _low_trust(scenario: Scenario, channels: pd.DataFrame) -> Iterator[Finding]:
     low = channels[(channels["trust"] == "low") & (channels["min_spend"] < channels["max_spend"])]
     if len(moved := low["channel"][low["binds"] != "held"]):
@@ -121,10 +139,13 @@ def _risk(scenario: Scenario, solution: Solution, summary: PlanSummary) -> Itera
     is_same = np.array_equal(effects.spread(solution.spend), effects.today_by_period)
     if is_same:
         safely = " safely" if scenario.cautious else "" if scenario.bold else ", on the evidence,"
+        which = "for this budget and " * (scenario.goal == "budget")
         bolder = " The bold plan shows what the model alone would do." * (
             solution.problem.discount is not None
         )
-        yield Finding("note", "No change", f"No plan within the limits{safely} improves on today's.{bolder}")
+        yield Finding(
+            "note", "No change", f"No plan {which}within the limits{safely} improves on today's.{bolder}"
+        )
     elif scenario.goal == "budget" and not summary.keeps_mix and summary.probability_of_mix_gain < _DOUBTFUL:
         remedy = "Narrow the bounds" if scenario.cautious else "Ask for the cautious plan"
         yield Finding(

@@ -58,6 +58,11 @@ def verdict(
             f"leaves the budget of {which} alone" if summary.keeps_budget else f"doesn't single out {which}"
         )
         sentences.append(f"It {what}, for want of evidence.")
+    if held and scenario.margin and summary.planned_spend < summary.spend and not summary.keeps_budget:
+        sentences.append(
+            f"The cut doesn't rest on measuring {which}, but on how implausible a return that pays would be. "
+            "Make it in steps, and watch sales."
+        )
     if summary.timing_gain:
         sentences.append(
             f"New timing for {listed(retimed)} accounts for {signed(summary.timing_gain.value)}."

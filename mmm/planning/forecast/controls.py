@@ -9,7 +9,8 @@ from mmm.dataset import Dataset, Finding
 from mmm.formatting import amount, listed
 from mmm.model import Structure
 from mmm.planning.dates import PERIODS_A_YEAR
-from mmm.planning.schedule import Schedule, is_blank, known_rows
+from mmm.planning.schedule import Schedule, is_blank
+from mmm.planning.today import known_rows
 
 AVERAGE, RECENT, LATEST, LAST_YEAR = (
     "its long-run average",

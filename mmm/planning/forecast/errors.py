@@ -4,7 +4,9 @@ import numpy as np
 
 from mmm.arrays import Floats, Ints
 from mmm.model import Model
-from mmm.model.baseline.shared_shocks import SHARED_SHOCKS, mean_correlation
+from mmm.model.baseline.shared_shocks import mean_correlation
+
+_LEAST_FROM_THE_RATE = 0.05  # of a count's variance
 
 
 class Shocks:
@@ -60,17 +62,12 @@ class ComingErrors:
         return persistent * noise.sd[:, None] + passing * np.sqrt(np.maximum(variances, 0))
 
 
-def own_and_shared_errors(model: Model, market: int) -> Floats:
-    """(draws, the window's rows): the residuals, and the shocks that the fit put down to other markets."""
-    is_shared = np.array([term.block == SHARED_SHOCKS for term in model.structure.baseline.terms])
-    shocks = (
-        model.baseline_coefficients[:, market, is_shared] @ model.structure.inputs(market).columns[is_shared]
-    )
-    return model.residuals(market) + shocks
+def correlation_between(errors: list[Floats], by_chance: Floats) -> float:
+    """The average correlation of two markets' errors. Shocks that they share don't cancel in their total.
 
-
-def correlation_between(errors: list[Floats]) -> float:
-    """The average correlation of two markets' errors. Shocks that they share don't cancel in their total."""
+    For counts it is that of their rates, without the variance (markets,) that is `by_chance`.
+    """
     stacked = np.vstack(errors)
-    scores = np.nan_to_num(stacked / np.maximum(np.nanstd(stacked, axis=1, keepdims=True), 1e-300))
-    return mean_correlation(scores, np.isfinite(stacked))
+    variances = np.nanvar(stacked, axis=1)
+    sds = np.sqrt(np.maximum(variances - by_chance, _LEAST_FROM_THE_RATE * variances + 1e-300))
+    return mean_correlation(np.nan_to_num(stacked / sds[:, None]), np.isfinite(stacked))

@@ -22,14 +22,8 @@ from mmm.planning.estimates import model_findings
 from mmm.planning.forecast.plausibility import check_inputs, check_result
 from mmm.planning.forecast.prediction import Prediction, predict, was_negative
 from mmm.planning.plan_file import PRICE_PARTS, StatedPlan, read_plan
-from mmm.planning.schedule import (
-    Schedule,
-    known_rows,
-    lengthened,
-    stopped_note,
-    usual_schedule,
-    with_carryover,
-)
+from mmm.planning.schedule import Schedule, lengthened, usual_schedule, with_carryover
+from mmm.planning.today import exceptions_note, known_rows
 from mmm.results import Run, RunSource, load
 from mmm.results.brief import Brief, Briefed
 from mmm.results.estimate import Estimate, per, ranged
@@ -249,7 +243,7 @@ def _assumed_media(run: Run, plan: StatedPlan | None, usual: Schedule, rows: sli
     def note(what: str, start: int, stop: int) -> Iterator[Finding]:
         if max(start, known) < stop:
             dates = usual.calendar.span_of(slice(max(start, known), stop))
-            message = f"For {dates}, {what} taken to be the same as a year before.{stopped_note(dataset)}"
+            message = f"For {dates}, {what} taken to be the same as a year before.{exceptions_note(dataset)}"
             yield Finding("note", "Assumed media", message)
 
     if plan is None:

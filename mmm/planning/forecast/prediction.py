@@ -9,7 +9,7 @@ from mmm.dataset import Dataset, Finding
 from mmm.dataset.counts import drawn_counts
 from mmm.model import Drivers
 from mmm.planning.forecast.controls import Assumption, assume_controls, control_findings
-from mmm.planning.forecast.errors import ComingErrors, Shocks, correlation_between, own_and_shared_errors
+from mmm.planning.forecast.errors import ComingErrors, Shocks, correlation_between
 from mmm.planning.schedule import Schedule
 from mmm.results import Run
 from mmm.results.controls import components
@@ -48,9 +48,9 @@ def predict(run: Run, schedule: Schedule, rows: slice) -> Prediction:
         columns[:, assumption.terms] = assumption.values
 
     draw_of = np.arange(max(interval_model.draws, _FEWEST_PATHS)) % interval_model.draws
-    residuals = [own_and_shared_errors(interval_model, market) for market in markets]
-    misses = [each.mean(axis=0) for each in residuals]
-    shocks = Shocks(correlation_between(misses), (len(draw_of), rows.stop - rows.start), rng)
+    residuals = [interval_model.residuals(market) for market in markets]
+    correlation = correlation_between([each.mean(axis=0) for each in residuals], dataset.counting_variances)
+    shocks = Shocks(correlation, (len(draw_of), rows.stop - rows.start), rng)
     picks = [rng.integers(each.misses.shape[2], size=(len(draw_of), _quarters(each))) for each in assumptions]
     by_market, paths, channel_draws = [], [], np.zeros((interval_model.draws, len(dataset.channels)))
     for market in markets:

@@ -7,7 +7,7 @@ from mmm.dataset import Dataset
 from mmm.inputs import TableSource, read_inputs
 from mmm.inputs.assembly.grid import Earlier
 from mmm.inputs.checks.blanks import BLANK_SPEND
-from mmm.planning.schedule import known_rows
+from mmm.planning.today import known_rows
 from mmm.results import Run
 
 

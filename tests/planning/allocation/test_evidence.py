@@ -8,7 +8,7 @@ from planning_cases import believed, fitted, with_curves
 
 import mmm
 from mmm.dataset import Finding
-from mmm.planning.schedule import stopped
+from mmm.planning.today import coming_spend, stopped
 from mmm.reporting.pages.allocation import allocation_page
 
 
@@ -154,6 +154,7 @@ def test_the_configs_margin_gives_profit_and_the_most_profitable_total():
     best = 52 * (3.2**0.5 - 1) * run.dataset.media[0].mean(axis=1).sum()
     assert plan.tables()["allocation_summary"]["most_profitable_budget"][0] == pytest.approx(best, rel=1e-3)
     assert "most profitable total" in allocation_page(plan).html()
+    assert "pays all the way" not in mmm.allocate(run, budget="6x", bounds=(5, 8), bold=True).profit_note
 
 
 def test_a_channel_that_stopped_stays_off_and_a_seasonal_one_comes_back():
@@ -170,17 +171,45 @@ def test_a_channel_that_stopped_stays_off_and_a_seasonal_one_comes_back():
     assert any(f"stays off: {dataset.paid[1]}" in finding.message for finding in plan.findings)
 
 
+@pytest.mark.parametrize(
+    ("quarters", "coming"),
+    [
+        ([0, 0, 0, 0, 900], [900] * 4),  # new
+        ([100, 100, 100, 100, 100], [100] * 4),
+        ([900, 100, 100, 100, 900], [100, 100, 100, 900]),  # a season
+        ([100, 120, 144, 173, 207], [207] * 4),  # steady growth
+    ],
+)
+def test_today_is_recent_spend_unless_that_is_the_season(quarters, coming):
+    dataset = fitted()[1].dataset
+    spend = np.zeros(dataset.spend.shape)
+    spend[0, 0, -65:] = np.repeat(quarters, 13)
+    ahead = coming_spend(replace(dataset, spend=spend), 52)[0, 0]
+    assert ahead.reshape(4, 13).mean(axis=1) == pytest.approx(coming, rel=0.12)
+
+
+def test_media_that_loses_at_any_margin_is_said_to():
+    topics = [
+        [
+            each.topic
+            for each in mmm.allocate(with_curves(fitted()[1], 0.0, 1.0, 1.0, [[size] * 3] * 2)).findings
+        ]
+        for size in (1, 8)
+    ]
+    assert ["Loss" in each for each in topics] == [True, False]
+
+
 @pytest.mark.parametrize("is_yearly", [False, True])
 def test_a_mix_that_has_changed_since_last_year_is_pointed_out(is_yearly):
     run = fitted()[1]
     spend = np.full(run.dataset.spend.shape, 1000.0)
-    spend[0, 0, -13:] = 8000
+    spend[0, 0, -13:] = [8000] * 9 + [0] * 4  # paused, so today's plan doesn't carry it on
     spend[0, 0, -65:-52] = 8000 if is_yearly else 1000
     structure = replace(run.structure, dataset=replace(run.dataset, spend=spend, activity=spend))
     plan = mmm.allocate(believed(run.restructured(structure)), dates="next 13")
     said = [each.message for each in plan.findings if each.topic == "Changed mix"]
     assert len(said) == (not is_yearly)
-    assert all(f"{run.dataset.paid[0]} 33% of the budget, but it had 80%" in each for each in said)
+    assert all(f"{run.dataset.paid[0]} 33% of the budget, but it had 73%" in each for each in said)
 
 
 def test_a_forecast_of_todays_plan_states_no_change(small_run):

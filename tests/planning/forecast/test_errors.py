@@ -38,5 +38,5 @@ def test_the_correlation_between_markets_is_found_again_in_their_shocks():
     shocks = Shocks(0.4, (1, 5000), np.random.default_rng(1))
     residuals = [size * shocks.for_a_market()[0] for size in (1, 30, 900)]
     residuals[0][:, :1000] = np.nan
-    assert correlation_between(residuals) == pytest.approx(0.4, abs=0.03)
+    assert correlation_between(residuals, np.zeros(len(residuals))) == pytest.approx(0.4, abs=0.03)
     assert correlation_between(residuals[:1]) == pytest.approx(0)

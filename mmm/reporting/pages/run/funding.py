@@ -8,7 +8,7 @@ from mmm.errors import MMMError
 from mmm.planning.allocation.allocating import Allocation, allocate
 from mmm.planning.dates import PERIODS_A_YEAR
 from mmm.planning.display import LIKELY, SURE
-from mmm.planning.schedule import known_rows
+from mmm.planning.today import known_rows
 from mmm.results import Run
 from mmm.results.health import LEAST_DATA_WEIGHT
 
