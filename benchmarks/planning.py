@@ -31,6 +31,7 @@ _QUARTER = {"daily": 91, "weekly": 13, "monthly": 3}
 _FOUR_WEEKS = {"daily": 28, "weekly": 4, "monthly": 1}
 _SEEDS, _QUICK_BUSINESS_SEEDS, _QUICK_TIDY_SEEDS, _NO_MEDIA_SEEDS = 5, 4, 2, 10
 _BRUTE_FORCE_CASES = 8
+_FIRST_SEED = FIRST_REPORT_SEED + 100  # the first eight were looked at when credence was chosen
 
 
 def market_of(kind: str, seed: int, **options: Any) -> SimulatedMarket:
@@ -83,17 +84,21 @@ def summarise_later(forecasts: pd.DataFrame, refreshes: pd.DataFrame) -> dict[st
 
 
 def score_markets(first_seed: int, per_kind: int | None, *, quick: bool) -> dict[str, pd.DataFrame]:
-    """Every market's rows, by what was scored. A quick run times only each kind's first market."""
+    """Every market's rows, by what was scored. A quick run times only each kind's first market.
+
+    Kinds share most of a seed's draws, so each market has a seed of its own.
+    """
     seeds = dict.fromkeys(BUSINESS_KINDS, per_kind or (_QUICK_BUSINESS_SEEDS if quick else _SEEDS))
     seeds |= dict.fromkeys(TIDY_KINDS, per_kind or (_QUICK_TIDY_SEEDS if quick else _SEEDS))
     seeds[NO_MEDIA] = per_kind or _NO_MEDIA_SEEDS
     rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
-    for kind, count in seeds.items():
-        for seed in range(first_seed, first_seed + count):
+    for place, (kind, count) in enumerate(seeds.items()):
+        own = range(first_seed + place, first_seed + count * len(seeds), len(seeds))
+        for seed in own:
             market = market_of(kind, seed)
             run = fit(market, quick=quick)
             scores = {"plans": score_plans(market, run, ["default"] if quick else list(PLANS))}
-            if seed == first_seed or not quick:
+            if seed == own[0] or not quick:
                 scores["timing"] = score_timing(market, run)
             if kind in TIDY_KINDS and not quick:
                 scores |= {"forecasts": score_forecasts(market, run), "refreshes": score_refresh(market, run)}
@@ -117,7 +122,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--per-kind", type=int, help="markets of each kind; with it, nothing is stored")
     parser.add_argument("--out", type=Path, help="write every market's scores to CSV files in this folder")
     options = parser.parse_args(arguments)
-    first_seed, started = FIRST_REPORT_SEED if options.markets == "report" else 0, time.process_time()
+    first_seed, started = _FIRST_SEED if options.markets == "report" else 0, time.process_time()
     with mmm.compute(workers=1):
         tables = score_markets(first_seed, options.per_kind, quick=options.quick)
         results: dict[str, Any] = dict(summarise_plans(tables["plans"]))

@@ -11,13 +11,16 @@ import numpy as np
 
 from mmm.arrays import Floats
 from mmm.model import Model
+from mmm.results.estimate import per
 
 # These were chosen on simulated markets, to make stated gains come true.
 _EVEN_ODDS_LEAK = 1.0  # in units of paid media's ROI
 _OVERALL_WEIGHT = 1.4
 _LEAD_WEIGHT = 1.5
 _LEAST_CREDENCE = 0.3  # so much of a channel's lead came true even where the leak could be vast
-_PRIOR_LOSS = 0.4  # of a lead that rests on the prior: an optimiser seeks out the errors in its favour
+_PRIOR_LOSS = 0.3  # of a lead that rests on the prior: an optimiser seeks out the errors in its favour
+_STRAIGHT, _STRAIGHTNESS_WEIGHT = 0.85, 3.0  # a marginal return over the average one
+_ALWAYS_ON = 0.8  # of the rows
 _MOST_DRAWS = 100
 
 
@@ -30,7 +33,25 @@ def credences(model: Model, data_weight: Floats) -> tuple[Floats, Floats]:
     clear = _clear_of_leaks(model, np.where(is_stated, weights, 1.0))
     # A prior that the user stated is taken at their word.
     from_prior = np.where(is_stated, 0.0, 1 - weights)
-    return np.interp(clear, (0, 1), (_LEAST_CREDENCE, 1)) * (1 - _PRIOR_LOSS * from_prior), clear
+    credence = np.interp(clear, (0, 1), (_LEAST_CREDENCE, 1)) * (1 - _PRIOR_LOSS * from_prior)
+    return credence / (1 + _STRAIGHTNESS_WEIGHT * _straightness(model)), clear
+
+
+def _straightness(model: Model) -> Floats:
+    """(paid channels,): how far an always-on channel's returns fail to diminish, unless its curve was stated.
+
+    Demand that was taken for its effect does that, and a plan would pour money into it.
+    """
+    dataset, settings = model.dataset, model.structure.config.media
+    is_on = dataset.spend[..., dataset.window].any(axis=0).mean(axis=1) > _ALWAYS_ON
+    is_learned = [
+        each.kind != "none" and not each.stated
+        for each in (settings[name].saturation for name in dataset.paid)
+    ]
+    marginal, average = (
+        model.headline(each).sum(axis=0)[: len(is_on)] for each in (model.window_slopes, model.window_totals)
+    )
+    return np.maximum(np.nan_to_num(per(marginal, average)) - _STRAIGHT, 0) * is_on * is_learned
 
 
 def _clear_of_leaks(model: Model, exposed: Floats) -> Floats:

@@ -22,7 +22,7 @@ RESPONSE = Measure(within=1.0, later=1.0)
 _TARGET_SLACK = 1e-7  # as a share of the target
 _MOST_CORRECTIONS, _MOST_RATIO_STEPS = 3, 16
 _RATIO_SETTLED, _SAME = 1e-4, 1e-6
-LEAST_CHANCE = 0.65  # of a gain, for which the default plan moves money
+LEAST_CHANCE = 0.63  # of a gain, for which the default plan moves money
 _CUTS = np.linspace(1, 0, 51)
 _NEXT_TO_NOTHING = 1e-6  # of the most that the bounds allow
 

@@ -39,4 +39,4 @@ def test_the_correlation_between_markets_is_found_again_in_their_shocks():
     residuals = [size * shocks.for_a_market()[0] for size in (1, 30, 900)]
     residuals[0][:, :1000] = np.nan
     assert correlation_between(residuals, np.zeros(len(residuals))) == pytest.approx(0.4, abs=0.03)
-    assert correlation_between(residuals[:1]) == pytest.approx(0)
+    assert correlation_between(residuals[:1], np.zeros(1)) == pytest.approx(0)
