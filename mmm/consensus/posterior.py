@@ -10,6 +10,7 @@ from mmm.arrays import Floats, Ints, Mask
 from mmm.consensus.kernels.state import AT_PEAK, AT_TYPICAL, Basis, Draws, Limited, Media, Observed, Prior
 from mmm.consensus.market import BLOCK_DAYS, Market
 from mmm.consensus.priors import build_prior
+from mmm.dataset import ALWAYS_ON
 from mmm.model import Model, Structure
 from mmm.model.baseline.blocks import BaselineColumn, crowds_of
 from mmm.model.baseline.building import Groundwork
@@ -20,7 +21,6 @@ from mmm.transforms.lift import LiftTerms
 from mmm.transforms.modifiers.drift import CHANGE
 
 _VECTOR_WIDTH = 16
-_ALWAYS_ON = 0.8  # of the rows
 _AS_GOOD_AS_OFF = 0.2  # of the mean
 RISING_RETURNS_SD = 0.4
 """By what share an always-on channel's marginal return may exceed its average, at its typical stock."""
@@ -149,7 +149,7 @@ def _media(structure: Structure, markets: Ints, channels: Ints, rows: Ints) -> M
     inside = series[:, :, dataset.window]
     is_steady = (inside > _AS_GOOD_AS_OFF * (inside.sum(axis=2) / periods)[..., None]).sum(
         axis=2
-    ) >= _ALWAYS_ON * periods
+    ) >= ALWAYS_ON * periods
     # A change in an always-on channel's effect can mimic a change in demand, in every market at once. So each
     # further market must bring some evidence of its own.
     costs = is_steady[..., None] * is_change * CHANGE_COST * (1 - 1 / len(markets))

@@ -14,6 +14,8 @@ from mmm.dataset.lift_test import LiftTest
 from mmm.errors import InputError, suggest
 
 NATIONAL = "total"
+ALWAYS_ON = 0.8
+"""A channel that runs in this share of the rows is always on. The others run in flights."""
 _MOST_REFUND_DAYS = 0.05
 _USUAL_SPEND_SHARE = 0.1  # of the target
 Status = Literal["pass", "note", "review", "fail"]

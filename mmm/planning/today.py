@@ -5,11 +5,10 @@ from itertools import compress
 import numpy as np
 
 from mmm.arrays import Floats, Mask
-from mmm.dataset import Dataset
+from mmm.dataset import ALWAYS_ON, Dataset
 from mmm.formatting import listed
 from mmm.planning.dates import PERIODS_A_YEAR
 
-_ALWAYS_ON = 0.8  # of a quarter's rows
 _FAR, _FAR_FOR_FLIGHTS = 1.5, 2.5  # times; a flight more or less in a quarter is no change of plan
 _LATELY_DAYS = 28
 
@@ -19,7 +18,7 @@ def coming_spend(dataset: Dataset, count: int) -> Floats:
     spend, year = repeated(dataset, dataset.spend, count), PERIODS_A_YEAR[dataset.calendar.frequency]
     for channel in np.flatnonzero(moved(dataset)):
         latest, before = (_quarter(dataset, ago)[:, channel] for ago in (0, year))
-        if before.size and (before.sum(axis=0) > 0).mean() >= _ALWAYS_ON:
+        if before.size and (before.sum(axis=0) > 0).mean() >= ALWAYS_ON:
             # It keeps its seasons. The nearer a row's source is to now, the more of the move it already has.
             spend[:, channel] *= (latest.sum() / before.sum()) ** (1 - np.arange(count) % year / year)
         else:
@@ -43,7 +42,7 @@ def moved(dataset: Dataset) -> Mask:
     latest, before = (_quarter(dataset, ago).sum(axis=0) for ago in (0, year))
     if not latest.size:
         return np.zeros(len(dataset.paid), bool)
-    far = np.where((latest > 0).mean(axis=1) >= _ALWAYS_ON, _FAR, _FAR_FOR_FLIGHTS)
+    far = np.where((latest > 0).mean(axis=1) >= ALWAYS_ON, _FAR, _FAR_FOR_FLIGHTS)
     found = latest[:, -dataset.calendar.periods_in(_LATELY_DAYS) :].any(axis=1)
     for other in (repeated(dataset, dataset.spend, latest.shape[1]).sum(axis=0), before):
         if other.size:

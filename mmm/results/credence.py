@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from mmm.arrays import Floats
+from mmm.dataset import ALWAYS_ON
 from mmm.model import Model
 from mmm.results.estimate import per
 
@@ -20,7 +21,6 @@ _LEAD_WEIGHT = 1.5
 _LEAST_CREDENCE = 0.3  # so much of a channel's lead came true even where the leak could be vast
 _PRIOR_LOSS = 0.3  # of a lead that rests on the prior: an optimiser seeks out the errors in its favour
 _STRAIGHT, _STRAIGHTNESS_WEIGHT = 0.85, 3.0  # a marginal return over the average one
-_ALWAYS_ON = 0.8  # of the rows
 _MOST_DRAWS = 100
 
 
@@ -43,7 +43,7 @@ def _straightness(model: Model) -> Floats:
     Demand that was taken for its effect does that, and a plan would pour money into it.
     """
     dataset, settings = model.dataset, model.structure.config.media
-    is_on = dataset.spend[..., dataset.window].any(axis=0).mean(axis=1) > _ALWAYS_ON
+    is_on = dataset.spend[..., dataset.window].any(axis=0).mean(axis=1) > ALWAYS_ON
     is_learned = [
         each.kind != "none" and not each.stated
         for each in (settings[name].saturation for name in dataset.paid)

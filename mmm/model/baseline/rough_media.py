@@ -9,6 +9,7 @@ from mmm.transforms.response import unit_response
 
 _SHARE = 0.3  # of the target, for a channel with all the spend
 _ORGANIC_WEIGHT = 0.1
+_CHANGES, _CHANGE_SIZE = 8, 0.4  # slow waves in a channel's effect, and the largest one's share of it
 
 
 def rough_media(
@@ -31,3 +32,11 @@ def rough_media(
         means = responses[:, fitted].mean(axis=1, keepdims=True)
         columns[channel] = (responses - means) * _SHARE * np.sqrt(weights[channel]) / (means + 1e-300)
     return columns
+
+
+def rough_changes(responses: Floats) -> Floats:
+    """(any number, rows): how the prompter of some flighted channels' `rough_media` may change over time."""
+    prompt, rows = responses[:, :2, None], responses.shape[2]
+    orders = np.arange(1, _CHANGES + 1)[:, None]
+    waves = np.cos(np.pi * orders * np.linspace(0, 1, rows)) * _CHANGE_SIZE / orders
+    return ((prompt - prompt.min(axis=3, keepdims=True)) * waves).reshape(-1, rows)

@@ -26,7 +26,7 @@ class Selection:
     log_odds: Floats
     crowds: Ints
     most: int
-    _overlaps: dict[int, Floats] = field(default_factory=dict)
+    _overlaps: dict[int, Floats] = field(default_factory=dict, init=False)
 
     def extended(self, chosen: Chosen, least_gain: float) -> Chosen:
         """With the best further candidate, then the best given that one, and so on."""

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from mmm.arrays import Floats, Ints, Mask
+from mmm.dataset import ALWAYS_ON
 from mmm.dataset.counts import count_misses
 from mmm.model.baseline.blocks import (
     BaselineColumn,
@@ -22,8 +23,8 @@ from mmm.model.baseline.blocks import (
 )
 from mmm.model.baseline.episodes import EPISODE, EPISODES, edges_in, episode_candidates, step_candidates
 from mmm.model.baseline.events import EVENT
-from mmm.model.baseline.rough_media import rough_media
-from mmm.model.baseline.selection import Selection
+from mmm.model.baseline.rough_media import rough_changes, rough_media
+from mmm.model.baseline.selection import Chosen, Selection
 from mmm.model.baseline.smoother import Smoother
 from mmm.model.baseline.spikes import Spikes, carried_forward, find_spikes
 from mmm.model.baseline.survey import Choice, Survey, Weighting
@@ -32,7 +33,6 @@ from mmm.model.scaling import Scaling
 
 # The noise's settings that are tried, on their unbounded scales.
 _NOISES = np.array([[0.3, 0.0, 0.6], [0.7, 1.5, 0.6], [1.3, 0.0, 0.6], [1.8, 1.0, 0.6], [-0.4, 1.5, 0.6]])
-_CHANGES, _CHANGE_SIZE = 8, 0.4  # slow waves in a channel's effect, and the largest one's share of it
 _OUTLIER_SDS = 4.0
 _LEVEL_SD = 10.0
 # No two sales or closures are alike, and whoever set the budgets knew more of each than we do. So an event's
@@ -40,7 +40,6 @@ _LEVEL_SD = 10.0
 _EVENT_DOUBT = 0.25
 _SPIKE_DOUBT = 0.8  # of what no event explains of a chased spike
 _NEIGHBOURING_DAYS = 35
-_ALWAYS_ON = 0.8  # of the rows
 _LEAST_GAIN, _SURE_GAIN = -2.5, 5.0
 _MOST_TERMS, _ROWS_PER_TERM = 50, 7
 # Where a steady budget jumps by this many SDs, something happened to the business, at these log odds.
@@ -83,12 +82,7 @@ class Surveyor:
         selection = Selection(with_media, white, target, log_odds, crowds, most)
         # From nothing, media takes the bulk of a long event, and brief episodes patch its edges.
         best = max((selection.revised(each) for each in ({}, first)), key=selection.score)
-        second, support = selection.extended(best, _LEAST_GAIN), selection.support(best)
-        if best and len(self._changes):
-            # The best flights of a channel that was once stronger look like episodes too.
-            changing = self._smooth(rough, np.vstack([self._design, self._media, self._changes]))
-            other = Selection(changing, white, target, log_odds, crowds, most).support(best)
-            support = {index: min(gain, other[index]) for index, gain in support.items()}
+        second, support = selection.extended(best, _LEAST_GAIN), self._support(selection, best, rough)
         # Where spend moved too, a better curve than the rough ones might explain the event. That is for the
         # sampler to weigh.
         stirs = np.maximum(log_odds - unstirred, 0)
@@ -164,22 +158,12 @@ class Surveyor:
         return rough_media(self.setting.dataset, self.market)[..., self._rows]
 
     @cached_property
-    def _changes(self) -> Floats:
-        """Rough ways in which the effect of a channel that runs in flights may change over time."""
-        dataset, channels = self.setting.dataset, self.setting.config.channels
-        is_flighted = (dataset.media[self.market][:, self._rows] > 0).mean(axis=1) < _ALWAYS_ON
-        prompt = self._responses[is_flighted & [channels[name].drift for name in dataset.channels], :2]
-        orders = np.arange(1, _CHANGES + 1)[:, None]
-        waves = np.cos(np.pi * orders * np.linspace(0, 1, len(self._rows))) * _CHANGE_SIZE / orders
-        return ((prompt - prompt.min(axis=2, keepdims=True))[:, :, None] * waves).reshape(-1, len(self._rows))
-
-    @cached_property
     def _steady_spend(self) -> Floats:
         """(series, fitted rows): the log spend of each nearly always-on channel, then of all media."""
         dataset = self.setting.dataset
         spend = dataset.media[self.market, : len(dataset.paid)][:, self._rows]
         spend = np.vstack([spend, spend.sum(axis=0)])
-        steady = spend[(spend > 0).mean(axis=1) >= _ALWAYS_ON]
+        steady = spend[(spend > 0).mean(axis=1) >= ALWAYS_ON]
         return np.log(steady / steady.mean(axis=1, keepdims=True) + 0.1)
 
     @cached_property
@@ -210,6 +194,24 @@ class Surveyor:
         # Where budgets jump all the time, a jump says little.
         most = _STIRRED_A_YEAR * self.setting.years_fitted
         return np.log(np.exp(log_odds) + added * most / max(added.sum(), most)), largest
+
+    def _support(self, selection: Selection, chosen: Chosen, weighting: Weighting) -> dict[int, float]:
+        """Each one's log odds, were it even so that a flighted channel's effect has changed over time.
+
+        The best flights of a channel that was once stronger look like episodes too.
+        """
+        dataset, channels, support = (
+            self.setting.dataset,
+            self.setting.config.channels,
+            selection.support(chosen),
+        )
+        may_change = (dataset.media[self.market][:, self._rows] > 0).mean(axis=1) < ALWAYS_ON
+        may_change &= [channels[name].drift for name in dataset.channels]
+        if not (chosen and may_change.any()):
+            return support
+        design = np.vstack([self._design, self._media, rough_changes(self._responses[may_change])])
+        other = replace(selection, smoother=self._smooth(weighting, design)).support(chosen)
+        return {index: min(gain, other[index]) for index, gain in support.items()}
 
     def _scaled(self, group: Candidates) -> Floats:
         block, values = group.block, group.values[:, self._rows]
