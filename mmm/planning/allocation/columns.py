@@ -97,7 +97,7 @@ def limits_note(scenario: Scenario, run: Run) -> str:
 def timing_note(scenario: Scenario, dataset: Dataset, end: date, retimed: Sequence[str]) -> str:
     """Whose timing the plan follows."""
     last_known = dataset.calendar.dates[known_rows(dataset) - 1].item()
-    usual = "the timing that it really had" if end <= last_known else "last year's timing"
+    usual = "the timing that it really had" if end <= last_known else "today's timing"
     if scenario.pattern == "even":
         note = "Each channel's budget is spread evenly over the dates."
     elif not isinstance(scenario.pattern, str):

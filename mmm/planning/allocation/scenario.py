@@ -109,7 +109,7 @@ class Scenario(ConfigSection):
     """By default: the most response that the evidence supports, for the budget of the model's window."""
 
     dates: Annotated[str | tuple[date | str, date | str] | None, PlainValidator(_dates)] = None
-    """Two dates, `last N` or `next N`. For future periods, "today" means the same periods a year before."""
+    """Two dates, `last N` or `next N`. For future periods, "today" is mostly the spend of a year before."""
     budget: Amount | None = None
     """What to spend over those dates. With another goal, the most that may be spent."""
     target_roas: Positive | None = None

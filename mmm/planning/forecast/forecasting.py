@@ -42,7 +42,7 @@ class Forecast(Briefed):
     total: Estimate
     """The target, summed over the dates."""
     change: Estimate | None
-    """Given a plan: what it adds to that total, against what was spent then or a year before."""
+    """Given a plan: what it adds to that total, against what was spent then, or today's plan."""
     periods: pd.DataFrame
     """forecast.csv: each period's prediction over all markets, and the components that add up to it."""
     markets: pd.DataFrame
@@ -80,7 +80,7 @@ class Forecast(Briefed):
         if self.change is None:
             return answer
         is_past = end <= self.run.dataset.calendar.dates[known_rows(self.run.dataset) - 1]
-        usual = "what was spent" if is_past else "spending as a year before"
+        usual = "what was spent" if is_past else "today's plan"
         if not any(self.change):
             return f"{answer} The plan's media brings the same as {usual}."
         change = f"the plan's media changes that by {with_range(self.change)}"
@@ -98,7 +98,7 @@ def forecast(
     dates: Dates | None = None,
     model: str | None = None,
 ) -> Forecast:
-    """Predict the target. Whatever the plan leaves out is as in the data or, after it, as a year before.
+    """Predict the target. Whatever the plan leaves out is as in the data or, after it, as in today's plan.
 
     Args:
         run: A run, or its folder.

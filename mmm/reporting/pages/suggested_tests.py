@@ -101,7 +101,7 @@ def _method(suggestions: Suggestions, terms: Terms) -> Bullets:
             "again, as cautiously as `mmm allocate` does. The gain is what those plans add, on average, to "
             "the plan made without it. A test that "
             "can't change the plan is worth nothing here, however much it teaches.",
-            "Timing": "Spend is taken to repeat last year's. "
+            "Timing": "Spend is taken to follow today's plan. "
             "A test starts when the channel is next well on air, clear of sales peaks and blackout dates, "
             f"and is measured until {suggestions.tests['cooldown'].iloc[0]} days after spend is restored.",
             "Precision": precision,

@@ -214,7 +214,7 @@ def test_a_mix_that_has_changed_since_last_year_is_pointed_out(is_yearly):
 
 def test_a_forecast_of_todays_plan_states_no_change(small_run):
     today = mmm.allocate(small_run, dates="next 4").today
-    assert mmm.forecast(small_run, today).verdict.endswith("brings the same as spending as a year before.")
+    assert mmm.forecast(small_run, today).verdict.endswith("brings the same as today's plan.")
 
 
 def test_the_report_names_a_large_channel_to_test_and_a_share_that_is_barely_known():

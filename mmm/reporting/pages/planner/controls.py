@@ -86,7 +86,7 @@ class Planner:
         least, most = Scenario().bounds
         markets = " and markets" * self.run.dataset.is_panel
         return Note(
-            "Today's plan repeats last year's spend, without any channel that has stopped. "
+            "Today's plan repeats last year's spend, unless a channel has since stopped or moved far. "
             f"Each channel's budget is spread over the dates{markets} as today's is. The mark on a slider is "
             "today's budget; outside the blue stretch, some period would spend more or less than ever "
             f"before. The total and the {terms.measure} take the model at its word. The gain, profit and "

@@ -268,7 +268,7 @@ class Summary:
         if self.plan is None:
             return ""
         least, most = self.plan.scenario.bounds
-        limits = f"{least:g} to {most:g} times its spend of a year before"
+        limits = f"{least:g} to {most:g} times today's spend"
         if self.run.trust.failed:
             return "Nothing, until the model passes its checks."
         if (move := self._move) is None:
