@@ -39,7 +39,10 @@ def past():
 
 @pytest.fixture(scope="module")
 def panel(past):
-    return mmm.run(QUICK | {"data": DATA, "media": ["search", "tv"]}, past)
+    consensus = QUICK["consensus"] | {
+        "sweeps": 2000
+    }  # shorter chains disagree on a channel that never varies
+    return mmm.run(QUICK | {"data": DATA, "media": ["search", "tv"], "consensus": consensus}, past)
 
 
 @pytest.fixture(scope="module")

@@ -80,7 +80,7 @@ def test_it_opens_on_the_summarys_period_and_finds_its_plan(visit, small_run):
 def test_a_changed_mix_is_said_wherever_todays_plan_is_used(tab, visit, small_run):
     assert not tab.is_visible(".planner .warning")
     dataset, spend = small_run.dataset, small_run.dataset.spend.copy()
-    spend[0, dataset.paid.index("search"), -13:] *= 8
+    spend[0, dataset.paid.index("search"), -13:] *= [12] * 9 + [0] * 4  # paused, so it is not carried on
     report = mmm.report(
         small_run.restructured(replace(small_run.structure, dataset=replace(dataset, spend=spend)))
     )

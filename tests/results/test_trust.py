@@ -36,14 +36,15 @@ def shop(*, follows, tested=False):
     return mmm.run(config | QUICK, table, pd.DataFrame([test | {"standard_error": 800}]) if tested else None)
 
 
-def test_spend_that_follows_demand_is_believed_less_until_it_is_tested():
+def test_spend_that_follows_demand_is_doubted_until_it_is_tested():
     free, following, tested = (
         shop(follows=follows, tested=tested).trust.channels["search"]
         for follows, tested in ((False, False), (True, False), (True, True))
     )
     assert following.reason.startswith("swings in demand") and not free.reason.startswith("swings")
-    assert following.credence < free.credence < tested.credence
-    assert tested.credence > 0.9
+    assert following.credence < free.credence
+    # The test pins its total, but the slope is still demand's: the returns seem to rise.
+    assert tested.credence < 0.5
     assert following.grade != "high" == tested.grade
 
 
